@@ -9,14 +9,15 @@ from scipy.special import ndtr
 
 from benchmarks.measuring import Rows
 from evalcore.analysis import paired
-from evalcore.analysis.choice import aim_of, choose, stability
-from evalcore.analysis.metrics import CHOOSABLE, METRICS, Counts
+from evalcore.analysis.goals import parse_goal
+from evalcore.analysis.metrics import METRICS, Counts
 from evalcore.analysis.ranking import ranking, step_sum
+from evalcore.analysis.resampling import Resampling
+from evalcore.analysis.search import best_threshold, stability
 from evalcore.analysis.sweep import Sweep
 from evalcore.analysis.tally import Tally
 from evalcore.errors import InputError
 from evalcore.predictions import Array, Detector, Weights
-from evalcore.settings import Goal
 
 DRAWS, PREVALENCE, GAP, TIE_STEP = 2000, 0.2, 2.0, 0.25
 GOALS = {"recall>=0.8": "specificity", "specificity>=0.9": "recall", "precision>=0.7": "recall"}
@@ -65,16 +66,16 @@ POPULATIONS = [Population(*case) for case in itertools.product((30, 100, 1000), 
 
 def guarantees() -> Rows:
     for (limit, objective), population in itertools.product(GOALS.items(), POPULATIONS):
-        plain, sure = (aim_of(Goal(objective, (limit,), g), CHOOSABLE) for g in (None, 0.95))
+        plain, sure = (parse_goal(objective, (limit,), g) for g in (None, 0.95))
         (constraint,) = plain.constraints
         missed, refused = dict.fromkeys((plain, sure), 0), dict.fromkeys((plain, sure), 0)
-        for tally, aim in itertools.product(population.tallies(), (plain, sure)):
+        for tally, goal in itertools.product(population.tallies(), (plain, sure)):
             try:
-                threshold = choose(tally, aim).threshold
+                threshold = best_threshold(tally, goal).threshold
             except InputError:
-                refused[aim] += 1
+                refused[goal] += 1
             else:
-                missed[aim] += (
+                missed[goal] += (
                     population.truth(constraint.metric.name, threshold) < constraint.bound
                 )
         yield {
@@ -91,7 +92,9 @@ def coverage(threshold: float = 1.0) -> Rows:
         truths = {name: population.truth(name, threshold) for name in COVERED}
         covered = dict.fromkeys(COVERED, 0)
         for seed, tally in enumerate(population.tallies()):
-            found = tally.estimates(threshold, seed) | ranking(tally.sweep, seed)
+            found = tally.estimates(threshold, Resampling(seed)) | ranking(
+                tally.sweep, Resampling(seed)
+            )
             for name, truth in truths.items():
                 covered[name] += found[name].low is not None and not found[name].excludes(truth)
         yield population.label | {METRICS[n].label: f"{c / DRAWS:.1%}" for n, c in covered.items()}
@@ -110,14 +113,14 @@ def equal_models(threshold: float = 1.0) -> Rows:
             places = [paired.placements(*model) for model in models]
             first, second = (paired.precision_bins(*model) for model in models)
             flags = (scores[0] >= threshold, scores[1] >= threshold)
-            cut = paired.threshold_differences(flags, actual, Weights(), 2.0, seed)
+            cut = paired.threshold_differences(flags, actual, Weights(), 2.0, Resampling(seed))
             delong = paired.delong_difference(auc, places[0] - places[1], actual, Weights())
             called += [
                 delong.p_value is not None and delong.p_value < 0.05,
                 cut["accuracy"].p_value is not None and cut["accuracy"].p_value < 0.05,
-                paired.precision_difference(ap, (first, second), actual, Weights(), seed).excludes(
-                    0
-                ),
+                paired.precision_difference(
+                    ap, (first, second), actual, Weights(), Resampling(seed)
+                ).excludes(0),
                 cut["f1"].excludes(0),
             ]
         tests = ("ROC AUC (DeLong)", "Accuracy (McNemar)", "Average precision", "F1")
@@ -125,13 +128,13 @@ def equal_models(threshold: float = 1.0) -> Rows:
 
 
 def optimism() -> Rows:
-    aim = aim_of(Goal("f1"), CHOOSABLE)
+    goal = parse_goal("f1")
     for population in POPULATIONS:
         gaps = []
         for seed, tally in enumerate(itertools.islice(population.tallies(), 400)):
-            choice = choose(tally, aim)
-            seen = float(aim.objective.of(tally.at(choice.threshold)))
-            found = stability(tally, aim, choice, seed)
+            choice = best_threshold(tally, goal)
+            seen = float(goal.objective.of(tally.at(choice.threshold)))
+            found = stability(tally, goal, choice, Resampling(seed))
             assert found is not None
             gaps.append([seen - population.truth("f1", choice.threshold), found.optimism["f1"]])
         real, estimated = np.mean(gaps, axis=0)

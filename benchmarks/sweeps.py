@@ -7,20 +7,20 @@ import numpy as np
 from sklearn import metrics
 
 from benchmarks.measuring import CONDITIONS, Rows, condition, fastest, scores
-from evalcore.analysis.choice import aim_of, choose
-from evalcore.analysis.intervals import RESAMPLES
-from evalcore.analysis.metrics import CHOOSABLE, METRICS
+from evalcore.analysis.goals import parse_goal
+from evalcore.analysis.metrics import METRICS
 from evalcore.analysis.ranking import areas, outline, ranking
+from evalcore.analysis.resampling import RESAMPLES, Resampling
+from evalcore.analysis.search import best_threshold
 from evalcore.analysis.sweep import Sweep
 from evalcore.analysis.tally import Tally
 from evalcore.predictions import Array, Weights
-from evalcore.settings import Goal
 
 
 def ours(actual: Array, score: Array) -> list[float]:
     sweep = Sweep.of(actual, score, Weights())
     outline(sweep)  # both curves: their corners are exact, and this thins them for drawing
-    best = choose(Tally(sweep), aim_of(Goal("f1"), CHOOSABLE)).threshold
+    best = best_threshold(Tally(sweep), parse_goal("f1")).threshold
     return [*areas(sweep)[:2], float(METRICS["f1"].of(Tally(sweep).at(best)))]
 
 
@@ -75,7 +75,10 @@ def _intervals(actual: Array, score: Array) -> dict[str, str]:
 
     def fast() -> None:
         sweep = Sweep.of(actual, score, Weights())
-        found = ranking(sweep, 0)["average_precision"], Tally(sweep).estimates(0.5, 0)["f1"]
+        found = (
+            ranking(sweep, Resampling())["average_precision"],
+            Tally(sweep).estimates(0.5, Resampling())["f1"],
+        )
         ends["fast"] = np.array([[estimate.low, estimate.high] for estimate in found])
 
     def loop() -> None:

@@ -1,22 +1,28 @@
 """`evaluate()`, the dashboard's evaluation without a browser."""
 
+import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec
 
-from evalcore.evaluation import caveats, results
+from evalcore.evaluation import results
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.opening import open_evaluation
+from evalcore.evaluation.findings.collect import findings
+from evalcore.evaluation.gates import gates
 from evalcore.findings import Finding
+from evalcore.options import OPTIONS, Settings
 from evalcore.report import files
-from evalcore.report.html import notebook_html
-from evalcore.report.plain import as_text
+from evalcore.report.writers.html import notebook_html
+from evalcore.report.writers.plain import as_text
+from evalcore.session.inputs import open_evaluation
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Names = str | Sequence[str] | None
+
+Parameters = ParamSpec("Parameters")
 
 
 class Result:
@@ -36,12 +42,12 @@ class Result:
     @property
     def findings(self) -> list[Finding]:
         """What to be careful of; each has a `code`, a `message` and a `level`."""
-        return list(caveats.findings(self._evaluation))
+        return findings(self._evaluation)
 
     @property
     def passed(self) -> bool:
         """Whether everything in `require` holds."""
-        return all(gate.passed for gate in results.gates(self._evaluation))
+        return all(gate.passed for gate in gates(self._evaluation))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a report: .html, .json, .md or .xlsx, or .csv for the threshold table."""
@@ -55,55 +61,41 @@ class Result:
         return notebook_html(self._evaluation)
 
 
+@dataclass
+class _Request(Settings):
+    table_or_path: Any
+    _: KW_ONLY
+    test: Any = None
+    from_report: str | os.PathLike[str] | None = None
+
+
+def _with_parameters_of(
+    request: Callable[Parameters, object],
+) -> Callable[[Callable[..., Result]], Callable[Parameters, Result]]:
+    """Editors, type checkers and `help` then show each option as a keyword."""
+
+    def decorate(function: Any) -> Any:
+        function.__signature__ = inspect.signature(request).replace(return_annotation=Result)
+        described = "".join(f"\n    {name}: {option.help}" for name, option in OPTIONS.items())
+        function.__doc__ = f"{function.__doc__}{described}"
+        return function
+
+    return decorate
+
+
+@_with_parameters_of(_Request)
 def evaluate(
-    table_or_path: Any,
-    *,
-    truth: Names = None,
-    score: Names = None,
-    class_score: Mapping[Any, str] | Sequence[str] | None = None,
-    pred: Names = None,
-    confidence_column: str | None = None,
-    positive: object = None,
-    lower_is_positive: Names = None,
-    label_separator: str | None = None,
-    weight: str | None = None,
-    count: str | None = None,
-    threshold: float | str | Mapping[str, float] | Sequence[str] | None = None,
-    optimize: str | None = None,
-    subject_to: Names = None,
-    guarantee: float | None = None,
-    beta: float | None = None,
-    cost_fp: float | str | None = None,
-    cost_fn: float | str | None = None,
-    prevalence: float | None = None,
-    min_confidence: float | None = None,
-    split: str | None = None,
-    choose_on: object = None,
-    test_on: object = None,
-    test: Any = None,
-    by: str | None = None,
-    require: Names = None,
-    from_report: str | os.PathLike[str] | None = None,
-    title: str | None = None,
-    notes: str | None = None,
-    split_notes: str | None = None,
-    include_rows: bool = False,
-    seed: int | None = None,
-    sheet: str | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    header_row: int | None = None,
-    decimal: str | None = None,
+    table_or_path: Any, *, test: Any = None, from_report: Any = None, **options: Any
 ) -> Result:
     """Evaluate predictions in a file, a pandas or Polars frame, a DuckDB relation or a Spark frame.
 
     The keywords are the options of `evalcore report`; one that can be repeated takes a list.
     Bad or ambiguous input raises `InputError`, whose message says what to pass.
-    """
-    options = {
-        k: v for k, v in locals().items() if k not in ("table_or_path", "test", "from_report")
-    }
+
+    test: A second table or path, to which the threshold is applied frozen.
+    from_report: The path of a JSON report, whose columns and frozen threshold are taken."""
+    Settings(**options)  # so that a misspelt keyword is a TypeError, whatever its value
     evaluation = open_evaluation(table_or_path, test, from_report, options)
-    results.gates(evaluation)  # a requirement that names no result is an error now, not later
+    gates(evaluation)  # a requirement that names no result is an error now, not later
     inputs = (table_or_path, test, from_report)
     return Result(evaluation, [Path(p) for p in inputs if isinstance(p, str | os.PathLike)])

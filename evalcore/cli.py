@@ -9,56 +9,16 @@ import click
 
 from evalcore import phrasing, serving
 from evalcore.errors import InputError
-from evalcore.evaluation import results
-from evalcore.evaluation.opening import open_evaluation
+from evalcore.evaluation.gates import gates
+from evalcore.options import OPTIONS
+from evalcore.parsing import flag
 from evalcore.progress import progress
 from evalcore.report import files
-from evalcore.report.plain import as_text
-from evalcore.report.record import as_json
+from evalcore.report.json_format import as_json
+from evalcore.report.writers.plain import as_text
+from evalcore.session.inputs import open_evaluation
 from evalcore.version import __version__
 
-# (option, what it takes, help). A trailing "..." means that it can be repeated.
-_OPTIONS = (
-    ("--truth", "COL...", "The actual class. Repeat it for one-hot or multilabel columns."),
-    (
-        "--score",
-        "COL...",
-        "The positive class's probability or decision score. Repeat it for several models.",
-    ),
-    ("--class-score", "CLASS=COL...", "One class's or label's score."),
-    ("--pred", "COL...", "The predicted class. Repeat it for several models."),
-    ("--confidence-column", "COL", "The confidence in whichever class --pred names."),
-    ("--positive", "LABEL", "The class being looked for; it is set against all the rest."),
-    ("--lower-is-positive", "COL...", "Low values of this score mean positive."),
-    ("--label-separator", "TEXT", "What separates several labels in one cell, or 'none'."),
-    ("--weight", "COL", "Sample weights."),
-    ("--count", "COL", "How many cases each row stands for."),
-    ("--threshold", "[NAME=]T...", "A fixed threshold, for all or for one model or label."),
-    ("--optimize", "METRIC", "Choose the threshold that is best for this metric."),
-    ("--subject-to", "RULE...", "A constraint on that choice, such as 'recall>=0.8'."),
-    ("--guarantee", "P", "The long-run rates must meet the constraints with this confidence."),
-    ("--beta", "B", "F-beta's beta. The default is 2."),
-    ("--cost-fp", "X", "The cost of a false alarm: a number or a column."),
-    ("--cost-fn", "X", "The cost of a miss: a number or a column."),
-    ("--prevalence", "P", "Also give the results at this share of positives."),
-    ("--min-confidence", "C", "Multiclass: abstain below this top score."),
-    ("--split", "COL", "The column that marks validation and test rows."),
-    ("--choose-on", "VALUE", "Choose the threshold on the rows with this mark."),
-    ("--test-on", "VALUE", "Apply it, frozen, to the rows with this mark."),
-    ("--test", "FILE", "Apply it, frozen, to this second file."),
-    ("--by", "COL", "Results for each segment."),
-    ("--require", "RULE...", "Exit 1 unless it holds: 'recall>=0.8', 'f1[macro]>=0.7'."),
-    ("--from-report", "PATH", "Take the columns and the frozen threshold from a JSON report."),
-    ("--title", "TEXT", "The report's title."),
-    ("--notes", "TEXT", "Notes on the model, for the report."),
-    ("--split-notes", "TEXT", "How the data was split, for the report."),
-    ("--seed", "N", "The bootstrap's seed. The default is 0."),
-    ("--sheet", "NAME", "The sheet of a workbook."),
-    ("--separator", "CHAR", "A character, or comma, semicolon, tab, pipe or space."),
-    ("--encoding", "NAME", "The text encoding, such as cp949."),
-    ("--header-row", "N", "The row with the column names, or 0 for none."),
-    ("--decimal", "MARK", "point or comma."),
-)
 _EXAMPLES = """\b
 Examples:
   evalcore report predictions.csv -o report.html
@@ -71,10 +31,14 @@ Exit status: 0 done, 1 a --require failed, 2 bad input or usage."""
 
 
 def _with_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name, takes, text in reversed(_OPTIONS):
-        command = click.option(
-            name, metavar=takes.removesuffix("..."), multiple=takes.endswith("..."), help=text
-        )(command)
+    for name, option in reversed(OPTIONS.items()):
+        kind: dict[str, Any] = {
+            "metavar": option.takes.removesuffix("..."),
+            "multiple": option.repeats,
+        }
+        kind = kind if option.takes else {"is_flag": True}
+        told = option.help + " It can be repeated." * option.repeats
+        command = click.option(flag(name), help=told, **kind)(command)
     return command
 
 
@@ -129,8 +93,9 @@ def serve(
 @cli.command(epilog=_EXAMPLES)
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @_with_options
+@click.option("--test", metavar="FILE", help="Apply the threshold, frozen, to this second file.")
 @click.option(
-    "--include-rows", is_flag=True, help="List the most confident mistakes in the report."
+    "--from-report", metavar="PATH", help="Take the columns and the threshold from a JSON report."
 )
 @click.option("--json", "print_json", is_flag=True, help="Print JSON in place of text.")
 @click.option(
@@ -156,7 +121,7 @@ def report(
         step(f"Reading {phrasing.printable(file.name)}")
         evaluation = open_evaluation(file, test, from_report, options)
         step("Working out the results and their intervals")
-        failed = [gate for gate in results.gates(evaluation) if not gate.passed]
+        failed = [gate for gate in gates(evaluation) if not gate.passed]
         printed = as_json(evaluation) if print_json else as_text(evaluation)
         step("Writing the reports")
         for path, content in [
@@ -166,7 +131,7 @@ def report(
     click.echo(printed.encode(errors="replace"), nl=False)
     for gate in failed:
         _complain(
-            f"Requirement failed for {phrasing.quoted(gate.model)}: {gate.constraint}, but it is "
+            f"Requirement failed for {phrasing.quoted(gate.subject)}: {gate.constraint}, but it is "
             f"{gate.constraint.metric.text(gate.estimate.value)}."
         )
     sys.exit(1 if failed else 0)

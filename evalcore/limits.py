@@ -16,6 +16,6 @@ class TooLarge(InputError):
     """The data would not fit in memory, though an engine could still count it."""
 
 
-def require_at_most(found: int, limit: int, what: str, advice: str) -> None:
-    if found > limit:
-        raise InputError(f"{what}: {found:,}, and the limit is {limit:,}. {advice}")
+def require_at_most(count: int, limit: int, what: str, advice: str) -> None:
+    if count > limit:
+        raise InputError(f"{what}: {count:,}, and the limit is {limit:,}. {advice}")

@@ -1,201 +1,210 @@
-"""Settings to and from the flat options of the command, `evaluate()` and the JSON report."""
+"""Each option, declared once.
 
-import math
-import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, is_dataclass, replace
-from numbers import Real
-from typing import Any
+`Settings`, the command and its help, the keywords of `evaluate()`, the JSON report's `settings` and
+the recorded command all follow from the fields here.
+"""
 
-from evalcore import phrasing
-from evalcore.errors import InputError
-from evalcore.settings import Cost, Settings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import FrozenInstanceError, dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
 
-NOBODY = "none"  # how "flag nobody" is typed where a threshold goes
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+from evalcore import parsing
+from evalcore.parsing import Cost, between, parse_threshold, texts, threshold_text
 
-
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
+Given = TypeVar("Given")
+Held = TypeVar("Held")
 
 
-def with_options(settings: Settings, **options: Any) -> Settings:
-    """The settings with these options checked and set. None restores an option's default."""
-    defaults = _flat(Settings())
-    checked = {
-        name: defaults[name] if value is None else _PARSERS.get(name, _text)(name, value)
-        for name, value in options.items()
-    }
+@dataclass(frozen=True)
+class Option(Generic[Given, Held]):
+    """A field that is set once, and parses what it is given. None stands for its default.
 
-    def updated(group: Any) -> Any:
-        values = {f.name: getattr(group, f.name) for f in fields(group)}
-        changes = {
-            n: updated(v) if is_dataclass(v) else checked.get(n, v) for n, v in values.items()
-        }
-        return replace(group, **changes)
+    It does the freezing itself, because mypy misreads an inherited field of a frozen dataclass.
+    """
 
-    return updated(settings)
+    takes: str  # as the help shows it: "" for a switch, and a trailing "..." if it can be repeated
+    help: str
+    parse: Callable[[str, Any], Any] = parsing.one_text
+    default: Any = None
+    write: Callable[[Any], Any] = lambda held: list(held) if isinstance(held, tuple) else held
+
+    @property
+    def repeats(self) -> bool:
+        return self.takes.endswith("...")
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        vars(self)["name"] = name
+        OPTIONS[name] = self
+
+    def __get__(self, settings: object, owner: type) -> Held:
+        return None if settings is None else vars(settings)[vars(self)["name"]]  # type: ignore[return-value]
+
+    def __set__(self, settings: object, given: Given | None) -> None:
+        name = vars(self)["name"]
+        if name in vars(settings):
+            raise FrozenInstanceError(name)
+        if given is None or (isinstance(given, tuple | list) and not given):
+            vars(settings)[name] = () if self.repeats else self.default
+        else:
+            vars(settings)[name] = self.parse(name, given)
+
+
+OPTIONS: dict[str, Option[Any, Any]] = {}
+Text = Option[object, str | None]
+Texts = Option[str | Sequence[object], tuple[str, ...]]
+Number = Option[float | str, float | None]
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Reading:
+    """How a file is laid out. None means: work it out from the file."""
+
+    sheet: Text = Option("NAME", "The sheet of a workbook.")
+    separator: Text = Option(
+        "CHAR", "A character, or comma, semicolon, tab, pipe or space.", parsing.separator_mark
+    )
+    encoding: Text = Option("NAME", "The text encoding, such as cp949.")
+    header_row: Option[int, int | None] = Option(
+        "N", "The row with the column names, or 0 for none.", parsing.whole
+    )
+    decimal: Text = Option("MARK", "point or comma.", parsing.decimal_mark)
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Columns:
+    """What the columns mean, and which rows are for choosing and for testing."""
+
+    truth: Texts = Option("COL...", "The actual class, or one-hot or multilabel columns.", texts)
+    score: Texts = Option(
+        "COL...", "The positive class's probability or decision score, for each model.", texts
+    )
+    class_score: Option[Mapping[Any, str] | Sequence[Any], tuple[tuple[str, str], ...]] = Option(
+        "CLASS=COL...", "One class's or label's score.", parsing.class_scores, write=dict
+    )
+    pred: Texts = Option("COL...", "The predicted class, for each model.", texts)
+    confidence_column: Text = Option("COL", "The confidence in whichever class --pred names.")
+    positive: Text = Option("LABEL", "The class being looked for; it is set against all the rest.")
+    lower_is_positive: Texts = Option("COL...", "Low values of this score mean positive.", texts)
+    label_separator: Text = Option("TEXT", "What separates several labels in one cell, or 'none'.")
+    weight: Text = Option("COL", "Sample weights.")
+    count: Text = Option("COL", "How many cases each row stands for.")
+    split: Text = Option("COL", "The column that marks validation and test rows.")
+    choose_on: Text = Option("VALUE", "Choose the threshold on the rows with this mark.")
+    test_on: Text = Option("VALUE", "Apply it, frozen, to the rows with this mark.")
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """Every column that a model wrote."""
+        confidence = (self.confidence_column,) if self.confidence_column else ()
+        return (*self.score, *(c for _, c in self.class_score), *self.pred, *confidence)
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Stakes:
+    """How the two kinds of error are weighed."""
+
+    beta: Option[float | str, float] = Option(
+        "B", "F-beta's beta. The default is 2.", between(0, 1000), 2.0
+    )
+    cost_fp: Option[Cost, Cost | None] = Option(
+        "X", "The cost of a false alarm: a number or a column.", parsing.cost
+    )
+    cost_fn: Option[Cost, Cost | None] = Option(
+        "X", "The cost of a miss: a number or a column.", parsing.cost
+    )
+
+    @property
+    def costed(self) -> bool:
+        return self.cost_fp is not None and self.cost_fn is not None
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class ForGoal:
+    """What the policy is chosen for."""
+
+    optimize: Text = Option("METRIC", "Choose the threshold that is best for this metric.")
+    subject_to: Texts = Option("RULE...", "A constraint on that, such as 'recall>=0.8'.", texts)
+    guarantee: Number = Option(
+        "P", "The long-run rates must meet the constraints with this confidence.", between(0.5, 1)
+    )
+
+    @property
+    def has_goal(self) -> bool:
+        return bool(self.optimize or self.subject_to or self.guarantee)
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class ByHand:
+    """The policy's own numbers, where they are given."""
+
+    # (model or label, value); a name of None is for all, and NaN flags nobody.
+    threshold: Option[
+        float | str | Mapping[Any, Any] | Sequence[Any], tuple[tuple[str | None, float], ...]
+    ] = Option(
+        "[NAME=]T...",
+        "A fixed threshold, for all or for one model or label.",
+        parsing.thresholds,
+        write=lambda held: [("" if n is None else f"{n}=") + threshold_text(t) for n, t in held],
+    )
+    min_confidence: Number = Option(
+        "C", "Multiclass: abstain below this top score.", parse_threshold, write=threshold_text
+    )
+
+    @property
+    def fixed(self) -> dict[str | None, float]:
+        """The thresholds that are set by hand."""
+        return dict(self.threshold) if self.min_confidence is None else {None: self.min_confidence}
+
+
+Part = TypeVar("Part", Reading, Columns, Stakes, ForGoal, ByHand)
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
+    """Every option. `replace` parses what it is given, so a `Settings` is always well formed."""
+
+    prevalence: Number = Option(
+        "P", "Also give the results at this share of positives.", between(0, 1)
+    )
+    by: Text = Option("COL", "Results for each segment.")
+    require: Texts = Option(
+        "RULE...", "A gate that must hold: 'recall>=0.8', 'f1[macro]>=0.7'.", texts
+    )
+    seed: Option[int, int] = Option(
+        "N", "The bootstrap's seed. The default is 0.", parsing.whole, 0
+    )
+    title: Text = Option("TEXT", "The report's title.")
+    notes: Text = Option("TEXT", "Notes on the model, for the report.")
+    split_notes: Text = Option("TEXT", "How the data was split, for the report.")
+    include_rows: Option[bool, bool] = Option(
+        "", "List the most confident mistakes in the report.", lambda _, on: bool(on), False
+    )
+
+    def part(self, kind: type[Part]) -> Part:
+        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})
+
+    def with_parts(self, *parts: Reading | Columns | Stakes | ForGoal | ByHand) -> Self:
+        return replace(self, **{name: v for part in parts for name, v in vars(part).items()})
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.part(Reading)
+
+    @cached_property
+    def columns(self) -> Columns:
+        return self.part(Columns)
+
+    @cached_property
+    def stakes(self) -> Stakes:
+        return self.part(Stakes)
 
 
 def options_of(settings: Settings) -> dict[str, Any]:
-    """The options that differ from their defaults, as JSON values that `with_options` takes."""
-    defaults = _flat(Settings())
-    options = {n: v for n, v in _flat(settings).items() if v != defaults[n]}
-    if "class_score" in options:
-        options["class_score"] = dict(settings.columns.class_score)
-    if "threshold" in options:
-        options["threshold"] = [
-            ("" if name is None else f"{name}=") + threshold_text(value)
-            for name, value in settings.threshold
-        ]
-    if "min_confidence" in options:
-        options["min_confidence"] = threshold_text(options["min_confidence"])
-    return {n: list(v) if isinstance(v, tuple) else v for n, v in options.items()}
-
-
-def threshold_text(value: float) -> str:
-    return NOBODY if math.isnan(value) else phrasing.exact(value)
-
-
-def parse_number(option: str, value: Any) -> float:
-    """A number as people type it: 0.8, 0,8 or 80%."""
-    text = str(value).strip().replace("−", "-")
-    what = phrasing.capital(option.replace("_", " "))
-    if re.fullmatch(r"[+-]?[1-9]\d*,\d{3}", text):
-        raise InputError(
-            f"{what}: the comma in {phrasing.quoted(value)} may mark thousands or decimals. "
-            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
-        )
-    text = text.replace(",", ".")
-    try:
-        number = float(text[:-1].strip() + "e-2") if text.endswith("%") else float(text)
-    except ValueError:
-        number = math.nan
-    if math.isnan(number):
-        raise InputError(
-            f"{what} must be a number such as 0.5 or 1200, not {phrasing.quoted(value)}."
-        )
-    return number
-
-
-def parse_threshold(option: str, value: Any) -> float:
-    if str(value).strip().lower() in (NOBODY, "nobody", "flag nobody"):
-        return math.nan
-    return parse_number(option, float(value) if isinstance(value, Real) else value)
-
-
-def _flat(group: Any) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for item in fields(group):
-        value = getattr(group, item.name)
-        flat |= _flat(value) if is_dataclass(value) else {item.name: value}
-    return flat
-
-
-def _several(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _text(option: str, value: Any) -> str:
-    return str(value)
-
-
-def _texts(option: str, value: Any) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(str, _several(value))))
-
-
-def _class_scores(option: str, value: Any) -> tuple[tuple[str, str], ...]:
-    pairs = []
-    for item in value.items() if isinstance(value, Mapping) else _several(value):
-        pair = _split_pair(item) if isinstance(item, str) else tuple(_several(item))
-        if len(pair) != 2:
-            raise InputError(f"{flag(option)} takes CLASS=COLUMN, not {phrasing.quoted(item)}.")
-        pairs.append((str(pair[0]), str(pair[1])))
-    return tuple(pairs)
-
-
-def _split_pair(text: str) -> tuple[str, ...]:
-    # Classes such as "<=50K" hold an equals sign, and then so may the column named after them.
-    signs = [i for i, c in enumerate(text) if c == "="]
-    if not signs:
-        return (text,)
-    named = [i for i in signs if i and text[:i] in text[i + 1 :]]
-    plain = [i for i in signs if i and text[i - 1] not in "<>!"]
-    at = named[-1] if named else (plain or signs)[0]
-    return text[:at], text[at + 1 :]
-
-
-def _thresholds(option: str, value: Any) -> tuple[tuple[str | None, float], ...]:
-    pairs: dict[str | None, float] = {}
-    for item in value.items() if isinstance(value, Mapping) else _several(value):
-        if isinstance(item, str):
-            name, _, item = item.rpartition("=")
-            item = (name or None, item)
-        key, number = item if isinstance(item, tuple) else (None, item)
-        key = None if key is None else str(key)
-        if key in pairs:
-            raise InputError("Two thresholds were given for the same scores. Keep one.")
-        pairs[key] = number if number != number else parse_threshold(option, number)
-    return tuple(pairs.items())
-
-
-def _between(low: float, high: float) -> Callable[[str, Any], float]:
-    def parse(option: str, value: Any) -> float:
-        number = parse_number(option, value)
-        if not low < number < high:
-            raise InputError(
-                f"{phrasing.capital(option)} must be above {low:g} and below {high:g}, "
-                f"not {phrasing.exact(number)}."
-            )
-        return number
-
-    return parse
-
-
-def _cost(option: str, value: Any) -> Cost:
-    try:
-        number = parse_number(option, value)
-    except InputError:
-        return str(value)
-    if not 0 <= number < 1e50:
-        raise InputError(f"A cost must be 0 or more, and finite, not {phrasing.quoted(value)}.")
-    return number
-
-
-def _whole(option: str, value: Any) -> int:
-    if not str(value).isdecimal() or len(str(value)) > 18:
-        raise InputError(
-            f"{flag(option)} takes a whole number of up to 18 digits, not {phrasing.quoted(value)}."
-        )
-    return int(value)
-
-
-def _separator(option: str, value: Any) -> str:
-    separator = SEPARATORS.get(str(value).lower(), "\t" if value == "\\t" else str(value))
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-        raise InputError(f"The separator is one character or one of {', '.join(SEPARATORS)}.")
-    return separator
-
-
-def _decimal(option: str, value: Any) -> str:
-    mark = {"point": ".", "comma": ","}.get(str(value).lower(), str(value))
-    if mark not in (".", ","):
-        raise InputError(f"The decimal mark is point or comma, not {phrasing.quoted(value)}.")
-    return mark
-
-
-_PARSERS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys(("truth", "score", "pred", "lower_is_positive"), _texts),
-    **dict.fromkeys(("subject_to", "require"), _texts),
-    **dict.fromkeys(("cost_fp", "cost_fn"), _cost),
-    **dict.fromkeys(("seed", "header_row"), _whole),
-    "class_score": _class_scores,
-    "threshold": _thresholds,
-    "min_confidence": lambda option, v: v if v != v else parse_threshold(option, v),
-    "guarantee": _between(0.5, 1),
-    "prevalence": _between(0, 1),
-    "beta": _between(0, 1000),
-    "separator": _separator,
-    "decimal": _decimal,
-    "include_rows": lambda option, value: bool(value),
-}
+    """The options that differ from their defaults, as JSON values that `Settings` takes."""
+    defaults = Settings()
+    return {
+        field.name: OPTIONS[field.name].write(getattr(settings, field.name))
+        for field in fields(Settings)
+        if getattr(settings, field.name) != getattr(defaults, field.name)
+    }

@@ -7,9 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evalcore.settings import Task
-
 Array = NDArray[Any]
+Task = Literal["binary", "multiclass", "multilabel"]
 ScoreKind = Literal["probability", "decision", "labels"]
 
 
@@ -112,3 +111,11 @@ class Predictions:
 
 def score_kind(scores: Array) -> ScoreKind:
     return "probability" if scores.min() >= 0 and scores.max() <= 1 else "decision"
+
+
+def complement(confidence: Any) -> Any:
+    """The other class's probability, of an array or of an exported expression.
+
+    It is rounded to 15 places, or 1 - 0.9 would fall just short of a threshold of 0.1.
+    """
+    return ((1 - confidence) * 1e15 + 0.5) // 1 / 1e15

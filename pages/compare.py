@@ -4,19 +4,19 @@ from functools import partial
 import streamlit as st
 
 from evalcore.analysis.metrics import METRICS
-from evalcore.evaluation import cases
-from evalcore.reading.sources import head_of
+from evalcore.evaluation import input_rows
 from evalcore.report.sections import comparison, drift
+from evalcore.report.sections.segments import segments as by_segment
 from pages.ui import draw, pickers, state
 
-work = state.require_data()
-evaluation = work.evaluation
+session = state.require_data()
+evaluation = session.evaluation
 with st.container(horizontal=True, vertical_alignment="center"):
-    pickers.focus(work)
-    sample = pickers.sample(work, evaluation)
+    pickers.focus(session)
+    subset = pickers.subset(session, evaluation)
 several = len(evaluation.models) > 1
-titles = ["Models", "Segments", *(["Then and now"] if evaluation.earlier else [])]
-first = "Then and now" if evaluation.earlier else "Models" if several else "Segments"
+titles = ["Models", "Segments", *(["Then and now"] if evaluation.saved else [])]
+first = "Then and now" if evaluation.saved else "Models" if several else "Segments"
 models, segments, *earlier = st.tabs(titles, default=first, on_change="rerun", key="compare_tabs")
 
 if models.open and not several:
@@ -26,7 +26,7 @@ if models.open and not several:
     )
 if models.open and several:
     with models, st.spinner("Comparing…"):
-        draw.blocks(comparison.models(evaluation, sample))
+        draw.blocks(comparison.models(evaluation, subset))
         draw.findings(evaluation, "ranking")
         if st.toggle("Show the rows on which two models disagree"):
             pair = st.selectbox(
@@ -35,12 +35,11 @@ if models.open and several:
                 format_func=" and ".join,
                 width=360,
             )
-            draw.rows(partial(cases.disagreements, evaluation, sample, pair), "disagreements.csv")
+            one, other = (evaluation.answers(subset, name) for name in pair)
+            draw.rows(partial(input_rows.disagreements, subset, one, other), "disagreements.csv")
 
 if segments.open:
-    assert work.loaded is not None and work.loaded.source is not None
-    used = {*evaluation.dataset.columns.truth, *evaluation.dataset.columns.outputs}
-    columns = [name for name in head_of(work.loaded.source).names if name not in used]
+    columns = evaluation.dataset.spare
     with segments:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.selectbox(
@@ -49,20 +48,19 @@ if segments.open:
                 index=None,
                 placeholder="Choose a column",
                 width=260,
-                **state.bound("by", evaluation.settings.by, lambda by: work.change(by=by)),
+                **state.bound("by", evaluation.settings.by, state.setting("by")),
             )
             metric = st.selectbox(
                 "Metric",
-                comparison.segment_metrics(evaluation),
+                evaluation.segment_metrics,
                 format_func={name: metric.label for name, metric in METRICS.items()}.__getitem__,
                 width=200,
                 key="segment_metric",
                 persist_state="session",
             )
-            name = pickers.model(work, comparison.segment_subjects(evaluation))
-        draw.error(work.view.error)
+            name = pickers.subject(session, evaluation.subjects)
         if evaluation.settings.by:
-            draw.blocks(comparison.segments(evaluation, sample, name, metric))
+            draw.blocks(by_segment(evaluation, subset, evaluation.settings.by, name, metric))
         else:
             draw.text(
                 "See for whom the model works: pick a column such as a region or an amount. "
@@ -72,6 +70,6 @@ if segments.open:
                 "an age, beside the predictions."
             )
 
-if earlier and earlier[0].open:
+if evaluation.saved and earlier[0].open:
     with earlier[0]:
-        draw.blocks(drift.then_and_now(evaluation).blocks)
+        draw.blocks(drift.compared(evaluation, evaluation.saved))

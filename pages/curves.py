@@ -2,33 +2,29 @@ import streamlit as st
 
 from evalcore.analysis.multiclass import worst_classes
 from evalcore.report.blocks import metrics_across
-from evalcore.report.sections import ranking, summary
+from evalcore.report.sections import ranking, wording
 from pages.ui import draw, pickers, state
 
-work = state.require_data()
-evaluation = work.evaluation
+session = state.require_data()
+evaluation = session.evaluation
 top = st.container(horizontal=True, vertical_alignment="center")
 with top:
-    pickers.focus(work)
-    sample = pickers.sample(work, evaluation)
+    pickers.focus(session)
+    subset = pickers.subset(session, evaluation)
 
-if evaluation.task == "multiclass":
+if "confusions" in evaluation.topics:
     model = evaluation.models[0]
-    codes = {
-        sample.classifiers[model].classes[code]: code
-        for code in sample.classifiers[model].class_scores
-    }
-    if not codes:
+    classifier = subset.classifiers[model]
+    with_scores = {classifier.classes[code] for code in classifier.class_scores}
+    if not with_scores:
         state.elsewhere(
             "Curves need a score for each class, and this file has only the predicted class.",
             "Multiclass",
         )
     worst = [
         name
-        for name in worst_classes(
-            sample.class_results(model, evaluation.settings.stakes.beta).classes
-        )
-        if name in codes
+        for name in worst_classes(evaluation.on_all_rows(subset, model).classes)
+        if name in with_scores
     ]
     with top:
         chosen = st.multiselect(
@@ -38,31 +34,34 @@ if evaluation.task == "multiclass":
             max_selections=8,
             label_visibility="collapsed",
         )
-    classes = {name: sample.one_against_rest(model, codes[name]) for name in chosen}
+    classes = {name: subset.against_rest(model, name) for name in chosen}
     draw.blocks(
         ranking.both_curves(
-            [(scored, None) for scored in classes.values() if scored.sweep.has_both]
+            [(analysis, None) for analysis in classes.values() if analysis.sweep.has_both]
         )
     )
     draw.blocks(
         [
             metrics_across(
-                "Class", {name: scored.ranking for name, scored in classes.items()}, ranking.AREAS
+                "Class",
+                {name: analysis.ranking for name, analysis in classes.items()},
+                ranking.AREAS,
             )
         ]
     )
     st.stop()
 
-names = [name for name, scored in sample.scored.items() if scored.has_scores]
+names = [name for name, analysis in subset.analyses.items() if analysis.has_scores]
 if not names:
     state.elsewhere("Curves need scores, and this file has only predicted classes.", "Threshold")
 with top:
-    name = pickers.model(work, names)
-    draw.text(summary.looking_for(evaluation, sample, name))
+    name = pickers.subject(session, names)
+    draw.text(wording.looking_for(evaluation, subset, name))
 draw.findings(evaluation, "ranking", name)
-draw.blocks(ranking.ranking(evaluation, sample, [name]))
-with st.expander(
+draw.blocks(ranking.ranking(evaluation, subset, [name]))
+gain = st.expander(
     "Gain and lift, for working a ranked list from the top", key="gain", on_change="rerun"
-):
-    if st.session_state.get("gain"):
-        draw.blocks(ranking.from_the_top(evaluation, sample, [name]))
+)
+if gain.open:
+    with gain:
+        draw.blocks(ranking.from_the_top(evaluation, subset, [name]))

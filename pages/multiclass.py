@@ -1,11 +1,11 @@
 import streamlit as st
 
-from evalcore.report.sections import classes, summary
+from evalcore.report.sections import classes
 from pages.ui import class_views, draw, pickers, state
 
-work = state.require_data()
-evaluation = work.views[None].evaluation
-if evaluation.task == "binary":
+session = state.require_data()
+evaluation = session.whole
+if "classes" not in evaluation.topics:
     state.elsewhere(
         "This page is for more than two classes, or several labels in a row. Here one class is "
         "set against the rest.",
@@ -13,23 +13,23 @@ if evaluation.task == "binary":
     )
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    model = pickers.model(work, evaluation.models)
-    sample = pickers.sample(work, evaluation)
-overview, fix_first = summary.overview(evaluation, sample, model)
+    model = pickers.subject(session, evaluation.models)
+    subset = pickers.subset(session, evaluation)
+has_labels = "labels" in evaluation.topics
 with st.container(horizontal=True, vertical_alignment="center"):
-    draw.text(overview, lead=True)
-    if model in sample.scored and evaluation.task == "multiclass":
-        class_views.automate_button(work, model)
-draw.text(fix_first, lead=True)
-draw.findings(evaluation, "classes", model if evaluation.task == "multiclass" else None)
+    draw.text(classes.overview(evaluation, subset, model), lead=True)
+    if model in subset.analyses and not has_labels:
+        class_views.automate_button(session, model)
+draw.text(classes.to_fix(evaluation, subset, model), lead=True)
+draw.findings(evaluation, "classes", None if has_labels else model)
 
-if evaluation.task == "multilabel":
-    draw.blocks([classes.worst(evaluation, sample, model)])
+if has_labels:
+    draw.blocks([classes.worst(evaluation, subset, model)])
     st.page_link(
         "pages/threshold.py", label="Tune each label's threshold", icon=":material/arrow_forward:"
     )
-    class_views.each_class(evaluation, sample, model)
-    draw.blocks(classes.overall(evaluation, sample, model))
+    class_views.each_class(evaluation, subset, model)
+    draw.blocks(classes.overall(evaluation, subset, model))
     st.stop()
 
 fix, matrix, each, averages = st.tabs(
@@ -39,13 +39,13 @@ fix, matrix, each, averages = st.tabs(
 )
 if fix.open:
     with fix:
-        class_views.what_to_fix(work, evaluation, sample, model)
+        class_views.what_to_fix(evaluation, subset, model)
 if matrix.open:
     with matrix:
-        class_views.confusion_matrix(sample, model)
+        class_views.confusion_matrix(subset, model)
 if each.open:
     with each:
-        class_views.each_class(evaluation, sample, model)
+        class_views.each_class(evaluation, subset, model)
 if averages.open:
     with averages:
-        draw.blocks(classes.overall(evaluation, sample, model))
+        draw.blocks(classes.overall(evaluation, subset, model))

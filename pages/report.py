@@ -4,14 +4,15 @@ from typing import Any
 
 import streamlit as st
 
-from evalcore.report import files, outline, record
+from evalcore.report import files, outline, repeating
 from evalcore.report.blocks import Code, Text
-from evalcore.report.html import as_html
 from evalcore.report.sections import appendix
+from evalcore.report.writers.html import as_html
+from evalcore.session import deciding
 from pages.ui import draw, pickers, state
 
-work = state.require_data()
-evaluation = work.evaluation
+session = state.require_data()
+holder, evaluation = state.holder(), session.evaluation
 settings = evaluation.settings
 KINDS = {
     ".html": "Download the report",
@@ -23,24 +24,22 @@ KINDS = {
 
 
 def described(option: str) -> dict[str, Any]:
-    return state.bound(
-        option, getattr(settings, option) or "", lambda text: work.change(**{option: text or None})
-    )
+    return state.bound(option, getattr(settings, option) or "", state.setting(option))
 
 
 def latest(suffix: str) -> bytes:
-    """Reads the workspace at the click, which may come straight after a note was typed."""
-    return files.render(work.evaluation, suffix)
+    """Reads the session at the click, which may come straight after a note was typed."""
+    return files.render(holder.session.evaluation, suffix)
 
 
 left, right = st.columns([1, 3], gap="medium")
 with left:
-    pickers.focus(work)
+    pickers.focus(session)
     stem = PurePath(evaluation.dataset.table.name).stem
     with st.container(horizontal=True, gap="xsmall"):
         for suffix, label in KINDS.items():
             if suffix != ".csv" or any(
-                scored.has_scores for scored in evaluation.choosing.scored.values()
+                analysis.has_scores for analysis in evaluation.choosing.analyses.values()
             ):
                 main = suffix == ".html"
                 st.download_button(
@@ -51,11 +50,11 @@ with left:
                     width="stretch" if main else "content",
                     on_click="ignore",
                 )
-    if len(evaluation.dataset.samples) > len(evaluation.samples):
+    if evaluation.test_hidden:
         st.warning("The test rows are not in the report until you freeze the threshold.")
-        st.button("Freeze and test", on_click=work.freeze)
-        if work.view.frozen:
-            st.button("Back to the frozen threshold", on_click=work.return_to_frozen)
+        state.button("Freeze and test", deciding.freeze)
+        if session.view.frozen:
+            state.button("Back to the frozen threshold", deciding.return_to_frozen)
     st.text_input(
         "Title", placeholder=outline.title(evaluation), max_chars=200, **described("title")
     )
@@ -64,20 +63,18 @@ with left:
     st.checkbox(
         "List the most confident mistakes",
         help="Otherwise the report holds no input rows.",
-        **state.bound(
-            "include_rows", settings.include_rows, lambda on: work.change(include_rows=on)
-        ),
+        **state.bound("include_rows", settings.include_rows, state.setting("include_rows")),
     )
 with right, st.spinner("Making the report…"):
     st.iframe(
-        evaluation.memo.get("html", lambda: as_html(evaluation)),
+        as_html(evaluation),
         height=600,
         alt="Preview of the report",
     )
 
 draw.blocks(
-    [Text("The command that repeats this", "heading"), Code("bash", record.command(evaluation))]
+    [Text("The command that repeats this", "heading"), Code("bash", repeating.command(evaluation))]
 )
-if applying := appendix.applying(evaluation).blocks:
+if applying := appendix.applying(evaluation):
     with st.expander("Apply the threshold in Python or SQL"):
-        draw.blocks(applying)
+        draw.blocks(applying.blocks)

@@ -1,19 +1,19 @@
 import streamlit as st
 
 from evalcore.report.blocks import Text
-from evalcore.report.sections import summary, threshold
+from evalcore.report.sections import threshold, wording
 from pages.ui import draw, goals, live, pickers, state
 from pages.ui import threshold_details as details
 from pages.ui.number_box import number_box
 
-work = state.require_data()
-evaluation = work.evaluation
+session = state.require_data()
+evaluation = session.evaluation
 top = draw.line()
 with top:
-    pickers.focus(work)
-    if not evaluation.decisions:
-        details.freeze_button(work)
-if not evaluation.decisions:
+    pickers.focus(session)
+    if not evaluation.choices:
+        details.freeze_button(session)
+if not evaluation.choices:
     state.elsewhere(
         "This file has only predicted classes, so there is no threshold to move. Pick a class "
         "above to see it against the rest.",
@@ -21,32 +21,31 @@ if not evaluation.decisions:
     )
 
 with top:
-    name = pickers.model(work, list(evaluation.decisions))
-    has_scores = evaluation.choosing.scored[name].has_scores
+    name = pickers.subject(session, list(evaluation.choices))
+    has_scores = evaluation.choosing.analyses[name].has_scores
     draw.text(
         "Pass unsure rows to a person"
-        if evaluation.task == "multiclass"
-        else summary.looking_for(evaluation, evaluation.choosing, name)
+        if "confusions" in evaluation.topics
+        else wording.looking_for(evaluation, evaluation.choosing, name)
     )
     if has_scores:
-        goals.chooser(work, name)
-    if evaluation.task != "multiclass":
+        goals.chooser(session, name)
+    if "fbeta" in evaluation.policy_kind.metrics:
         with draw.line("content"):
             st.text("β", help="F-beta counts recall beta times as much as precision.")
-            beta = evaluation.settings.stakes.beta
-            number_box("Beta", "beta", beta, lambda typed: work.change(beta=typed), width=64)
+            beta = evaluation.settings.beta
+            number_box("Beta", "beta", beta, state.setting("beta"), width=64)
     if has_scores:
-        details.pin_button(work, name)
-    details.freeze_button(work)
+        details.pin_button(name)
+    details.freeze_button(session)
 
 with st.container(gap="xsmall"):  # one slot, so that the panel keeps its place and its focus
     if has_scores:
-        goals.goal_form(work, name)
-    draw.error(work.view.error, "The threshold stays where it was.")
-    details.test_result(work, name)
+        goals.goal_form(session, name)
+    details.test_result(session, name)
 
 if has_scores:
-    live.live_panel(work, name)
+    live.live_panel(session, name)
 else:
     st.info(
         "This model has only predicted classes, so there is no threshold to move. Export its "
@@ -55,9 +54,9 @@ else:
     draw.blocks(threshold.all_metrics(evaluation, name)[:1])
 
 with st.container(gap="xsmall"):
-    details.pinned(work, name)
+    details.pinned(session, name)
     if has_scores:
         draw.blocks([Text(threshold.status(evaluation, name))])
     draw.findings(evaluation, "threshold", name)
     draw.blocks(threshold.guarantee_cost(evaluation, name))
-details.tabs(work, name)
+details.tabs(session, name)

@@ -8,13 +8,11 @@ import pandas as pd
 from hypothesis import strategies as st
 
 import evalcore
-from evalcore.evaluation.dataset import load
-from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.opening import open_evaluation
-from evalcore.options import with_options
-from evalcore.reading.files import read_bytes
-from evalcore.report.record import as_json
-from evalcore.settings import Settings
+from evalcore.options import Settings
+from evalcore.report.json_format import as_json
+from evalcore.session import loading
+from evalcore.session.inputs import File, Inputs, open_evaluation
+from evalcore.session.state import Session
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = Path(evalcore.__file__).with_name("examples")
@@ -31,12 +29,20 @@ HOSTILE = [
 def opened(data, **options):
     """Text and bytes stand for a file's content."""
     if isinstance(data, str | bytes):
-        settings = with_options(Settings(), **options)
-        content = data.encode() if isinstance(data, str) else data
-        table = read_bytes(content, "file.csv", settings.reading)
-        return Evaluation(load(table, settings), settings).validated()
+        file = File(data.encode() if isinstance(data, str) else data, "file.csv")
+        return Inputs(file).evaluation(Settings(**options)).validated()
     test, earlier = options.pop("test", None), options.pop("from_report", None)
     return open_evaluation(data, test, earlier, options)
+
+
+def holding(data, name="file.csv"):
+    """A session with this frame or file open."""
+    content = data.to_csv(index=False).encode() if isinstance(data, pd.DataFrame) else data
+    session = loading.open_file(
+        Session(), File(content, data.name if isinstance(data, Path) else name)
+    )
+    assert session.inputs, session.pending.error
+    return session
 
 
 def report(data, **options):

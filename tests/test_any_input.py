@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evalcore import InputError
 from evalcore.report import files
-from tests.helpers import binary, multiclass, opened
+from tests.helpers import binary, binary_frames, cells, counted, multiclass, opened
 
 many = settings(max_examples=int(os.environ.get("EXAMPLES", 150)))
 NAMES = [
@@ -85,13 +85,16 @@ OPTIONS = st.lists(
 
 
 def check(data, **options):
+    """The JSON report, or None if the input was refused in words."""
     try:
         evaluation = opened(data, **options)
         made = {kind: files.render(evaluation, kind) for kind in (".json", ".html", ".md", ".xlsx")}
     except InputError as error:
         assert str(error).strip()
-    else:
-        assert json.loads(made[".json"])["data"]["rows"] > 0
+        return None
+    document = json.loads(made[".json"])
+    assert document["data"]["rows"] > 0
+    return document
 
 
 @st.composite
@@ -164,3 +167,18 @@ SHAPES = st.one_of(
 @given(tables(SHAPES), OPTIONS)
 def test_any_options_on_any_small_predictions(frame, options):
     check(frame, **options)
+
+
+@given(
+    binary_frames(),
+    st.sampled_from([{}, {"by": "n"}, {"prevalence": 0.01}, {"include_rows": True}]),
+)
+def test_sound_input_is_never_refused(frame, options):
+    document = check(frame.to_csv(index=False), score="score", **options)
+    assert cells(document) == counted(frame.y_true, frame.score >= 0.5)
+
+
+def test_much_damage_still_opens():
+    data = binary(70).to_csv(index=False).encode()
+    opens = [check(data[:at] + data[at + 1 :]) is not None for at in range(20, 60)]
+    assert len(opens) / 2 < sum(opens) < len(opens)

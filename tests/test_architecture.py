@@ -1,34 +1,34 @@
 import ast
+import re
 import subprocess
 import sys
 
 from tests.helpers import ROOT
 
 # A module may import from its own part, and from the layers above its own in this list.
+SHARED = "caching errors findings grouping limits options parsing phrasing plugins predictions"
 LAYERS = [
-    {
-        "errors",
-        "findings",
-        "limits",
-        "options",
-        "phrasing",
-        "predictions",
-        "progress",
-        "settings",
-        "version",
-    },
+    {*SHARED.split(), "progress", "version"},
     {"reading", "analysis"},
+    {"policy"},
     {"evaluation"},
-    {"charts"},
+    {"tasks", "charts"},
     {"report"},
+    {"session"},
     {"api", "serving"},
     {"cli", "__init__"},
     {"__main__"},
 ]
+CORE = sorted((ROOT / "evalcore").rglob("*.py"))
+PAGES = [ROOT / "app.py", *sorted((ROOT / "pages").rglob("*.py"))]
+
+
+def nodes(path):
+    return ast.walk(ast.parse(path.read_text("utf-8")))
 
 
 def imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in nodes(path):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -37,12 +37,34 @@ def imported(path):
 
 def test_imports_run_one_way():
     depth = {part: number for number, layer in enumerate(LAYERS) for part in layer}
-    for path in (ROOT / "evalcore").rglob("*.py"):
+    for path in CORE:
         own = path.relative_to(ROOT / "evalcore").parts[0].removesuffix(".py")
         for package, *rest in imported(path):
             assert package not in ("streamlit", "pages", "tests", "benchmarks"), path
             if package == "evalcore" and rest[0] != own:
                 assert depth[rest[0]] < max(depth[own], 1), f"{path} imports {rest[0]}"
+
+
+def test_pages_and_sections_hold_no_arithmetic():
+    sections = sorted((ROOT / "evalcore/report/sections").glob("*.py"))
+    assert len(sections) > 5 and len(PAGES) > 7
+    for path in (*sections, *PAGES):
+        assert not {parts[0] for parts in imported(path)} & {"numpy", "scipy", "sklearn"}, path
+
+
+def test_pages_load_and_decide_only_through_the_session():
+    behind = {"read_bytes", "open_source", "load", "choose_policies", "best_threshold", "TASKS"}
+    for path in PAGES:
+        assert not {parts[-1] for parts in imported(path)} & behind, path
+        is_page = path.parent.name == "pages"
+        assert not (is_page and "session_state" in path.read_text("utf-8")), path
+        assert all(parts[:2] == ["pages", "ui"] for parts in imported(path) if parts[0] == "pages")
+
+
+def test_only_the_tasks_know_their_names():
+    asks = re.compile(r"""(==|!=|\bin) *[({]?"(binary|multiclass|multilabel)" """.strip())
+    assert asks.search('task == "binary"')
+    assert [path for path in (*CORE, *PAGES) if asks.search(path.read_text("utf-8"))] == []
 
 
 def test_the_command_starts_without_the_slow_libraries():

@@ -133,3 +133,11 @@ def test_only_long_work_shows_progress(capsys, quiet_seconds, told):
             seen += capsys.readouterr().err
             time.sleep(0 if "Reading" in seen else 0.05)
     assert ("Reading" in seen) == told
+
+
+def test_an_editor_can_show_every_option_and_a_misspelt_one_is_refused():
+    assert all(f"{name}: " in evalcore.evaluate.__doc__ for name in ("optimize", "by", "test"))
+    assert inspect.signature(evalcore.evaluate).parameters["by"].kind.name == "KEYWORD_ONLY"
+    assert evalcore.evaluate(table_or_path=TWENTY).passed
+    with pytest.raises(TypeError, match="optimise"):
+        evalcore.evaluate(TWENTY, optimise=None)

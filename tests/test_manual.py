@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and it names all that is public."""
 
+import ast
 import re
 import shlex
 import shutil
@@ -62,11 +63,23 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
 
 
+def finding_codes():
+    """A code that isn't written out where its finding is made can't be checked, and fails."""
+    trees = (ast.parse(path.read_text("utf-8")) for path in (ROOT / "evalcore").rglob("*.py"))
+    calls = (n for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Call))
+    codes = [call.args[0] for call in calls if getattr(call.func, "id", "") == "Finding"]
+    either = (
+        c
+        for code in codes
+        for c in ([code.body, code.orelse] if isinstance(code, ast.IfExp) else [code])
+    )
+    return set(map(ast.literal_eval, either))
+
+
 def test_it_names_every_metric_method_finding_option_and_key():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "evalcore").rglob("*.py"))
-    findings = re.findall(r'Finding\(\s*"(\w+)"', source)
+    findings = finding_codes()
     options = [option.opts[-1] for option in cli.report.params if option.name != "file"]
-    assert "one_class" in findings and "--truth" in options
+    assert {"one_class", "few_positives"} <= findings and "--truth" in options
     for page, names in (
         ("methods.md", [*METRICS, *METHODS, *findings]),
         ("reports.md", [*options, *report(TWENTY)]),

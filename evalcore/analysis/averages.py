@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from evalcore.analysis.intervals import RESAMPLES, Estimate, Estimates, percentile, undefined
+from evalcore.analysis.intervals import Estimate, Estimates, percentile, undefined
 from evalcore.analysis.metrics import METRICS, ONE_CLASS, Counts
+from evalcore.analysis.resampling import RESAMPLES
 from evalcore.predictions import Array
 
 AVERAGED = ("precision", "recall", "f1", "fbeta")
@@ -35,30 +36,30 @@ def averaged(counts: Counts) -> dict[str, Estimates]:
     support = counts.positives
     # A class that a resample happens to miss says nothing there, so it must not count as 0.
     seen = (support + counts.fp > 0) | (support[:1] + counts.fp[:1] == 0)
-    found: dict[str, Estimates] = {average: {} for average in MEANINGS}
+    means: dict[str, Estimates] = {average: {} for average in MEANINGS}
     for name in AVERAGED:
         values = np.nan_to_num(
             METRICS[name].of(counts)
         )  # undefined counts as 0, as in scikit-learn
         with np.errstate(all="ignore"):
-            found["macro"][name] = from_draws(name, values.sum(axis=1) / seen.sum(axis=1))
-            found["weighted"][name] = from_draws(
+            means["macro"][name] = from_draws(name, values.sum(axis=1) / seen.sum(axis=1))
+            means["weighted"][name] = from_draws(
                 name, (values * support).sum(axis=1) / support.sum(axis=1)
             )
-        found["micro"][name] = from_draws(name, METRICS[name].of(pooled))
-    return found
+        means["micro"][name] = from_draws(name, METRICS[name].of(pooled))
+    return means
 
 
 def averaged_ranking(classes: list[Estimates]) -> dict[str, Estimates]:
     """ROC AUC and average precision, over the classes that have them."""
-    found: dict[str, Estimates] = {"macro": {}, "weighted": {}}
+    means: dict[str, Estimates] = {"macro": {}, "weighted": {}}
     for name in ("roc_auc", "average_precision"):
         ranked = [c for c in classes if name in c and c[name].defined]
         values, support = [c[name].value for c in ranked], [c["support"].value for c in ranked]
         for average, weights in (("macro", None), ("weighted", support)):
-            found[average][name] = (
+            means[average][name] = (
                 Estimate(float(np.average(values, weights=weights)))
                 if ranked
                 else undefined(ONE_CLASS)
             )
-    return found
+    return means

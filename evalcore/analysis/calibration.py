@@ -12,11 +12,11 @@ from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
     percentile,
-    resample,
     undefined,
     wilson_bounds,
 )
 from evalcore.analysis.metrics import METRICS, ONE_CLASS, Counts
+from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import NOBODY, Ranked, Sweep
 from evalcore.analysis.tally import Tally
 from evalcore.predictions import Array
@@ -56,11 +56,11 @@ class _Groups:
     logit: Array
 
 
-def calibration(sweep: Sweep, seed: int) -> Estimates:
+def calibration(sweep: Sweep, resampling: Resampling) -> Estimates:
     """Point values use every row. Intervals resample groups of like scores."""
     pos, neg = _groups(sweep.positives, True), _groups(sweep.negatives, False)
     mass = np.concatenate([pos.mass, neg.mass])
-    draws = resample(mass, np.concatenate([pos.squares, neg.squares]), seed)
+    draws = resampling.draws(mass, np.concatenate([pos.squares, neg.squares]))
     both = np.vstack([mass, draws])  # the first row is the sample itself
     method = "bootstrap" if pos.exact and neg.exact else "bootstrap_binned"
 
@@ -74,7 +74,7 @@ def calibration(sweep: Sweep, seed: int) -> Estimates:
     with np.errstate(all="ignore"):
         ratio = both[:, : len(pos.mass)].sum(axis=1) / total("probability")
     bins = reliability(sweep)
-    found = {
+    estimates = {
         "brier": estimate("brier", total("squared_error") / both.sum(axis=1)),
         "brier_baseline": Estimate(prevalence * (1 - prevalence)),
         "log_loss": estimate("log_loss", total("surprise") / both.sum(axis=1)),
@@ -88,12 +88,12 @@ def calibration(sweep: Sweep, seed: int) -> Estimates:
     for name, free_slope in (("calibration_intercept", False), ("calibration_slope", True)):
         reason = _why_no_fit(sweep, free_slope)
         values = np.array([np.nan]) if reason else _fits(sweep, pos, neg, both, free_slope)
-        found[name] = (
+        estimates[name] = (
             undefined(reason or "the fit does not converge")
             if math.isnan(values[0])
             else estimate(name, values)
         )
-    return found
+    return estimates
 
 
 def reliability(sweep: Sweep, bins: int = 10) -> Bins:

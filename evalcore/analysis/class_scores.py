@@ -4,17 +4,24 @@ import numpy as np
 
 from evalcore.analysis import averages
 from evalcore.analysis.calibration import EPSILON
-from evalcore.analysis.intervals import Estimate, Estimates, mean_estimate, undefined, wilson
+from evalcore.analysis.intervals import (
+    Estimate,
+    Estimates,
+    Results,
+    mean_estimate,
+    undefined,
+    wilson,
+)
 from evalcore.analysis.metrics import ONE_CLASS
-from evalcore.analysis.multiclass import ClassResults
 from evalcore.analysis.ranking import ranking
+from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import Sweep
 from evalcore.predictions import Array, Classifier, Weights
 
 MOST_BOOTSTRAPPED = 12  # classes whose average precision each get an interval
 
 
-def score_results(model: Classifier, weights: Weights, seed: int) -> ClassResults:
+def score_results(model: Classifier, weights: Weights, resampling: Resampling) -> Results:
     support = weights.sums(model.actual, len(model.classes))[0]
     classes: dict[str, Estimates] = {}
     own = np.full(len(model.actual), -np.inf)  # each row's score for its actual class
@@ -23,9 +30,9 @@ def score_results(model: Classifier, weights: Weights, seed: int) -> ClassResult
         rows = model.actual == code
         np.copyto(own, scores, where=rows)
         sweep = Sweep.of(rows, scores, weights)
-        found = ranking(sweep, seed if len(model.class_scores) <= MOST_BOOTSTRAPPED else None)
-        del found["pr_auc_trapezoid"]
-        classes[model.classes[code]] = found | {"support": Estimate(float(support[code]))}
+        areas = ranking(sweep, resampling if len(model.class_scores) <= MOST_BOOTSTRAPPED else None)
+        del areas["pr_auc_trapezoid"]
+        classes[model.classes[code]] = areas | {"support": Estimate(float(support[code]))}
         if sweep.has_both:
             pairwise.append(_against_each(code, sweep, scores, model.actual, weights, support))
     overall = {
@@ -33,8 +40,10 @@ def score_results(model: Classifier, weights: Weights, seed: int) -> ClassResult
     }
     overall |= _top_k(model, own, weights)
     if model.probabilities:
-        overall["log_loss"] = mean_estimate(-np.log(own.clip(EPSILON, 1 - EPSILON)), weights, seed)
-    return ClassResults(overall, classes, averages.averaged_ranking(list(classes.values())))
+        overall["log_loss"] = mean_estimate(
+            -np.log(own.clip(EPSILON, 1 - EPSILON)), weights, resampling
+        )
+    return Results(overall, classes, averages.averaged_ranking(list(classes.values())))
 
 
 def _against_each(
@@ -55,9 +64,9 @@ def _top_k(model: Classifier, own: Array, weights: Weights) -> Estimates:
         # Among tied scores scikit-learn ranks the later class first.
         ahead += (scores > own) | ((scores == own) & (model.actual < code))
     scored = np.isin(model.actual, list(model.class_scores))
-    found = {}
+    estimates = {}
     for k in (2, 3, 5):
         if k < len(model.class_scores):
             mass, squares = weights.sums(scored & (ahead < k), 2)
-            found[f"top{k}_accuracy"] = wilson(mass[1], mass.sum(), squares[1], squares.sum())
-    return found
+            estimates[f"top{k}_accuracy"] = wilson(mass[1], mass.sum(), squares[1], squares.sum())
+    return estimates

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from evalcore import phrasing
 from evalcore.analysis.metrics import METRICS, Metric, metric_named
 from evalcore.errors import InputError
-from evalcore.options import parse_number
+from evalcore.parsing import parse_number
 from evalcore.predictions import Array
 
 TOLERANCE = 1e-12  # so that a recall of 4/5 meets recall>=0.8
@@ -35,6 +35,12 @@ class Constraint:
         room = (np.asarray(values) - self.bound) * self.direction
         slack = TOLERANCE * max(abs(self.bound), 1)
         return room >= -slack if self.operator.endswith("=") else room > slack
+
+    @property
+    def text(self) -> str:
+        """As `parse_constraint` reads it."""
+        of = f"[{self.of}]" if self.of else ""
+        return f"{self.metric.name}{of}{self.operator}{phrasing.exact(self.bound)}"
 
     @property
     def target(self) -> str:

@@ -1,17 +1,17 @@
 """Estimates and the ways of putting a 95% interval on them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from evalcore.analysis.metrics import Counts, Metric
+from evalcore.analysis.resampling import Resampling
 from evalcore.predictions import Array, Weights
 
 Z = 1.959963984540054
-RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
@@ -85,25 +85,6 @@ def normal(value: float, variance: float, method: str, bounds: tuple[float, floa
     return Estimate(value, max(value - half, bounds[0]), min(value + half, bounds[1]), method)
 
 
-def resample(mass: Array, squares: Array, seed: int, draws: int = RESAMPLES) -> Array:
-    """Bootstrap the masses of cells, which is resampling their rows without visiting them.
-
-    A weighted cell is drawn as the number of equal rows with the same mass and sum of squares,
-    so scaling the weights changes nothing.
-    """
-    held = np.flatnonzero(mass > 0)
-    unit = squares[held] / mass[held]
-    cases = mass[held] / unit
-    drawn = np.zeros((draws, len(mass)))
-    if len(held):
-        size = max(round(cases.sum()), 1)
-        picks = np.random.default_rng(seed).multinomial(
-            size, np.round(cases, 9) / np.round(cases, 9).sum(), draws
-        )
-        drawn[:, held] = picks * (unit * cases.sum() / size)
-    return drawn
-
-
 def smoothed(mass: Array, squares: Array, possible: Array) -> tuple[Array, Array]:
     """Half a case in each empty cell: no false alarm in 80 rows doesn't mean none, ever."""
     unit = squares.sum() / mass.sum()
@@ -122,23 +103,23 @@ def percentile(
     return Estimate(value, min(float(low), value), max(float(high), value), method)
 
 
-def mean_estimate(values: Array, weights: Weights, seed: int) -> Estimate:
+def mean_estimate(values: Array, weights: Weights, resampling: Resampling) -> Estimate:
     """The mean of a loss that is never negative, resampled in 200 groups of like value."""
     groups = (np.sqrt(values / max(values.max(), 1e-300)) * 199).astype(int)
     mass, squares = weights.sums(groups, 200)
     sums = np.bincount(groups, values if weights.mass is None else values * weights.mass, 200)
-    draws = resample(mass, squares, seed)
+    draws = resampling.draws(mass, squares)
     means = (draws * np.divide(sums, mass, out=np.zeros(200), where=mass > 0)).sum(
         axis=1
     ) / draws.sum(axis=1)
     return percentile(float(sums.sum() / mass.sum()), means, (0, math.inf), "bootstrap_binned")
 
 
-def resampled_counts(counts: Counts, squares: Counts, seed: int) -> Counts:
+def resampled_counts(counts: Counts, squares: Counts, resampling: Resampling) -> Counts:
     possible = (
         np.array([counts.positives, counts.negatives, counts.positives, counts.negatives]) > 0
     )
-    return counts.with_cells(resample(*smoothed(counts.cells, squares.cells, possible), seed))
+    return counts.with_cells(resampling.draws(*smoothed(counts.cells, squares.cells, possible)))
 
 
 def estimate(metric: Metric, counts: Counts, squares: Counts, draws: Counts) -> Estimate:
@@ -163,3 +144,19 @@ def holm(estimates: list[Estimate]) -> list[Estimate]:
         floor = max(floor, min(p_value * (len(tested) - rank), 1.0))
         adjusted[i] = replace(estimates[i], p_adjusted=floor)
     return adjusted
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """One model's figures: overall, for each class or label, and averaged over those."""
+
+    overall: Estimates
+    classes: dict[str, Estimates] = field(default_factory=dict)
+    averages: dict[str, Estimates] = field(default_factory=dict)
+
+    def merged(self, other: "Results") -> "Results":
+        return Results(
+            self.overall | other.overall,
+            {name: own | other.classes.get(name, {}) for name, own in self.classes.items()},
+            {name: own | other.averages.get(name, {}) for name, own in self.averages.items()},
+        )

@@ -11,7 +11,6 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.predictions import Array
-from evalcore.settings import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -409,6 +408,13 @@ _OTHERS = (
     ),
 )
 
+LIFT = Metric(
+    "lift",
+    "Lift",
+    "How many times the prevalence the precision is.",
+    lambda c: (c.tp * c.total, c.flagged * c.positives),
+    bounds=_POSITIVE,
+)
 METRICS = {metric.name: metric for metric in (*AT_THRESHOLD, *BASELINES, *_OTHERS)}
 CHOOSABLE = {metric.name: metric for metric in AT_THRESHOLD}
 # Abstaining asks "is this answer right?", so the accuracy of the answers is that sweep's precision.
@@ -424,11 +430,6 @@ ABSTAINING = {
         among="answers",
     ),
 }
-
-
-def choosable(task: Task) -> dict[str, Metric]:
-    """What a goal can name."""
-    return ABSTAINING if task == "multiclass" else CHOOSABLE
 
 
 def metric_named(name: str, among: Mapping[str, Metric]) -> Metric:

@@ -8,12 +8,13 @@ from evalcore.analysis import averages
 from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
-    resample,
+    Results,
     undefined,
     wilson,
     wilson_bounds,
 )
 from evalcore.analysis.metrics import Counts
+from evalcore.analysis.resampling import Resampling
 from evalcore.predictions import Array, Classifier, Weights
 
 
@@ -60,12 +61,21 @@ class Confusion:
         wrong = np.flatnonzero(self.actual != self.predicted)
         return wrong[np.argsort(-self.mass[wrong], kind="stable")]
 
+    def share_of_class(self, cells: Array) -> Array:
+        return self.mass[cells] / np.bincount(self.actual, self.mass)[self.actual[cells]]
+
     def around(self, chosen: list[int], most: int) -> Array:
         """These classes, then those that they are most often confused with."""
         cells = self.mistakes()
         pairs = np.column_stack([self.actual[cells], self.predicted[cells]])
         others = pairs[np.isin(pairs, chosen).any(axis=1)].ravel().tolist()
         return np.array(list(dict.fromkeys(chosen + others))[: max(most, len(chosen))], int)
+
+    def largest(self) -> Array:
+        return np.argsort(-np.bincount(self.actual, self.mass, len(self.classes)), kind="stable")
+
+    def by_name(self) -> Array:
+        return np.arange(len(self.classes))
 
     def most_confused(self, most: int) -> Array:
         """The classes of the commonest confusions, with each pair kept together."""
@@ -75,20 +85,6 @@ class Confusion:
             np.arange(len(self.classes)),
         )
         return np.array(list(dict.fromkeys(order.tolist()))[:most], int)
-
-
-@dataclass(frozen=True, eq=False)
-class ClassResults:
-    overall: Estimates
-    classes: dict[str, Estimates]
-    averages: dict[str, Estimates]
-
-    def merged(self, other: "ClassResults") -> "ClassResults":
-        return ClassResults(
-            self.overall | other.overall,
-            {name: found | other.classes.get(name, {}) for name, found in self.classes.items()},
-            {name: found | other.averages.get(name, {}) for name, found in self.averages.items()},
-        )
 
 
 def confusion(model: Classifier, weights: Weights) -> Confusion:
@@ -104,10 +100,10 @@ def confusion(model: Classifier, weights: Weights) -> Confusion:
     return Confusion(names, codes, places[: len(cells)], places[len(cells) :], mass, squares)
 
 
-def class_results(matrix: Confusion, beta: float, seed: int) -> ClassResults:
+def class_results(matrix: Confusion, beta: float, resampling: Resampling) -> Results:
     if not matrix.classes:
-        return ClassResults({"accuracy": undefined("nothing is answered")}, {}, {})
-    draws = resample(matrix.mass, matrix.squares, seed, averages.resamples_for(len(matrix.mass)))
+        return Results({"accuracy": undefined("nothing is answered")})
+    draws = resampling.draws(matrix.mass, matrix.squares, averages.resamples_for(len(matrix.mass)))
     counts = matrix.counts(np.vstack([matrix.mass, draws]), beta)
     squares = matrix.counts(matrix.squares)
     total, right, actual, predicted = (
@@ -139,9 +135,7 @@ def class_results(matrix: Confusion, beta: float, seed: int) -> ClassResults:
             for name, v in values.items()
         },
     }
-    return ClassResults(
-        overall, _each_class(matrix.classes, counts, squares), averages.averaged(counts)
-    )
+    return Results(overall, _each_class(matrix.classes, counts, squares), averages.averaged(counts))
 
 
 def _each_class(names: tuple[str, ...], counts: Counts, squares: Counts) -> dict[str, Estimates]:
@@ -150,7 +144,7 @@ def _each_class(names: tuple[str, ...], counts: Counts, squares: Counts) -> dict
         "precision": (tp, tp + fp, tp2, tp2 + squares.fp[0], "the class is never predicted"),
         "recall": (tp, tp + fn, tp2, tp2 + squares.fn[0], "the class is not in the truth"),
     }
-    found: dict[str, Estimates] = {
+    classes: dict[str, Estimates] = {
         name: {
             m: Estimate(float(v[i]))
             for m, v in (("support", tp + fn), ("tp", tp), ("fp", fp), ("fn", fn))
@@ -160,7 +154,7 @@ def _each_class(names: tuple[str, ...], counts: Counts, squares: Counts) -> dict
     for metric, (hits, total, hit_squares, all_squares, reason) in rates.items():
         low, high = wilson_bounds(hits, total, hit_squares, all_squares)
         for i, name in enumerate(names):
-            found[name][metric] = (
+            classes[name][metric] = (
                 Estimate(float(hits[i] / total[i]), float(low[i]), float(high[i]), "wilson")
                 if total[i]
                 else undefined(reason)
@@ -170,13 +164,13 @@ def _each_class(names: tuple[str, ...], counts: Counts, squares: Counts) -> dict
     bounds = wilson_bounds(tp, tp + fp + fn, tp2, tp2 + squares.fp[0] + squares.fn[0])
     f1, low, high = 2 * tp / (2 * tp + fp + fn), *(2 * j / (1 + j) for j in bounds)
     for i, name in enumerate(names):
-        found[name]["f1"] = Estimate(
+        classes[name]["f1"] = Estimate(
             float(f1[i]), float(min(low[i], f1[i])), float(max(high[i], f1[i])), "wilson_jaccard"
         )
-    return found
+    return classes
 
 
 def worst_classes(classes: dict[str, Estimates]) -> list[str]:
     """By the top of F1's interval: a class leads if it is surely bad, not bad on three rows."""
-    present = [name for name, found in classes.items() if found["support"].value > 0]
+    present = [name for name, own in classes.items() if own["support"].value > 0]
     return sorted(present, key=lambda n: (classes[n]["f1"].high or 1.0, classes[n]["f1"].value))

@@ -10,12 +10,12 @@ from evalcore.analysis.intervals import (
     Estimates,
     normal,
     percentile,
-    resample,
     smoothed,
     undefined,
 )
 from evalcore.analysis.metrics import METRICS, Counts
 from evalcore.analysis.ranking import mean_variance, step_sum
+from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import Sweep
 from evalcore.predictions import Array, Detector, Weights
 
@@ -71,13 +71,13 @@ def precision_bins(detector: Detector, sweep: Sweep) -> Array:
 
 
 def precision_difference(
-    value: float, bins: tuple[Array, Array], actual: Array, weights: Weights, seed: int
+    value: float, bins: tuple[Array, Array], actual: Array, weights: Weights, resampling: Resampling
 ) -> Estimate:
     """A paired bootstrap of average precision, over the cells that the two rankings cross in."""
     size = _CORNERS + 1
     mass, squares = weights.sums((actual * size + bins[0]) * size + bins[1], 2 * size * size)
     cells = np.flatnonzero(mass)
-    both = np.vstack([mass[cells], resample(mass[cells], squares[cells], seed)])
+    both = np.vstack([mass[cells], resampling.draws(mass[cells], squares[cells])])
     sums = []
     for places in (cells // size % size, cells % size):
         groups = cells // size**2 * size + places
@@ -90,33 +90,35 @@ def precision_difference(
 
 
 def threshold_differences(
-    flags: tuple[Array, Array], actual: Array, weights: Weights, beta: float, seed: int
+    flags: tuple[Array, Array], actual: Array, weights: Weights, beta: float, resampling: Resampling
 ) -> Estimates:
     codes = actual.view(np.int8) * 4 + flags[0].view(np.int8) * 2 + flags[1].view(np.int8)
     mass, squares = weights.sums(codes, 8)
-    cells = np.vstack([mass, resample(mass, squares, seed)]).reshape(-1, 2, 2, 2)
+    cells = np.vstack([mass, resampling.draws(mass, squares)]).reshape(-1, 2, 2, 2)
     first, second = (
         Counts(c[:, 1, 1], c[:, 0, 1], c[:, 1, 0], c[:, 0, 0], beta=beta)
         for c in (cells.sum(axis=3), cells.sum(axis=2))
     )
-    found = {}
+    differences = {}
     for metric in map(METRICS.__getitem__, COMPARED):
         gaps = metric.of(first) - metric.of(second)
         width = metric.bounds[1] - metric.bounds[0]
-        found[metric.name] = (
+        differences[metric.name] = (
             undefined(f"it is undefined for one model: {metric.undefined}")
             if math.isnan(gaps[0])
             else percentile(float(gaps[0]), gaps[1:], (-width, width), "paired_bootstrap")
         )
     right = (flags[0] == actual, flags[1] == actual)
-    return found | {"accuracy": accuracy_difference(right, weights, seed)}
+    return differences | {"accuracy": accuracy_difference(right, weights, resampling)}
 
 
-def accuracy_difference(right: tuple[Array, Array], weights: Weights, seed: int) -> Estimate:
+def accuracy_difference(
+    right: tuple[Array, Array], weights: Weights, resampling: Resampling
+) -> Estimate:
     """With McNemar's exact test, which looks only at the rows where one model alone is right."""
     mass, squares = weights.sums(right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
     differ = mass[1] + mass[2] > 0
-    draws = resample(*smoothed(mass, squares, np.array([False, differ, differ, False])), seed)
+    draws = resampling.draws(*smoothed(mass, squares, np.array([False, differ, differ, False])))
     value = float((mass[2] - mass[1]) / mass.sum())
     estimate = percentile(
         value, (draws[:, 2] - draws[:, 1]) / draws.sum(axis=1), (-1, 1), "paired_bootstrap"

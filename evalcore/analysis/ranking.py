@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.analysis.intervals import (
-    RESAMPLES,
     Estimate,
     Estimates,
     normal,
     percentile,
-    resample,
     undefined,
 )
 from evalcore.analysis.metrics import ONE_CLASS
+from evalcore.analysis.resampling import RESAMPLES, Resampling
 from evalcore.analysis.sweep import NOBODY, Corners, Steps, Sweep
 from evalcore.predictions import Array
 
@@ -43,12 +42,12 @@ def areas(sweep: Sweep) -> tuple[float, float, float]:
     c = sweep.corners
     outranked = steps = lead_in = 0.0
     for before, here in _blocks(c):
-        found = c.tp[here] - c.tp[before]
-        outranked += float((found * (c.fp[here] + c.fp_above[here])).sum()) / 2
-        steps += float((found * (c.tp[here] / (c.tp[here] + c.fp[here]))).sum())
+        gained = c.tp[here] - c.tp[before]
+        outranked += float((gained * (c.fp[here] + c.fp_above[here])).sum()) / 2
+        steps += float((gained * (c.tp[here] / (c.tp[here] + c.fp[here]))).sum())
         flagged = c.tp[before] + c.fp_above[here]
-        earlier = np.divide(c.tp[before], flagged, out=np.ones(len(found)), where=flagged > 0)
-        lead_in += float((found * earlier).sum())
+        earlier = np.divide(c.tp[before], flagged, out=np.ones(len(gained)), where=flagged > 0)
+        lead_in += float((gained * earlier).sum())
     positives = sweep.positives.total
     auc = 1 - outranked / positives / sweep.negatives.total
     return min(max(auc, 0.0), 1.0), min(steps / positives, 1.0), (steps + lead_in) / 2 / positives
@@ -81,13 +80,13 @@ def mean_variance(spread: float, mass: float, squares: float) -> float:
 
 
 def resampled_steps(
-    sweep: Sweep, cuts: Array, seed: int, draws: int = RESAMPLES
+    sweep: Sweep, cuts: Array, resampling: Resampling, draws: int = RESAMPLES
 ) -> tuple[Array, Array]:
     """Resampled TP and FP at nobody, at each falling cut, and at everybody."""
     edges = np.concatenate([[NOBODY], cuts, [-np.inf]])
     mass = np.concatenate([np.diff(side.at_least(edges)) for side in sweep.sides])
     squares = np.concatenate([np.diff(side.squares_at_least(edges)) for side in sweep.sides])
-    cells = resample(mass, np.where(squares > 0, squares, mass**2), seed, draws).reshape(
+    cells = resampling.draws(mass, np.where(squares > 0, squares, mass**2), draws).reshape(
         draws, 2, -1
     )
     steps = np.pad(cells.cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
@@ -102,10 +101,10 @@ def step_sum(tp: Array, fp: Array) -> Array:
 
 
 def average_precision(
-    sweep: Sweep, value: float, seed: int, corners: int = RESAMPLED_CORNERS
+    sweep: Sweep, value: float, resampling: Resampling, corners: int = RESAMPLED_CORNERS
 ) -> Estimate:
     cuts = sweep.positives.landmarks(corners)
-    draws = step_sum(*resampled_steps(sweep, cuts, seed))
+    draws = step_sum(*resampled_steps(sweep, cuts, resampling))
     if len(cuts) == len(sweep.corners.tp) - 1:
         return percentile(value, draws, (0, 1))
     coarse = sweep.at(np.concatenate([[NOBODY], cuts, [-np.inf]]))
@@ -114,13 +113,15 @@ def average_precision(
     )
 
 
-def ranking(sweep: Sweep, seed: int | None) -> Estimates:
-    """Without a seed, average precision gets no interval."""
+def ranking(sweep: Sweep, resampling: Resampling | None) -> Estimates:
+    """Without resampling, average precision gets no interval."""
     names = ("roc_auc", "average_precision", "pr_auc_trapezoid")
     if not sweep.has_both:
         return dict.fromkeys(names, undefined(ONE_CLASS))
     auc, steps, trapezoid = areas(sweep)
-    precision = Estimate(steps) if seed is None else average_precision(sweep, steps, seed)
+    precision = (
+        Estimate(steps) if resampling is None else average_precision(sweep, steps, resampling)
+    )
     return dict(zip(names, (delong(sweep, auc), precision, Estimate(trapezoid)), strict=True))
 
 
@@ -130,9 +131,9 @@ def outline(sweep: Sweep, most: int = 400) -> Steps:
     return sweep.at(np.append(NOBODY, scores[::-1]))
 
 
-def bands(sweep: Sweep, seed: int) -> tuple[Band, Band]:
+def bands(sweep: Sweep, resampling: Resampling) -> tuple[Band, Band]:
     """Bootstrap bands for the PR and the ROC curve."""
-    tp, fp = resampled_steps(sweep, outline(sweep, 200).thresholds[1:], seed, draws=400)
+    tp, fp = resampled_steps(sweep, outline(sweep, 200).thresholds[1:], resampling, draws=400)
     both = (tp[:, -1] > 0) & (fp[:, -1] > 0)
     grid = np.unique(np.append(np.linspace(0, 1, 81), np.geomspace(1e-3, 0.05, 12)))
     precisions, recalls = [], []

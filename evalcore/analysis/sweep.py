@@ -155,7 +155,7 @@ class Sweep:
     def quantiles(self, shares: Array) -> Array:
         """The lowest scores with at least these shares of the mass at or below them."""
         wanted = shares * self.total * (1 - 1e-13)
-        found = np.full(len(shares), np.inf)
+        lowest = np.full(len(shares), np.inf)
         for side in self.sides:
             if not len(side.scores):
                 continue
@@ -170,10 +170,10 @@ class Sweep:
                     np.where(enough, low, np.minimum(middle + 1, high)),
                     np.where(enough, middle, high),
                 )
-            found = np.fmin(
-                found, np.where(low < len(side.scores), side.scores.take(low, mode="clip"), np.inf)
+            lowest = np.fmin(
+                lowest, np.where(low < len(side.scores), side.scores.take(low, mode="clip"), np.inf)
             )
-        return found
+        return lowest
 
     def finite_range(self) -> tuple[float, float]:
         ends: list[float] = []

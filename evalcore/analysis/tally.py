@@ -10,11 +10,11 @@ from evalcore.analysis.intervals import (
     Estimates,
     estimate,
     percentile,
-    resample,
     resampled_counts,
     undefined,
 )
 from evalcore.analysis.metrics import AT_THRESHOLD, BASELINES, METRICS, ONE_CLASS, Counts, Metric
+from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import Ranked, Steps, Sweep
 from evalcore.predictions import Array
 
@@ -52,16 +52,19 @@ class Tally:
         return Counts(tp, fp, positives - tp, negatives - fp)
 
     def estimates(
-        self, threshold: float, seed: int, metrics: tuple[Metric, ...] = AT_THRESHOLD + BASELINES
+        self,
+        threshold: float,
+        resampling: Resampling,
+        metrics: tuple[Metric, ...] = AT_THRESHOLD + BASELINES,
     ) -> Estimates:
         counts, squares = self.at(threshold), self.squares(threshold)
-        draws = resampled_counts(counts, squares, seed)
-        found = {metric.name: estimate(metric, counts, squares, draws) for metric in metrics}
-        if found.pop("cost", None) and self.prices:
-            found["cost"] = self._cost(counts, squares, self.prices, seed)
-        return found
+        draws = resampled_counts(counts, squares, resampling)
+        estimates = {metric.name: estimate(metric, counts, squares, draws) for metric in metrics}
+        if estimates.pop("cost", None) and self.prices:
+            estimates["cost"] = self._cost(counts, squares, self.prices, resampling)
+        return estimates
 
-    def restated(self, threshold: float, prevalence: float, seed: int) -> Estimates:
+    def restated(self, threshold: float, prevalence: float, resampling: Resampling) -> Estimates:
         """Bayes' rule: the same recall and FPR among another share of positives."""
         if not self.sweep.has_both:
             return dict.fromkeys(RESTATED, undefined(ONE_CLASS))
@@ -72,19 +75,19 @@ class Tally:
                 return replace(c, tp=c.tp * up, fn=c.fn * up, fp=c.fp * down, tn=c.tn * down)
 
         counts = self.at(threshold)
-        draws = shifted(resampled_counts(counts, self.squares(threshold), seed))
-        found = {}
+        draws = shifted(resampled_counts(counts, self.squares(threshold), resampling))
+        estimates = {}
         for metric in map(METRICS.__getitem__, RESTATED):
             value = float(metric.of(shifted(counts)))
-            found[metric.name] = (
+            estimates[metric.name] = (
                 undefined(metric.undefined)
                 if math.isnan(value)
                 else percentile(value, metric.of(draws), metric.bounds)
             )
-        return found
+        return estimates
 
     def _cost(
-        self, counts: Counts, squares: Counts, prices: tuple[Price, Price], seed: int
+        self, counts: Counts, squares: Counts, prices: tuple[Price, Price], resampling: Resampling
     ) -> Estimate:
         alarm, miss = prices
         spread = (
@@ -102,5 +105,5 @@ class Tally:
         if cost <= 0 or spread <= 0:
             return Estimate(cost)
         free = max(counts.total**2 / squares.total - cost**2 / spread, 0)  # rows that cost nothing
-        draws = resample(np.array([cost, free]), np.array([spread, free]), seed)[:, 0]
+        draws = resampling.draws(np.array([cost, free]), np.array([spread, free]))[:, 0]
         return percentile(cost, draws, (0, math.inf))

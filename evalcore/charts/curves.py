@@ -5,24 +5,24 @@ from typing import Any
 import numpy as np
 
 from evalcore import phrasing
-from evalcore.analysis.metrics import METRICS, Counts
+from evalcore.analysis.metrics import LIFT, METRICS, Counts
 from evalcore.analysis.ranking import Band, outline
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.analysis.stops import is_crowded, score_range
 from evalcore.analysis.tally import Tally
 from evalcore.charts import style
 from evalcore.charts.style import UNIT, Figure, Trace
-from evalcore.evaluation.scored import Scored
-from evalcore.evaluation.stops import is_crowded, score_range
-from evalcore.settings import Stakes
+from evalcore.options import Stakes
 
 _DECADES = {"type": "log", "dtick": 1, "tickformat": "~g"}
-Marked = list[tuple[Scored, float | None]]  # each curve, and the threshold to mark on it
+Marked = list[tuple[ScoreAnalysis, float | None]]  # each curve, and the threshold to mark on it
 
 
 def precision_recall(curves: Marked) -> Figure:
     traces, marks = _curves(curves, "recall", "precision", "vh")
     if len(curves) == 1:
         traces.insert(0, _band(curves[0][0].bands[0]))
-    prevalences = {float(METRICS["prevalence"].of(_counts(scored))[0]) for scored, _ in curves}
+    prevalences = {float(METRICS["prevalence"].of(_counts(analysis))[0]) for analysis, _ in curves}
     if len(prevalences) == 1:
         prevalence = prevalences.pop()
         traces.append(
@@ -67,9 +67,9 @@ def lift(curves: Marked) -> Figure:
     )
 
 
-def against_threshold(scored: Scored, threshold: float, stakes: Stakes) -> Figure:
-    counts = Tally(scored.sweep, stakes.beta).counts(scored.outline)
-    x = counts.threshold * scored.detector.sign
+def against_threshold(analysis: ScoreAnalysis, threshold: float, stakes: Stakes) -> Figure:
+    counts = Tally(analysis.sweep, stakes.beta).counts(analysis.outline)
+    x = counts.threshold * analysis.detector.sign
     names = {
         "precision": "Precision",
         "recall": "Recall",
@@ -81,36 +81,36 @@ def against_threshold(scored: Scored, threshold: float, stakes: Stakes) -> Figur
         style.line(x, METRICS[name].of(counts), label, i, "hv")
         for i, (name, label) in enumerate(names.items())
     ]
-    logarithmic = scored.is_probability and is_crowded(scored) and score_range(scored)[0] >= 0
+    logarithmic = analysis.is_probability and is_crowded(analysis) and score_range(analysis)[0] >= 0
     layout: dict[str, Any] = {"xaxis": _DECADES} if logarithmic else {}
     if np.isfinite(threshold) and (threshold > 0 or not logarithmic):
-        layout |= style.upright(scored.raw(threshold), phrasing.threshold(scored.raw(threshold)))
+        layout |= style.upright(
+            analysis.raw(threshold), phrasing.threshold(analysis.raw(threshold))
+        )
         if logarithmic:  # Plotly places notes, though not lines, by their logarithm
             layout["annotations"][0]["x"] = float(np.log10(threshold))
     return style.figure(traces, "Threshold", "", 340, yaxis=UNIT, hovermode="x unified", **layout)
 
 
-def _counts(scored: Scored, curves: int = 1) -> Counts:
+def _counts(analysis: ScoreAnalysis, curves: int = 1) -> Counts:
     """Many curves share the points that a few would have, which bounds the report's size."""
-    steps = scored.outline if curves <= 3 else outline(scored.sweep, 1200 // curves)
-    return Tally(scored.sweep).counts(steps)
+    steps = analysis.outline if curves <= 3 else outline(analysis.sweep, 1200 // curves)
+    return Tally(analysis.sweep).counts(steps)
 
 
 def _axis(name: str, counts: Counts) -> Any:
-    if name == "lift":
-        return METRICS["precision"].of(counts) / METRICS["prevalence"].of(counts)
-    return METRICS[name].of(counts)
+    return (LIFT if name == LIFT.name else METRICS[name]).of(counts)
 
 
 def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], list[dict[str, Any]]]:
     traces, marks = [], []
-    for i, (scored, threshold) in enumerate(curves):
-        counts = _counts(scored, len(curves))
+    for i, (analysis, threshold) in enumerate(curves):
+        counts = _counts(analysis, len(curves))
         heights = _axis(y, counts)
         if y == "precision":  # the first step starts at the axis
             heights[0] = heights[1]
         hover = [
-            f"Threshold {phrasing.threshold(scored.raw(t))}<br>TP {phrasing.amount(tp)}, FP "
+            f"Threshold {phrasing.threshold(analysis.raw(t))}<br>TP {phrasing.amount(tp)}, FP "
             f"{phrasing.amount(fp)}"
             for t, tp, fp in zip(
                 counts.threshold.tolist(), counts.tp.tolist(), counts.fp.tolist(), strict=True
@@ -120,23 +120,23 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
             style.line(
                 _axis(x, counts),
                 heights,
-                scored.name,
+                analysis.name,
                 i,
                 shape,
                 text=hover,
                 hoverinfo="text+x+y+name",
             )
         )
-        here = None if threshold is None else Tally(scored.sweep).at(threshold)
+        here = None if threshold is None else Tally(analysis.sweep).at(threshold)
         if here is None or not np.isfinite([_axis(x, here), _axis(y, here)]).all():
             continue
         at = float(_axis(x, here)), float(_axis(y, here))
         label = f"TP {phrasing.amount(float(here.tp))}, FP {phrasing.amount(float(here.fp))}"
-        named = f"Threshold {phrasing.threshold(scored.raw(float(here.threshold)))}"
+        named = f"Threshold {phrasing.threshold(analysis.raw(float(here.threshold)))}"
         dot = style.dots(
             [at[0]],
             [at[1]],
-            scored.name,
+            analysis.name,
             i,
             showlegend=False,
             text=[f"{named}<br>{label}"],

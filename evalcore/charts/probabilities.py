@@ -3,17 +3,16 @@
 import numpy as np
 
 from evalcore import phrasing
-from evalcore.analysis.calibration import decision_curve
+from evalcore.analysis.distribution import Distribution
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.analysis.stops import Scale
 from evalcore.charts import style
 from evalcore.charts.style import Figure
-from evalcore.evaluation.earlier import Distribution
-from evalcore.evaluation.scored import Scored
-from evalcore.evaluation.stops import Scale
 
 
-def reliability(scored: Scored, observed: str) -> Figure:
-    bins, (x, y) = scored.reliability
-    bars = sum(Scale(scored, by_share=False).histogram(), np.zeros(1))
+def reliability(analysis: ScoreAnalysis, observed: str) -> Figure:
+    bins, (x, y) = analysis.reliability
+    bars = sum(Scale(analysis, by_share=False).histogram(), np.zeros(1))
     # Rare events keep every bin near zero, so the frame closes in on them.
     top = min(max(bins.predicted.max() * 1.5, bins.high.max() * 1.5, x.max(), y.max()) + 1e-9, 1)
     hover = [
@@ -63,11 +62,11 @@ def reliability(scored: Scored, observed: str) -> Figure:
     )
 
 
-def net_benefit(scored: Scored, threshold: float) -> Figure:
-    curve = decision_curve(scored.sweep)
+def net_benefit(analysis: ScoreAnalysis, threshold: float) -> Figure:
+    curve = analysis.decision_curve
     top = max(float(curve.model.max()), float(curve.everybody.max()), 1e-6)
     traces = [
-        style.line(curve.thresholds, curve.model, scored.name),
+        style.line(curve.thresholds, curve.model, analysis.name),
         style.reference(curve.thresholds, curve.everybody, "Flag everybody"),
         style.reference([0, 1], [0, 0], "Flag nobody", "dot"),
     ]

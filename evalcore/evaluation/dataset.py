@@ -1,42 +1,56 @@
-"""Files with their column roles settled, cut into the samples for choosing and for testing."""
+"""Files with their column roles settled, cut into the subsets for choosing and for testing."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from evalcore.analysis.resampling import Resampling
 from evalcore.errors import InputError
-from evalcore.evaluation.sample import Sample
+from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
-from evalcore.predictions import Array
-from evalcore.reading.assemble import assemble, is_one_hot, read_truth
-from evalcore.reading.engines import Remote, reduce
-from evalcore.reading.roles import resolve, role_findings
-from evalcore.reading.second_file import with_same_labels, with_same_names
+from evalcore.options import Columns, Settings
+from evalcore.predictions import Array, Task
+from evalcore.reading.building import groupings
+from evalcore.reading.building.assemble import assemble, is_one_hot, read_truth
+from evalcore.reading.building.second_file import with_same_labels, with_same_names
+from evalcore.reading.building.truth import LabelSets
+from evalcore.reading.engines.counting import reduce
+from evalcore.reading.engines.remote import Remote
+from evalcore.reading.roles.profile import profiles
+from evalcore.reading.roles.resolve import resolve, role_findings
+from evalcore.reading.roles.split_marks import with_split_names
 from evalcore.reading.sources import Source, head_of
-from evalcore.reading.splits import rows_left_out, rows_marked, with_split_names
 from evalcore.reading.table import Table
-from evalcore.reading.truth import LabelSets
-from evalcore.settings import Columns, Settings, Task
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table
+    head: Table  # the same; or, of rows that an engine counted, the first ones
     test_table: Table | None
     columns: Columns  # complete, and in terms of the user's own file
-    samples: tuple[Sample, ...]  # the one to choose on, then the one to test on if there is one
+    subsets: tuple[Subset, ...]  # the one to choose on, then the one to test on if there is one
     findings: tuple[Finding, ...]
     bins: dict[str, tuple[Array, Array]]  # where an engine merged scores
 
     @property
     def task(self) -> Task:
-        return self.samples[0].predictions.task
+        return self.subsets[0].predictions.task
+
+    @property
+    def spare(self) -> list[str]:
+        """The columns that are neither the truth nor a model's."""
+        return [n for n in self.head.names if n not in (*self.columns.truth, *self.columns.outputs)]
+
+    @property
+    def spare_numbers(self) -> list[str]:
+        return [name for name in self.spare if profiles(self.head)[name].numeric]
 
 
-Part = tuple[str | None, Table, Columns]  # a sample's name, its rows and their roles
+Part = tuple[str | None, Table, Columns]  # a subset's name, its rows and their roles
 
 
 def load(source: Source, settings: Settings, test: Source | None = None) -> Dataset:
-    if test is not None and settings.columns.split:
+    if test is not None and settings.split:
         raise InputError(
             "Test rows come from a split column or from a second file. Keep one of the two."
         )
@@ -49,22 +63,31 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
     findings = (*table.findings, *role_findings(table, given, columns))
     test_table = None
     if test is not None:
-        test_table, test_columns = _second(test, table, replace(settings, columns=own_columns))
+        test_table, test_columns = _second(test, table, settings.with_parts(own_columns))
         parts: list[Part] = [("validation", table, columns), ("test", test_table, test_columns)]
         findings += (*test_table.findings, *_same_file(table, test_table))
     elif columns.split:
         marks = [mark for mark in (columns.choose_on, columns.test_on) if mark]
-        parts = [(mark, rows_marked(table, columns.split, mark), columns) for mark in marks]
-        findings += rows_left_out(table, columns.split, marks, columns.count)
+        split = groupings.marks(table, columns.split)
+        parts = [(mark, table.take(split.rows[mark]), columns) for mark in marks]
+        findings += groupings.rows_left_out(table, split, marks, columns.count)
     else:
         parts = [(None, table, columns)]
-    return Dataset(table, test_table, own_columns, _samples(parts, settings.seed), findings, bins)
+    return Dataset(
+        table,
+        head_of(source),
+        test_table,
+        own_columns,
+        _subsets(parts, Resampling(settings.seed)),
+        findings,
+        bins,
+    )
 
 
-def class_counts(samples: tuple[Sample, ...]) -> dict[str, int]:
+def class_counts(subsets: tuple[Subset, ...]) -> dict[str, int]:
     totals: Counter[str] = Counter()
-    for sample in samples:
-        totals.update(sample.source.class_counts)
+    for subset in subsets:
+        totals.update(subset.source.class_counts)
     return dict(totals)
 
 
@@ -95,19 +118,19 @@ def _same_file(validation: Table, test: Table) -> tuple[Finding, ...]:
     return (Finding("chosen_on_same_data", message, "threshold"),)
 
 
-def _samples(parts: list[Part], seed: int) -> tuple[Sample, ...]:
+def _subsets(parts: list[Part], resampling: Resampling) -> tuple[Subset, ...]:
     one_hot = all(
         len(roles.truth) > 1
         and isinstance(truth := read_truth(rows, roles), LabelSets)
         and is_one_hot(truth)
         for _, rows, roles in parts
     )
-    samples = tuple(
-        Sample(name, assemble(rows, roles, one_hot), seed) for name, rows, roles in parts
+    subsets = tuple(
+        Subset(name, assemble(rows, roles, one_hot), resampling) for name, rows, roles in parts
     )
-    if len({tuple(sample.scored) for sample in samples}) > 1:
+    if len({tuple(subset.analyses) for subset in subsets}) > 1:
         raise InputError(
             "The validation and the test rows hold different labels. Give each label a score "
             "column of its own."
         )
-    return samples
+    return subsets

@@ -1,247 +1,219 @@
-"""The evaluation that every page and report shows."""
+"""The evaluation that every page and report shows. `tasks/` has a subclass for each task."""
 
-import itertools
-import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar, Self
 
-from evalcore.analysis import averages, paired
-from evalcore.analysis.constraints import parse_constraint
-from evalcore.analysis.intervals import Estimate, Estimates, holm, undefined
-from evalcore.analysis.metrics import ABSTAINING, ONE_CLASS, choosable
-from evalcore.analysis.multiclass import ClassResults
-from evalcore.analysis.multilabel import label_results
+import numpy as np
+
+from evalcore.analysis.goals import Goal
+from evalcore.analysis.intervals import Estimates, Results
+from evalcore.errors import InputError
+from evalcore.evaluation.checks import Check, constraint_checks
 from evalcore.evaluation.dataset import Dataset
-from evalcore.evaluation.decision import Check, Decision, check, decide
-from evalcore.evaluation.earlier import Earlier
-from evalcore.evaluation.memo import Memo
-from evalcore.evaluation.sample import Sample
-from evalcore.options import threshold_text
+from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.subset import Subset
+from evalcore.findings import Finding
+from evalcore.options import Settings
+from evalcore.policy.choosing import choose_policies, goal_of
+from evalcore.policy.kinds.threshold import Threshold
+from evalcore.policy.operating_point import OperatingPoint
+from evalcore.policy.policy import Choice, Policy
 from evalcore.predictions import Array
-from evalcore.reading.labels import key_of
-from evalcore.reading.models import model_name
-from evalcore.reading.vocabulary import side
-from evalcore.settings import Settings, Task
 
 Pair = tuple[str, str]
+Policies = tuple[Policy, ...]
+TOP_SCORE_CALIBRATION = ("calibration_intercept", "calibration_slope", "observed_expected", "ece")
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Answers:
+    """What a model or label says in each row."""
+
+    given: Array
+    wrong: Array
+    confidence: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(ABC):
+    """What is written here holds for yes-or-no questions: a binary model, or one label."""
+
     dataset: Dataset
     settings: Settings
-    earlier: Earlier | None = None
-    hide_test: bool = False  # the dashboard holds test rows back until a threshold is frozen
-    seen_on_test: tuple[str, ...] = ()  # other thresholds whose test results were looked at
+    saved: SavedReport | None = None
+    hide_test: bool = False  # the dashboard holds test rows back until a policy is frozen
+    seen_on_test: tuple[Policies, ...] = ()  # others whose test results were looked at
+
+    topics: ClassVar[frozenset[str]]  # which sections and pages it has; see report/outline.py
+    policy_kind: ClassVar[type[Policy]] = Threshold
+    subject_noun: ClassVar[str] = "model"  # what has a policy of its own
+    class_noun: ClassVar[tuple[str, str]] = ("class", "classes")
+    calibration_metrics: ClassVar[tuple[str, ...]] = (
+        "brier",
+        "brier_baseline",
+        "log_loss",
+        *TOP_SCORE_CALIBRATION,
+    )
+    segment_metrics: ClassVar[tuple[str, ...]] = (
+        "recall",
+        "precision",
+        "specificity",
+        "fpr",
+        "f1",
+        "accuracy",
+        "roc_auc",
+        "flagged_share",
+    )
+    segment_columns: ClassVar[tuple[str, ...]] = (
+        "tp",
+        "fp",
+        "fn",
+        "tn",
+        "precision",
+        "recall",
+        "fpr",
+        "roc_auc",
+    )
+    model_columns: ClassVar[tuple[str, ...]] = ()
+    headline_average: ClassVar[str | None] = None  # of the classes' figures in `headline`
 
     @property
-    def task(self) -> Task:
-        return self.dataset.task
+    def subsets(self) -> tuple[Subset, ...]:
+        return self.dataset.subsets[:1] if self.hide_test else self.dataset.subsets
 
     @property
-    def samples(self) -> tuple[Sample, ...]:
-        return self.dataset.samples[:1] if self.hide_test else self.dataset.samples
+    def choosing(self) -> Subset:
+        return self.subsets[0]
 
     @property
-    def choosing(self) -> Sample:
-        return self.samples[0]
-
-    @property
-    def judged(self) -> Sample:
+    def judged(self) -> Subset:
         """The test rows where there are any."""
-        return self.samples[-1]
+        return self.subsets[-1]
 
     @property
     def tested(self) -> bool:
-        return len(self.samples) > 1
+        return len(self.subsets) > 1
+
+    @property
+    def test_hidden(self) -> bool:
+        return len(self.dataset.subsets) > len(self.subsets)
 
     @property
     def models(self) -> list[str]:
-        if self.task == "multilabel":
-            return [model_name(self.dataset.columns)]
-        return list(self.choosing.classifiers or self.choosing.scored)
+        return self.subjects
+
+    @property
+    def subjects(self) -> list[str]:
+        """The models or, where one model has several labels, those."""
+        return list(self.choosing.classifiers or self.choosing.analyses)
 
     @property
     def positive(self) -> str | None:
-        return self.choosing.predictions.detectors[0].positive if self.task == "binary" else None
-
-    @cached_property
-    def decisions(self) -> dict[str, Decision]:
-        """By model, or by label."""
-        return {
-            name: replace(decision, how="report") if self._is_earlier(name, decision) else decision
-            for name, decision in decide(self.choosing, self.settings).items()
-        }
-
-    def about(self, name: str) -> dict[str, str]:
-        """How results name this model or label."""
-        if self.task == "multilabel":
-            return {"model": self.models[0], "class": name}
-        return {"model": name}
+        return None
 
     @property
-    def abstains(self) -> bool:
-        return self.task == "multiclass" and any(
-            d.how != "default" for d in self.decisions.values()
-        )
+    def goal(self) -> Goal | None:
+        return goal_of(self.settings, self.policy_kind)
 
-    def validated(self) -> "Evaluation":
-        """Raise now whatever these settings would raise later."""
-        _ = self.decisions
-        for sample in self.samples:
-            for scored in sample.scored.values():
-                scored.tally(self.settings.stakes)
-            if self.settings.by:
-                sample.segments(self.settings.by)
-        if self.earlier:
-            _ = self.checks
-        return self
-
-    def at_threshold(self, sample: Sample, name: str) -> Estimates:
-        scored, decision = sample.scored[name], self.decisions[name]
-        if self.task == "multiclass":
-            found = scored.tally(self.settings.stakes).estimates(
-                decision.threshold, scored.seed, tuple(ABSTAINING.values())
-            )
-        else:
-            found = scored.at(decision.threshold, self.settings.stakes)
-        if not scored.has_scores:
-            return found
-        value = scored.raw(decision.threshold)
-        if math.isfinite(value):
-            return {"threshold": Estimate(value)} | found
+    @cached_property
+    def choices(self) -> dict[str, Choice]:
+        self.check_settings()
+        file = self.dataset.columns, self.dataset.table
+        choices = choose_policies(self.policy_kind, self.choosing.analyses, self.settings, *file)
+        then = self.saved.policies if self.saved else {}
         return {
-            "threshold": undefined(
-                "nobody is flagged" if math.isnan(value) else f"the threshold is {value}"
-            )
-        } | found
+            name: replace(c, how="report") if c.how == "hand" and then.get(name) == c.policy else c
+            for name, c in choices.items()
+        }
 
-    def restated(self, sample: Sample, name: str) -> Estimates:
-        if self.settings.prevalence is None:
-            return {}
-        tally = sample.scored[name].tally(self.settings.stakes)
-        return tally.restated(self.decisions[name].threshold, self.settings.prevalence, sample.seed)
+    @property
+    def policies(self) -> Policies:
+        return tuple(choice.policy for choice in self.choices.values())
 
-    def answered(self, sample: Sample) -> Sample:
-        return (
-            sample.answered(self.decisions[self.models[0]].threshold) if self.abstains else sample
-        )
-
-    def flags(self, sample: Sample, name: str) -> Array:
-        return sample.scored[name].detector.scores >= self.decisions[name].threshold
-
-    def classes(self, sample: Sample, model: str) -> ClassResults:
-        """A multiclass model on the rows that it answers, or all the labels together."""
-        if self.task == "multiclass":
-            return self.answered(sample).all_class_results(model, self.settings.stakes.beta)
-        return self.memo.get(("labels", sample), lambda: self._labels(sample))
-
-    def differences(self, sample: Sample) -> dict[Pair, Estimates]:
-        """The first model minus the second, for each pair in the order given."""
-
-        def compute() -> dict[Pair, Estimates]:
-            pairs = {
-                pair: self._difference(sample, pair)
-                for pair in itertools.combinations(self.models, 2)
-            }
-            for metric in ("roc_auc", "accuracy"):
-                tested = [found for found in pairs.values() if metric in found]
-                for found, adjusted in zip(tested, holm([f[metric] for f in tested]), strict=True):
-                    found[metric] = adjusted
-            return pairs
-
-        return self.memo.get(("differences", sample), compute)
+    @property
+    def acting(self) -> Policies:
+        """The policies that there are to apply."""
+        return tuple(policy for policy in self.policies if policy.acts)
 
     @cached_property
     def checks(self) -> list[Check]:
-        """The goal's constraints on the test rows, or an earlier report's on these rows."""
-        checks = []
-        for name, decision in self.decisions.items():
-            constraints = decision.aim.constraints if decision.aim and self.tested else ()
-            size, stakes = self.choosing.scored[name].sweep.total, self.settings.stakes
-            if decision.how == "report" and self.earlier:
-                among = choosable(self.task)
-                constraints = tuple(parse_constraint(c, among) for c in self.earlier.constraints)
-                size = self.earlier.rows
-            checks += [
-                check(constraint, self.judged.scored[name], decision.threshold, stakes, size)
-                for constraint in constraints
-                if constraint.metric.name != "cost" or stakes.costed
-            ]
+        """The goal's constraints on the test rows, or a saved report's on these rows."""
+        checks: list[Check] = []
+        for name, choice in self.choices.items():
+            rules = choice.goal.options["subject_to"] if choice.goal and self.tested else ()
+            size = self.choosing.analyses[name].sweep.total
+            if choice.how == "report" and self.saved:
+                rules, size = self.saved.constraints, self.saved.rows
+            checks += constraint_checks(rules, self.point(self.judged, name), size)
         return checks
 
-    @cached_property
-    def memo(self) -> Memo:
-        return Memo(500)
+    def validated(self) -> Self:
+        """Raise now whatever these settings would raise later."""
+        _ = self.choices
+        for subset in self.subsets:
+            for analysis in subset.analyses.values():
+                analysis.tally(self.settings.stakes)
+            if self.settings.by:
+                subset.segments(self.settings.by)
+        if self.saved:
+            _ = self.checks
+        return self
 
-    def _is_earlier(self, name: str, decision: Decision) -> bool:
-        """The same number means another rule if the positive class or the direction changed."""
-        if self.earlier is None or decision.how != "hand":
-            return False
-        scored, then = self.choosing.scored[name], self.earlier.settings.columns
-        now = self.dataset.columns
-        positives = {key_of(columns.positive or "") for columns in (then, now)}
-        lower = [set(map(key_of, columns.lower_is_positive)) for columns in (then, now)]
-        return (
-            threshold_text(scored.raw(decision.threshold)) == self.earlier.thresholds.get(name)
-            and (len(positives) == 1 or set(map(side, positives)) in ({True}, {False}))
-            and lower[0] == lower[1]
-        )
+    def point(self, subset: Subset, name: str) -> OperatingPoint:
+        policy = self.choices[name].policy
+        return OperatingPoint(subset.analyses[name], policy, self.settings.stakes)
 
-    def _labels(self, sample: Sample) -> ClassResults:
-        labels = {
-            name: self.at_threshold(sample, name) | scored.ranking
-            for name, scored in sample.scored.items()
-        }
-        overall, means = label_results(
-            [scored.detector.actual for scored in sample.scored.values()],
-            [self.flags(sample, name) for name in sample.scored],
-            sample.predictions.weights,
-            self.settings.stakes.beta,
-            sample.seed,
-        )
-        results = ClassResults(overall, labels, means)
-        if not any(scored.has_scores for scored in sample.scored.values()):
-            return results
-        return results.merged(
-            ClassResults({}, {}, averages.averaged_ranking(list(labels.values())))
-        )
+    def check_settings(self) -> None:
+        if (self.settings.cost_fp is None) != (self.settings.cost_fn is None):
+            raise InputError(
+                "Costs come as a pair: one for a false alarm and one for a miss.",
+                "both --cost-fp and --cost-fn",
+            )
+        if self.settings.min_confidence is not None and self.policy_kind is Threshold:
+            raise InputError(
+                "Abstaining is for files with more than two classes; this one has a threshold.",
+                "--threshold",
+            )
 
-    def _difference(self, sample: Sample, pair: Pair) -> Estimates:
-        if self.task == "multiclass":
-            answered = self.answered(sample)
-            if not answered.predictions.length:
-                return {"accuracy": undefined("nothing is answered")}
-            one, other = (answered.classifiers[name] for name in pair)
-            right = (one.actual == one.predicted, other.actual == other.predicted)
-            return {
-                "accuracy": paired.accuracy_difference(
-                    right, answered.predictions.weights, sample.seed
-                )
-            }
-        flags = (self.flags(sample, pair[0]), self.flags(sample, pair[1]))
-        actual, weights = sample.scored[pair[0]].detector.actual, sample.predictions.weights
-        ranked = sample.memo.get(("paired", pair), lambda: _ranking_difference(sample, pair))
-        return ranked | paired.threshold_differences(
-            flags, actual, weights, self.settings.stakes.beta, sample.seed
-        )
+    def about(self, name: str) -> dict[str, str]:
+        """How results name this subject."""
+        return {"model": name}
 
+    def headline(self, subset: Subset, name: str) -> Estimates:
+        """One flat set of figures for a subject."""
+        return self.point(subset, name).estimates | subset.analyses[name].ranking
 
-def _ranking_difference(sample: Sample, pair: Pair) -> Estimates:
-    one, other = (sample.scored[name] for name in pair)
-    if not (one.has_scores and other.has_scores):
-        return {}
-    if not one.sweep.has_both:
-        return dict.fromkeys(("roc_auc", "average_precision"), undefined(ONE_CLASS))
-    auc, precision = (
-        one.ranking[m].value - other.ranking[m].value for m in ("roc_auc", "average_precision")
-    )
-    actual = one.detector.actual
-    return {
-        "roc_auc": paired.delong_difference(
-            auc, one.pairing[0] - other.pairing[0], actual, one.weights
-        ),
-        "average_precision": paired.precision_difference(
-            precision, (one.pairing[1], other.pairing[1]), actual, one.weights, sample.seed
-        ),
-    }
+    def answered(self, subset: Subset) -> Subset:
+        """The rows that the model does not abstain on."""
+        return subset
+
+    def on_all_rows(self, subset: Subset, model: str) -> Results:
+        """Its results if it abstains on none."""
+        return self.results(subset, model)
+
+    def answers(self, subset: Subset, name: str) -> Answers:
+        point, detector = self.point(subset, name), subset.analyses[name].detector
+        with np.errstate(invalid="ignore"):
+            distance = np.abs(detector.scores - np.nan_to_num(point.policy.cut))
+        return Answers(point.flags, point.flags != detector.actual, distance)
+
+    def cases_behind(self, subset: Subset, name: str, metric: str) -> float:
+        counts, known = self.point(subset, name).counts, self.policy_kind.metrics.get(metric)
+        mass = min(counts.positives, counts.negatives)
+        if known and known.parts and known.kind == "rate":
+            mass = known.parts(counts)[1]
+        return float(mass / counts.total * subset.predictions.cases)
+
+    def difference(self, subset: Subset, pair: Pair) -> Estimates:
+        """The first model minus the second. A task with one model has no pairs."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
+        """`brief` may leave out what is slow with many classes."""
+
+    @abstractmethod
+    def findings_on(self, subset: Subset) -> Iterator[Finding]: ...

@@ -3,21 +3,21 @@
 import gzip
 import hashlib
 import io
-import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
 
 from evalcore import limits, phrasing
 from evalcore.errors import InputError
-from evalcore.findings import Finding
-from evalcore.reading.delimited import read_delimited, utf8
+from evalcore.options import Reading
+from evalcore.plugins import modules_in
+from evalcore.reading import formats
+from evalcore.reading.formats.delimited import read_delimited
+from evalcore.reading.formats.parquet import read_parquet
+from evalcore.reading.layout.text import guess_finding, utf8
 from evalcore.reading.table import Table
-from evalcore.reading.typed import read_json, read_parquet
-from evalcore.reading.workbook import read_workbook
-from evalcore.settings import Reading
 
-_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"')
+_FORMATS: list[formats.Format] = [m.FORMAT for m in modules_in(formats) if hasattr(m, "FORMAT")]
 
 
 def read_path(path: Path, reading: Reading) -> Table:
@@ -28,7 +28,7 @@ def read_path(path: Path, reading: Reading) -> Table:
                     f'"{path}" holds CSV files, and only a folder of Parquet files '
                     "is read as one table. Name one file."
                 )
-            return read_parquet(path, path.resolve().name)
+            return read_parquet(path, path.resolve().name, reading)
         _check_size(path.stat().st_size, path.name)
         with path.open("rb") as file:
             data = file.read() if path.is_file() else file.read(limits.FILE_BYTES + 1)
@@ -47,28 +47,15 @@ def read_bytes(data: bytes, name: str, reading: Reading) -> Table:
         raise InputError(
             f"{phrasing.quoted(name)} is empty. Export it again, with a row for each case."
         )
-    if data.startswith(b"PAR1") and (b"\0" in data[:1000] or len(data) < 12):
-        table = replace(read_parquet(data, name), reading=reading)
-    elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        table = read_workbook(data, name, reading)
-    else:
-        body, encoding = utf8(data, reading.encoding)
-        guessed = () if reading.encoding or encoding.startswith("utf") else _guess(body, encoding)
-        reading = replace(reading, encoding=encoding)
-        if _JSON.match(body):
-            table = replace(read_json(body, name), reading=reading)
-        else:
-            table = read_delimited(body, name, reading)
-        table = replace(table, findings=(*table.findings, *guessed))
-    return replace(table, sha256=digest)
-
-
-def _guess(body: bytes, encoding: str) -> tuple[Finding, ...]:
-    cells = re.findall(r'[^,;|"\s]+', body[:100_000].decode(errors="ignore"))
-    words = phrasing.names(dict.fromkeys(cell for cell in cells if not cell.isascii()), 4)
-    message = f"The file is not UTF-8, and its encoding was guessed to be {encoding.upper()}. "
-    message += f"If {words} looks wrong" if words else "If any text looks wrong"
-    return (Finding("encoding_guessed", f"{message}, name the encoding.", level="note"),)
+    binary = next((f.read for f in _FORMATS if not f.is_text and f.recognises(data)), None)
+    if binary:
+        return replace(binary(data, name, reading), sha256=digest)
+    body, encoding = utf8(data, reading.encoding)
+    read = next((f.read for f in _FORMATS if f.is_text and f.recognises(body)), read_delimited)
+    table = read(body, name, replace(reading, encoding=encoding))
+    sure = reading.encoding or encoding.startswith("utf")
+    guessed = () if sure else guess_finding(body, encoding)
+    return replace(table, sha256=digest, findings=(*table.findings, *guessed))
 
 
 def _check_size(size: int, name: str) -> None:

@@ -12,8 +12,8 @@ import pyarrow as pa
 from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.findings import Finding
+from evalcore.options import Reading
 from evalcore.predictions import Array
-from evalcore.settings import Reading
 
 T = TypeVar("T")
 

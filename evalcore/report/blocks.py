@@ -117,7 +117,7 @@ def methods_note(columns: Sequence[Estimates], metrics: Sequence[str]) -> str:
 def metrics_down(
     columns: Mapping[str, Estimates], metrics: Sequence[str], meanings: bool = True
 ) -> Grid:
-    """A row for each metric, and a column for each model or sample."""
+    """A row for each metric, and a column for each model or subset."""
     present = [m for m in metrics if any(m in estimates for estimates in columns.values())]
     explained = meanings and len(columns) <= 2
     rows = [

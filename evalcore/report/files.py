@@ -9,10 +9,10 @@ from pathlib import Path
 from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.report.html import as_html
-from evalcore.report.plain import as_markdown
-from evalcore.report.record import as_json
-from evalcore.report.spreadsheets import as_threshold_csv, as_workbook
+from evalcore.report.json_format import as_json
+from evalcore.report.writers.html import as_html
+from evalcore.report.writers.plain import as_markdown
+from evalcore.report.writers.spreadsheets import as_threshold_csv, as_workbook
 
 KINDS: dict[str, Callable[[Evaluation], str | bytes]] = {
     ".html": as_html,

@@ -1,37 +1,11 @@
-"""Which sections a report has, in order. One that does not apply has no blocks, and is left out."""
+"""Which sections a report has, in order. One with nothing to say is left out."""
 
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.plugins import modules_in
+from evalcore.report import sections as folder
 from evalcore.report.blocks import Section
-from evalcore.report.sections import (
-    appendix,
-    calibration,
-    classes,
-    comparison,
-    drift,
-    provenance,
-    ranking,
-    summary,
-    threshold,
-)
 
-EVIDENCE = (
-    summary.summary,
-    summary.requirements,
-    drift.then_and_now,
-    classes.fix_section,
-    threshold.on_test,
-    threshold.sliders,
-    threshold.at_threshold,
-    classes.section,
-    ranking.section,
-    comparison.models_section,
-    comparison.segments_section,
-    calibration.section,
-    appendix.mistakes,
-    provenance.data,
-    summary.further_notes,
-)
-APPENDIX = (appendix.applying, appendix.repeating)
+modules_in(folder)
 
 
 def title(evaluation: Evaluation) -> str:
@@ -39,5 +13,10 @@ def title(evaluation: Evaluation) -> str:
 
 
 def sections(evaluation: Evaluation, with_appendix: bool = True) -> list[Section]:
-    built = (build(evaluation) for build in (*EVIDENCE, *(APPENDIX if with_appendix else ())))
-    return [section for section in built if section.blocks]
+    built = (
+        entry.build(evaluation)
+        for entry in sorted(folder.ENTRIES, key=lambda entry: entry.place)
+        if entry.topic in (None, *evaluation.topics)
+        and (with_appendix or entry.place < folder.APPENDIX)
+    )
+    return [section for section in built if section and section.blocks]

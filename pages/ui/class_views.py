@@ -2,20 +2,20 @@
 
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from evalcore import phrasing
 from evalcore.analysis.multiclass import worst_classes
 from evalcore.charts import groups
-from evalcore.evaluation import cases
+from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.sample import Sample
+from evalcore.evaluation.subset import Subset
 from evalcore.report.blocks import Text, chart
-from evalcore.report.plain import escaped
 from evalcore.report.sections import classes
-from pages.ui import draw, goals
-from pages.ui.workspace import Workspace
+from evalcore.report.writers.plain import escaped
+from evalcore.session import loading, modes
+from evalcore.session.state import Session
+from pages.ui import draw, state
 
 _MOST_SHOWN = 40
 _SHARES: dict[groups.Shares, str] = {
@@ -25,27 +25,27 @@ _SHARES: dict[groups.Shares, str] = {
 }
 
 
-def automate_button(work: Workspace, model: str) -> None:
+def automate_button(session: Session, model: str) -> None:
     if st.button("How much can be automated?", icon=":material/arrow_forward:"):
-        work.look_at(None)
-        if not work.evaluation.abstains:
-            goals.apply_target(work, model)
+        state.apply(loading.look_at, None)
+        if not session.whole.acting:
+            state.apply(modes.switch, model, "target")
         st.switch_page("pages/threshold.py")
 
 
 @st.dialog("The most confident mistakes first", width="large")
-def _confused_rows(sample: Sample, model: str, actual: str, predicted: str) -> None:
+def _confused_rows(subset: Subset, model: str, actual: str, predicted: str) -> None:
     draw.text(f"{phrasing.quoted(actual)} taken for {phrasing.quoted(predicted)}")
-    draw.rows(partial(cases.confused, sample, model, actual, predicted), "confusion.csv")
+    draw.rows(partial(input_rows.confused, subset, model, actual, predicted), "confusion.csv")
 
 
-def what_to_fix(work: Workspace, evaluation: Evaluation, sample: Sample, model: str) -> None:
-    matrix = sample.confusion(model)
+def what_to_fix(evaluation: Evaluation, subset: Subset, model: str) -> None:
+    matrix = subset.confusion(model)
     left, right = st.columns([3, 2], gap="medium")
     with left:
         draw.blocks(
             [
-                classes.worst(evaluation, sample, model),
+                classes.worst(evaluation, subset, model),
                 Text(
                     "Ordered by the top of each interval, so that a class of three rows isn't "
                     "taken for a trend. Hollow dots rest on few rows.",
@@ -56,15 +56,15 @@ def what_to_fix(work: Workspace, evaluation: Evaluation, sample: Sample, model: 
     with right, st.container(gap="xxsmall", key="goal_table"):
         draw.blocks([Text("The commonest mistakes: click one to read its rows", "heading")])
         for number, (actual, predicted, rows, share) in enumerate(
-            classes.confusions(sample, model).rows
+            classes.confusions(subset, model).rows
         ):
             label = (
                 f"{phrasing.shortened(str(actual), 30)} taken for "
                 f"{phrasing.shortened(str(predicted), 30)}: {rows} ({share} of the class)"
             )
             if st.button(escaped(label), key=f"mistake{number}", width="stretch"):
-                _confused_rows(sample, model, str(actual), str(predicted))
-    ranked = worst_classes(sample.class_results(model, evaluation.settings.stakes.beta).classes)
+                _confused_rows(subset, model, str(actual), str(predicted))
+    ranked = worst_classes(subset.class_results(model, evaluation.settings.beta).classes)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Rows of the class", ranked, key="actual", width=320)
         taken = [
@@ -80,18 +80,18 @@ def what_to_fix(work: Workspace, evaluation: Evaluation, sample: Sample, model: 
             width=320,
         )
         if st.button("Open it against the rest"):
-            work.look_at(name)
+            state.apply(loading.look_at, name)
             st.switch_page("pages/threshold.py")
-    draw.rows(partial(cases.confused, sample, model, name, other or None), "mistakes.csv")
+    draw.rows(partial(input_rows.confused, subset, model, name, other or None), "mistakes.csv")
 
 
-def confusion_matrix(sample: Sample, model: str) -> None:
-    matrix = sample.confusion(model)
+def confusion_matrix(subset: Subset, model: str) -> None:
+    matrix = subset.confusion(model)
     size = len(matrix.classes)
     orders = {
         "Most confused": matrix.most_confused(size),
-        "Largest": np.argsort(-np.bincount(matrix.actual, matrix.mass, size), kind="stable"),
-        "By name": np.arange(size),
+        "Largest": matrix.largest(),
+        "By name": matrix.by_name(),
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shares = st.segmented_control(
@@ -116,7 +116,7 @@ def confusion_matrix(sample: Sample, model: str) -> None:
                 step=5,
                 width=130,
             )
-        found = st.multiselect(
+        wanted = st.multiselect(
             "Find classes",
             matrix.classes,
             max_selections=_MOST_SHOWN,
@@ -124,8 +124,8 @@ def confusion_matrix(sample: Sample, model: str) -> None:
             width=320,
         )
     shown = (
-        matrix.around([matrix.classes.index(name) for name in found], most)
-        if found
+        matrix.around([matrix.classes.index(name) for name in wanted], most)
+        if wanted
         else orders[order][:most]
     )
     title = "Confusion matrix" + (
@@ -136,12 +136,12 @@ def confusion_matrix(sample: Sample, model: str) -> None:
         draw.blocks([chart(title, lambda: groups.confusion_matrix(matrix, shown, shares))])
 
 
-def each_class(evaluation: Evaluation, sample: Sample, model: str) -> None:
-    names = list(evaluation.classes(sample, model).classes)
-    found = (
+def each_class(evaluation: Evaluation, subset: Subset, model: str) -> None:
+    names = list(evaluation.results(subset, model).classes)
+    wanted = (
         st.multiselect("Find classes", names, placeholder="All", width=420)
         if len(names) > 15
         else []
     )
     draw.blocks(classes.answered_only(evaluation))
-    draw.blocks([classes.each_class(evaluation, sample, model, 100, found)])
+    draw.blocks([classes.each_class(evaluation, subset, model, 100, wanted)])

@@ -9,13 +9,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.charts import style
 from evalcore.errors import InputError
-from evalcore.evaluation import caveats
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.findings import collect
 from evalcore.findings import Topic
 from evalcore.report.blocks import Block, Charts, Code, Notes, Text
-from evalcore.report.html import BLOCK_CSS, block_html
-from evalcore.report.plain import escaped
-from evalcore.report.spreadsheets import as_csv
+from evalcore.report.writers.html import BLOCK_CSS, block_html
+from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.spreadsheets import as_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,18 +58,17 @@ def blocks(content: Iterable[Block]) -> None:
 
 def findings(evaluation: Evaluation, topic: Topic, subject: str | None = None) -> None:
     """Those on this topic, and every warning about the data."""
-    found = [
+    shown = [
         f
-        for f in caveats.findings(evaluation, subject)
+        for f in collect.findings(evaluation, subject)
         if f.topic == topic or (f.topic == "data" and f.level == "warning")
     ]
-    if found:
-        blocks([Notes(found)])
+    if shown:
+        blocks([Notes(shown)])
 
 
-def error(problem: InputError | None, then: str = "") -> None:
-    if problem is not None:
-        st.error(escaped(f"{problem.message} {then}"))
+def error(message: str) -> None:
+    st.error(escaped(message))
 
 
 def rows(find: Callable[[int], "pd.DataFrame"], file_name: str) -> None:

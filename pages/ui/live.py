@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from evalcore.charts import panel
-from pages.ui.workspace import Workspace
+from evalcore.charts.panel import content as panel
+from evalcore.session import deciding
+from evalcore.session.state import Session
+from pages.ui import state
 
 _MOUNT = """
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -19,16 +21,18 @@ export default function ({ data, parentElement, setTriggerValue }) {
 """
 
 
-def live_panel(work: Workspace, name: str) -> None:
+def live_panel(session: Session, name: str) -> None:
     def commit() -> None:
         typed = st.session_state["panel"].get("threshold")
         if typed is not None:
             # A new echo makes the box show the real threshold again, even after a typing slip.
             st.session_state["echo"] = st.session_state.get("echo", 0) + 1
-            work.set_threshold(name, typed)
+            state.apply(deciding.set_threshold, name, typed)
 
-    live = panel.panel(work.evaluation, name)
-    chosen = panel.current_stop(work.evaluation, name) | {"echo": st.session_state.get("echo", 0)}
+    live = panel.panel(session.evaluation, name)
+    chosen = panel.current_stop(session.evaluation, name) | {
+        "echo": st.session_state.get("echo", 0)
+    }
     mount = st.components.v2.component(
         "evalcore_panel",
         html='<div class="ec-host"></div>',
@@ -44,5 +48,5 @@ def live_panel(work: Workspace, name: str) -> None:
             "stops": live.stops,
             "chosen": chosen,
         },
-        on_threshold_change=commit,
+        on_threshold_change=state.callback("panel", commit),
     )

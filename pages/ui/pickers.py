@@ -1,57 +1,60 @@
 """The choices that several pages offer: which model, which class, which rows."""
 
-from functools import partial
+from dataclasses import replace
 
 import streamlit as st
 
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.sample import Sample
-from evalcore.report.plain import escaped
+from evalcore.evaluation.subset import Subset
+from evalcore.report.writers.plain import escaped
+from evalcore.session import loading
+from evalcore.session.state import Session
 from pages.ui.state import bound
-from pages.ui.workspace import Workspace
 
 
-def model(work: Workspace, names: list[str]) -> str:
-    chosen = work.model if work.model in names else names[0]
+def subject(session: Session, names: list[str]) -> str:
+    chosen = session.subject if session.subject in names else names[0]
     if len(names) > 1:
-        label = "Label" if work.evaluation.task == "multilabel" else "Model"
+        label = session.evaluation.subject_noun.capitalize()
         st.selectbox(
             label,
             names,
             format_func=lambda name: f"{label}: {name}",
             width=200,
             label_visibility="collapsed",
-            **bound("model", chosen, partial(setattr, work, "model")),
+            **bound("model", chosen, lambda now, name: replace(now, subject=name)),
         )
     return str(chosen)
 
 
-def focus(work: Workspace) -> None:
+def focus(session: Session) -> None:
     """In a multiclass file, any class can be set against the rest."""
-    whole = work.views[None].evaluation
-    if whole.task == "multiclass":
-        classes = whole.choosing.confusion(whole.models[0]).classes
+    whole = session.whole
+    if "confusions" in whole.topics:
         st.selectbox(
             "Class",
-            ["", *classes],
+            ["", *whole.choosing.confusion(whole.models[0]).classes],
             format_func=lambda name: f"{name} against the rest" if name else "All classes",
             width=220,
             label_visibility="collapsed",
-            **bound("focus", work.focus or "", lambda name: work.look_at(name or None)),
+            **bound(
+                "focus", session.focus or "", lambda now, name: loading.look_at(now, name or None)
+            ),
         )
 
 
-def sample(work: Workspace, evaluation: Evaluation) -> Sample:
+def subset(session: Session, evaluation: Evaluation) -> Subset:
     """Validation rows, until the test rows are revealed."""
     if evaluation.tested:
+        titles = [escaped(f"{subset.title} rows") for subset in evaluation.subsets]
         st.segmented_control(
             "Rows",
             [False, True],
-            format_func=lambda test: escaped(f"{evaluation.samples[test].title} rows"),
+            format_func=titles.__getitem__,
             required=True,
             label_visibility="collapsed",
-            **bound("show_test", work.show_test, partial(setattr, work, "show_test")),
+            **bound("show_test", session.show_test, lambda now, on: replace(now, show_test=on)),
         )
     elif evaluation.choosing.title:
         st.text(f"{evaluation.choosing.title} rows")
-    return work.shown(evaluation)
+    return session.shown(evaluation)

@@ -8,14 +8,15 @@ import streamlit as st
 
 from evalcore import phrasing
 from evalcore.errors import InputError, Question
-from evalcore.options import SEPARATORS
-from evalcore.reading.label_lists import SINGLE
-from evalcore.reading.labels import in_order, key_of, labels
+from evalcore.options import Columns
+from evalcore.parsing import SEPARATORS
+from evalcore.reading.cells.label_lists import SINGLE
+from evalcore.reading.cells.labels import in_order, key_of, labels
 from evalcore.reading.table import Table
-from evalcore.report.plain import escaped
-from evalcore.settings import Columns
+from evalcore.report.writers.plain import escaped
+from evalcore.session import loading
+from evalcore.session.state import Draft, Session
 from pages.ui.state import bound
-from pages.ui.workspace import Attempt, Workspace
 
 _MOST_MAPPED = 24
 _ENCODINGS = (
@@ -31,18 +32,18 @@ _ENCODINGS = (
 )
 
 
-def columns_form(work: Workspace, attempt: Attempt, table: Table) -> None:
-    columns = _shown_columns(work, attempt)
+def columns_form(session: Session, draft: Draft, table: Table) -> None:
+    columns = _shown_columns(session, draft)
     names = table.names
 
-    def change(**options: Any) -> None:
+    def change(now: Session, **options: Any) -> Session:
         kept = columns
         if "score" in options:
             lower = tuple(
                 name for name in columns.lower_is_positive if name in (options["score"] or ())
             )
             kept = replace(columns, lower_is_positive=lower)
-        work.set_columns(kept, threshold=None, **options)
+        return loading.set_columns(now, kept, threshold=None, **options)
 
     def several(option: str, label: str, among: list[str], **also: Any) -> None:
         chosen = [name for name in getattr(columns, option) if name in among]
@@ -50,7 +51,7 @@ def columns_form(work: Workspace, attempt: Attempt, table: Table) -> None:
             label,
             among,
             placeholder="None",
-            **bound(option, chosen, lambda new: change(**{option: new or None}, **also)),
+            **bound(option, chosen, lambda now, new: change(now, **{option: new or None}, **also)),
         )
 
     def one(option: str, label: str, among: list[str], **also: Any) -> None:
@@ -63,7 +64,7 @@ def columns_form(work: Workspace, attempt: Attempt, table: Table) -> None:
             **bound(
                 option,
                 chosen if chosen in among else None,
-                lambda new: change(**{option: new}, **also),
+                lambda now, new: change(now, **{option: new}, **also),
             ),
         )
 
@@ -100,11 +101,11 @@ def columns_form(work: Workspace, attempt: Attempt, table: Table) -> None:
             one("choose_on", "Choose on", _values(table, columns.split))
             one("test_on", "Test on", _values(table, columns.split))
     if 1 < len(classes) <= _MOST_MAPPED and (columns.class_score or len(classes) > 2):
-        _class_scores(work, columns, classes, names)
+        _class_scores(columns, classes, names)
 
 
-def reading_form(work: Workspace, attempt: Attempt, table: Table | None) -> None:
-    given = attempt.settings.reading
+def reading_form(draft: Draft, table: Table | None) -> None:
+    given = draft.settings.reading
 
     def choose(option: str, label: str, among: list[Any], value: Any) -> None:
         st.selectbox(
@@ -113,7 +114,7 @@ def reading_form(work: Workspace, attempt: Attempt, table: Table | None) -> None
             index=None,
             placeholder="Automatic",
             width=170,
-            **bound(option, value, lambda new: work.set_reading(**{option: new})),
+            **bound(option, value, lambda now, new: loading.set_reading(now, **{option: new})),
         )
 
     with st.container(horizontal=True):
@@ -139,15 +140,19 @@ def reading_form(work: Workspace, attempt: Attempt, table: Table | None) -> None
             value=None,
             placeholder="Automatic",
             width=190,
-            **bound("header_row", given.header_row, lambda row: work.set_reading(header_row=row)),
+            **bound(
+                "header_row",
+                given.header_row,
+                lambda now, row: loading.set_reading(now, header_row=row),
+            ),
         )
 
 
-def _shown_columns(work: Workspace, attempt: Attempt) -> Columns:
-    if attempt.error is None:
-        return work.views[None].evaluation.dataset.columns
-    settled = attempt.error.settled if isinstance(attempt.error, Question) else None
-    return settled or attempt.settings.columns
+def _shown_columns(session: Session, draft: Draft) -> Columns:
+    if draft.error is None:
+        return session.whole.dataset.columns
+    settled = draft.error.settled if isinstance(draft.error, Question) else None
+    return settled or draft.settings.columns
 
 
 def _values(table: Table, column: str | None) -> list[str]:
@@ -157,15 +162,15 @@ def _values(table: Table, column: str | None) -> list[str]:
         return []
 
 
-def _class_scores(work: Workspace, columns: Columns, classes: list[str], names: list[str]) -> None:
+def _class_scores(columns: Columns, classes: list[str], names: list[str]) -> None:
     mapped = {key_of(name): column for name, column in columns.class_score}
 
-    def change(name: str, column: str | None) -> None:
+    def change(name: str, now: Session, column: str | None) -> Session:
         pairs = [(n, c) for n, c in columns.class_score if key_of(n) != key_of(name)] + (
             [(name, column)] if column else []
         )
-        work.set_columns(
-            replace(columns, score=(), lower_is_positive=()), class_score=pairs or None
+        return loading.set_columns(
+            now, replace(columns, score=(), lower_is_positive=()), class_score=pairs or None
         )
 
     with st.container(horizontal=True):

@@ -7,80 +7,59 @@ from functools import partial
 import streamlit as st
 
 from evalcore import phrasing
-from evalcore.analysis.choice import aim_of
-from evalcore.analysis.metrics import CHOOSABLE
 from evalcore.charts import curves
-from evalcore.evaluation import advice, cases
-from evalcore.report import rules
+from evalcore.evaluation import input_rows
+from evalcore.evaluation.alternatives import common_choices
 from evalcore.report.blocks import chart, plain
 from evalcore.report.sections import guide, threshold
-from pages.ui import draw, goals
+from evalcore.session import deciding
+from evalcore.session.state import Session
+from pages.ui import draw
 from pages.ui.number_box import percent_box
-from pages.ui.workspace import Workspace
-
-_MOST_PINS = 8
-_CELLS = {"fp": "False alarms (FP)", "fn": "Misses (FN)", "tp": "Found (TP)", "tn": "Cleared (TN)"}
-_ANSWER_CELLS = {
-    "fp": "Wrong answers",
-    "tp": "Right answers",
-    "tn": "Errors avoided",
-    "fn": "Passed on needlessly",
-}
+from pages.ui.state import button, setting
 
 
-def freeze_button(work: Workspace) -> None:
-    if len(work.evaluation.dataset.samples) > 1 and not work.evaluation.tested:
-        again = work.view.frozen is not None
-        st.button(
-            "Freeze again" if again else "Freeze and test",
-            type="primary",
-            on_click=work.freeze,
-            help="Fix this threshold, and reveal how it does on the test rows.",
-        )
+def freeze_button(session: Session) -> None:
+    if session.evaluation.test_hidden:
+        label = "Freeze again" if session.view.frozen else "Freeze and test"
+        told = "Fix this threshold, and reveal how it does on the test rows."
+        button(label, deciding.freeze, type="primary", help=told)
 
 
-def test_result(work: Workspace, name: str) -> None:
-    frozen = work.view.frozen
+def test_result(session: Session, name: str) -> None:
+    frozen = session.view.frozen
     if frozen is None:
         return
     with st.container(border=True, key="test_result", gap=None):
-        told = f"Frozen at {rules.readable(frozen, name)}. {threshold.test_verdict(frozen, name)}"
+        told = f"Frozen at {frozen.choices[name].policy}. {threshold.test_verdict(frozen, name)}"
         draw.text(told)
         table, beside = st.columns([2, 1], vertical_alignment="center")  # the slider stays put
         with table:
             draw.blocks([threshold.verification(frozen, name)])
-        if not work.evaluation.tested:
+        if not session.evaluation.tested:
             with beside:
                 st.text("The threshold has moved since, so the report leaves this test out.")
-                st.button("Back to the frozen threshold", on_click=work.return_to_frozen)
+                button("Back to the frozen threshold", deciding.return_to_frozen)
 
 
-def pin_button(work: Workspace, name: str) -> None:
-    def pin() -> None:
-        pins, value = work.view.pins.get(name, []), work.evaluation.decisions[name].threshold
-        work.view.pins[name] = [*(p for p in pins if repr(p) != repr(value)), value][-_MOST_PINS:]
-
-    st.button(
-        "Pin",
-        icon=":material/push_pin:",
-        on_click=pin,
-        help="Keep this threshold below, to compare it with others.",
-    )
+def pin_button(name: str) -> None:
+    told = "Keep this threshold below, to compare it with others."
+    button("Pin", deciding.pin, name, icon=":material/push_pin:", help=told)
 
 
-def pinned(work: Workspace, name: str) -> None:
-    pins = work.view.pins.get(name)
+def pinned(session: Session, name: str) -> None:
+    pins = [policy.cut for policy in session.view.pins if policy.score.name == name]
     if pins:
         with st.container(border=True, key="pinned", gap=None):
-            draw.blocks(threshold.pinned(work.evaluation, name, pins))
-            st.button("Clear the pins", type="tertiary", on_click=pins.clear)
+            draw.blocks(threshold.pinned(session.evaluation, name, pins))
+            button("Clear the pins", deciding.clear_pins, name, type="tertiary")
 
 
-def tabs(work: Workspace, name: str) -> None:
-    evaluation, scored = work.evaluation, work.evaluation.choosing.scored[name]
-    panes: dict[str, Callable[[Workspace, str], None]] = {}
-    if evaluation.task != "multiclass":
-        if scored.has_scores:
+def tabs(session: Session, name: str) -> None:
+    evaluation, analysis = session.evaluation, session.evaluation.choosing.analyses[name]
+    panes: dict[str, Callable[[Session, str], None]] = {}
+    if "f1" in evaluation.policy_kind.metrics:
+        if analysis.has_scores:
             panes |= {
                 "Against the threshold": _against_threshold,
                 "Best thresholds": _best_thresholds,
@@ -88,42 +67,41 @@ def tabs(work: Workspace, name: str) -> None:
         panes |= {"All metrics": _all_metrics, "Another prevalence": _prevalence}
     panes |= {
         "Rows in a cell": _rows,
-        "Which metric when": lambda work, name: draw.blocks(guide.GUIDE),
+        "Which metric when": lambda session, name: draw.blocks(guide.GUIDE),
     }
     for tab, pane in zip(
         st.tabs(list(panes), on_change="rerun", key="details"), panes.values(), strict=True
     ):
         if tab.open:
             with tab:
-                pane(work, name)
+                pane(session, name)
 
 
-def _against_threshold(work: Workspace, name: str) -> None:
-    e = work.evaluation
+def _against_threshold(session: Session, name: str) -> None:
+    e = session.evaluation
     draw.blocks(
         [
             chart(
                 "Metrics against the threshold",
                 lambda: curves.against_threshold(
-                    e.choosing.scored[name], e.decisions[name].threshold, e.settings.stakes
+                    e.choosing.analyses[name], e.choices[name].policy.cut, e.settings.stakes
                 ),
             )
         ]
     )
 
 
-def _all_metrics(work: Workspace, name: str) -> None:
-    draw.blocks(threshold.all_metrics(work.evaluation, name)[1:])
+def _all_metrics(session: Session, name: str) -> None:
+    draw.blocks(threshold.all_metrics(session.evaluation, name)[1:])
 
 
-def _best_thresholds(work: Workspace, name: str) -> None:
-    choices = advice.common_choices(work.evaluation, name)
-    labels = {
-        goal: phrasing.capital(str(aim_of(goal, CHOOSABLE)).removeprefix("the "))
-        for goal in choices
-    }
+def _best_thresholds(session: Session, name: str) -> None:
+    choices = common_choices(
+        session.evaluation.choosing.analyses[name], session.evaluation.settings.stakes
+    )
+    labels = {goal: phrasing.capital(goal.phrase) for goal in choices}
     grid = threshold.side_by_side(
-        work.evaluation, name, {labels[goal]: value for goal, value in choices.items()}
+        session.evaluation, name, {labels[goal]: value for goal, value in choices.items()}
     )
 
     def figures(cells: list[str]) -> None:
@@ -139,23 +117,23 @@ def _best_thresholds(work: Workspace, name: str) -> None:
             figures(list(grid.header[1:]))
         for goal, row in zip(choices, grid.rows, strict=True):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button(labels[goal], width=320, on_click=goals.adopt, args=(work, name, goal))
+                button(labels[goal], deciding.set_goal, name, goal, width=320)
                 figures([plain(cell) for cell in row[1:]])
 
 
-def _prevalence(work: Workspace, name: str) -> None:
+def _prevalence(session: Session, name: str) -> None:
     percent_box(
         "Share of positives expected in use",
         "prevalence",
-        work.evaluation.settings.prevalence,
-        lambda share: work.change(prevalence=share),
+        session.evaluation.settings.prevalence,
+        setting("prevalence"),
         width=280,
     )
-    draw.blocks(threshold.other_prevalence(work.evaluation, name))
+    draw.blocks(threshold.other_prevalence(session.evaluation, name))
 
 
-def _rows(work: Workspace, name: str) -> None:
-    names = _ANSWER_CELLS if work.evaluation.task == "multiclass" else _CELLS
+def _rows(session: Session, name: str) -> None:
+    subset, names = session.evaluation.choosing, session.evaluation.policy_kind.cells
     cell = st.segmented_control(
         "The most confident first",
         list(names),
@@ -166,6 +144,6 @@ def _rows(work: Workspace, name: str) -> None:
         persist_state="session",
     )
     draw.rows(
-        partial(cases.in_cell, work.evaluation, work.evaluation.choosing, name, cell),
+        partial(input_rows.in_cell, subset, session.evaluation.point(subset, name), cell),
         f"rows_{cell}.csv",
     )

@@ -1,30 +1,27 @@
 """Take files from the browser, and say what was made of them."""
 
-from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from evalcore import phrasing
-from evalcore.errors import Answer, InputError, Question
-from evalcore.evaluation import cases
-from evalcore.evaluation.earlier import read_earlier
-from evalcore.reading.files import read_bytes
-from evalcore.reading.roles import proposals
-from evalcore.reading.sources import head_of
+from evalcore.errors import InputError, Question
+from evalcore.evaluation import input_rows
+from evalcore.reading.roles.resolve import proposals
 from evalcore.reading.table import Table
-from evalcore.report import rules
 from evalcore.report.blocks import Grid, Text
-from evalcore.report.plain import escaped
 from evalcore.report.sections import provenance
-from evalcore.settings import Reading
+from evalcore.report.sections.wording import chosen_how
+from evalcore.report.writers.plain import escaped
+from evalcore.session import loading
+from evalcore.session.inputs import File
+from evalcore.session.state import Draft, Session
 from pages.ui import draw
-from pages.ui.state import callback
-from pages.ui.workspace import Attempt, Workspace
+from pages.ui.state import Change, apply, button, callback
 
+_PROPOSED = {"split": "to split validation and test", "weight": "as weights", "count": "as counts"}
 SHAPES = Grid(
     ["Your model gives", "The file has columns like"],
     [
@@ -38,7 +35,7 @@ SHAPES = Grid(
 )
 
 
-def uploader(label: str, receive: Callable[[str, bytes], None], hide_label: bool = False) -> None:
+def uploader(label: str, receive: Change, hide_label: bool = False) -> None:
     # A new key empties the widget, and the upload is dropped by hand, or its bytes would stay.
     key = f"{label} {st.session_state.get('uploads', 0)}"
 
@@ -49,7 +46,7 @@ def uploader(label: str, receive: Callable[[str, bytes], None], hide_label: bool
             if context is not None:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
             with st.spinner("Reading the file…"):
-                receive(file.name, file.getvalue())
+                apply(receive, File(file.getvalue(), file.name))
 
     st.file_uploader(
         label,
@@ -59,125 +56,76 @@ def uploader(label: str, receive: Callable[[str, bytes], None], hide_label: bool
     )
 
 
-def second_files(work: Workspace, attempt: Attempt) -> None:
-    def guarded(action: Callable[[str, bytes], None]) -> Callable[[str, bytes], None]:
-        def receive(name: str, data: bytes) -> None:
-            try:
-                action(name, data)
-            except InputError as error:
-                work.pending = replace(attempt, error=InputError(f"{name}: {error.message}"))
-
-        return receive
-
-    def add_test(name: str, data: bytes) -> None:
-        columns = replace(attempt.settings.columns, split=None, choose_on=None, test_on=None)
-        test = read_bytes(data, name, attempt.settings.reading)
-        work.open(replace(attempt, test=test, settings=replace(attempt.settings, columns=columns)))
-
+def second_files(draft: Draft) -> None:
     left, right = st.columns(2)
     with left:
-        uploader("A test file, hidden until you freeze a threshold", guarded(add_test))
-        if attempt.test is not None:
-            st.button(
-                "Remove the test file",
-                on_click=callback("no test", lambda: work.open(replace(attempt, test=None))),
-            )
+        uploader("A test file, hidden until you freeze a threshold", loading.set_test)
+        if draft.inputs.test:
+            button("Remove the test file", loading.set_test, None)
     with right:
-        uploader(
-            "An earlier JSON report, to apply its threshold to this file",
-            guarded(lambda name, data: work.apply_earlier(read_earlier(data, name))),
-        )
-        if attempt.earlier is not None:
-            st.button(
-                "Remove the earlier report",
-                on_click=callback("no earlier", lambda: work.open(replace(attempt, earlier=None))),
-            )
+        uploader("An earlier JSON report, to apply its threshold to this file", loading.set_saved)
+        if draft.inputs.saved:
+            button("Remove the earlier report", loading.set_saved, None)
 
 
-def problem(work: Workspace, attempt: Attempt, error: InputError) -> None:
+def problem(session: Session, error: InputError) -> None:
     if isinstance(error, Question):
         with st.container(border=True, gap="xsmall"):
             draw.text(error.message, lead=True)
             for number, answer in enumerate(error.answers):
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    st.button(
-                        escaped(phrasing.shortened(answer.label)),
-                        key=f"answer{number}",
-                        on_click=callback(
-                            f"answer{number}", partial(_answer, work, attempt, error, answer)
-                        ),
-                    )
+                    label = phrasing.shortened(answer.label)
+                    button(label, loading.answer, error, answer, key=f"answer{number}")
                     st.text(answer.evidence)
     else:
-        draw.error(error)
-    if work.loaded is not None:
+        draw.error(error.message)
+    if session.inputs:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{work.loaded.name} stays open as it was.")
-            st.button("Go back to it", on_click=setattr, args=(work, "pending", None))
+            st.text(f"{session.inputs.file.name} stays open as it was.")
+            button("Go back to it", partial(replace, pending=None))
 
 
-def outcome(work: Workspace, attempt: Attempt) -> None:
-    evaluation = work.views[None].evaluation
+def outcome(session: Session, draft: Draft) -> None:
+    evaluation = session.whole
     dataset = evaluation.dataset
-    sizes = [provenance.size_row(sample) for sample in dataset.samples]
-    if attempt.earlier and evaluation.decisions:
-        sizes.append(["Threshold", rules.chosen_how(evaluation, next(iter(evaluation.decisions)))])
-    draw.blocks([Grid([], [*provenance.roles(dataset), *sizes])])
+    sizes = [provenance.size_row(subset) for subset in dataset.subsets]
+    if evaluation.saved and evaluation.choices:
+        sizes.append(["Threshold", chosen_how(evaluation, next(iter(evaluation.choices)))])
+    draw.blocks([Grid([], [*provenance.roles(evaluation), *sizes])])
     draw.findings(evaluation, "data")
-    columns = attempt.settings.columns
     with st.container(horizontal=True):
         page, label = (
             ("threshold", "Choose a threshold")
-            if evaluation.task == "binary"
+            if "one_class" in evaluation.topics
             else ("multiclass", "See what to fix")
         )
         if st.button(label, type="primary", icon=":material/arrow_forward:"):
             st.switch_page(f"pages/{page}.py")
-        for answer in proposals(head_of(attempt.source or dataset.table), dataset.columns):
-            role = {
-                "split": "to split validation and test",
-                "weight": "as weights",
-                "count": "as counts",
-            }[next(iter(answer.options))]
-            if attempt.test is None or "split" not in answer.options:
-                st.button(
-                    escaped(f"Use {phrasing.quoted(answer.label)} {role}"),
-                    on_click=partial(work.set_columns, columns, **answer.options),
-                )
-        for name, scored in evaluation.choosing.scored.items():
-            if (
-                evaluation.task == "binary"
-                and name in dataset.columns.score
-                and scored.ranking["roc_auc"].value < 0.5
-                and scored.detector.sign > 0
-            ):
+        for answer in proposals(dataset.head, dataset.columns):
+            if draft.inputs.test is None or "split" not in answer.options:
+                role = _PROPOSED[next(iter(answer.options))]
+                use = partial(loading.set_columns, **answer.options)
+                button(f"Use {phrasing.quoted(answer.label)} {role}", use, draft.settings.columns)
+        for name in (
+            n for n in dataset.columns.score if n not in dataset.columns.lower_is_positive
+        ):
+            if evaluation.choosing.analyses[name].ranking["roc_auc"].value < 0.5:
                 lower = (*dataset.columns.lower_is_positive, name)
-                st.button(
-                    escaped(f"Low {phrasing.quoted(name)} means positive"),
-                    on_click=partial(
-                        work.set_columns, dataset.columns, lower_is_positive=lower, threshold=None
-                    ),
-                )
-    for sample in dataset.samples:
-        if sample.source.missing:
-            with st.expander(escaped(f"The dropped {sample.title or ''} rows")):
+                flip = partial(loading.set_columns, lower_is_positive=lower, threshold=None)
+                button(f"Low {phrasing.quoted(name)} means positive", flip, dataset.columns)
+    for subset in dataset.subsets:
+        if subset.source.missing:
+            with st.expander(escaped(f"The dropped {subset.title or ''} rows")):
                 draw.rows(
-                    partial(cases.dropped, sample),
-                    f"dropped_{dataset.samples.index(sample) + 1}.csv",
+                    partial(input_rows.dropped, subset),
+                    f"dropped_{dataset.subsets.index(subset) + 1}.csv",
                 )
 
 
 def preview(table: Table) -> None:
     draw.blocks([Text(f"Read as: {provenance.read_as(table)}.", "aside")])
     st.dataframe(
-        cases.frame(table, np.arange(min(len(table), 8))).iloc[:, :60],
+        input_rows.first(table, 8).iloc[:, :60],
         hide_index=True,
         alt="The first rows",
     )
-
-
-def _answer(work: Workspace, attempt: Attempt, question: Question, answer: Answer) -> None:
-    if answer.options.keys() & {f.name for f in fields(Reading)}:
-        work.set_reading(**answer.options)
-    else:
-        work.set_columns(question.settled or attempt.settings.columns, **answer.options)

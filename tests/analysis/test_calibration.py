@@ -7,7 +7,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from evalcore.report.plain import as_text
+from evalcore.report.writers.plain import as_text
 from tests.helpers import binary, codes, opened, report, value
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from evalcore.report.plain import as_text
+from evalcore.report.writers.plain import as_text
 from tests.helpers import codes, multiclass, opened, report, value
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

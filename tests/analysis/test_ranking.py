@@ -6,6 +6,7 @@ from scipy.stats import binomtest, norm
 from sklearn.metrics import average_precision_score
 
 from evalcore.analysis.ranking import average_precision
+from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import Sweep
 from evalcore.predictions import Weights
 from tests.helpers import binary, binary_frames, codes, report, row, value
@@ -117,5 +118,5 @@ def test_the_seed_decides_the_bootstrap():
     frame = binary()
     sweep = Sweep.of(frame.y_true.to_numpy() == 1, frame.score.to_numpy(), Weights())
     point = average_precision_score(frame.y_true, frame.score)
-    first, again, other = (average_precision(sweep, point, seed) for seed in (1, 1, 2))
+    first, again, other = (average_precision(sweep, point, Resampling(seed)) for seed in (1, 1, 2))
     assert first == again != other

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from evalcore import InputError
-from evalcore.evaluation import advice, cases
+from evalcore.evaluation import input_rows
+from evalcore.evaluation.verdicts.segments import segment_verdict
 from tests.helpers import binary, cells, codes, counted, multiclass, opened, report, row, value
 
 VALID, TEST = binary(400, seed=1), binary(200, seed=2)
@@ -98,7 +99,7 @@ def test_a_small_group_is_not_called_worse():
         [binary(3000).assign(shop="usual"), tiny.assign(shop="tiny"), weak.assign(shop="weak")]
     )
     evaluation = opened(frame, by="shop")
-    groups = advice.groups(evaluation, evaluation.choosing, "score", "recall")
+    groups = segment_verdict(evaluation, evaluation.choosing, "shop", "score", "recall").groups
     marks = {group.name: (group.small, group.apart) for group in groups}
     assert (marks["tiny"], marks["weak"]) == ((True, False), (False, True))
 
@@ -106,7 +107,8 @@ def test_a_small_group_is_not_called_worse():
 def test_rows_in_a_cell_come_most_confident_first_with_their_row_numbers():
     evaluation = opened("id,y_true,score\na,0,0.6\nb,,0.99\nc,0,0.9\nd,1,0.8\ne,1,0.3\nf,1,0.1\n")
     alarms, misses = (
-        cases.in_cell(evaluation, evaluation.choosing, "score", c) for c in ("fp", "fn")
+        input_rows.in_cell(evaluation.choosing, evaluation.point(evaluation.choosing, "score"), c)
+        for c in ("fp", "fn")
     )
     assert (list(alarms["id"]), list(alarms["row"])) == (["c", "a"], [4, 2])
     assert list(misses["id"]) == ["f", "e"]

@@ -1,16 +1,18 @@
 """Every page with every kind of file. The live panel is a script, so tests/browser has it."""
 
 import gc
+import re
 import weakref
 
 import duckdb
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from evalcore.reading.engines import remote
-from evalcore.settings import Goal
-from pages.ui.workspace import Attempt, Workspace
-from tests.helpers import HOSTILE, PAYMENTS, ROOT, binary, multiclass
+from evalcore.analysis.goals import parse_goal
+from evalcore.session import deciding, loading
+from evalcore.session.state import Session
+from pages.ui.state import Holder
+from tests.helpers import HOSTILE, PAYMENTS, ROOT, binary, holding, multiclass
 
 PAGES = ("upload", "threshold", "curves", "calibration", "multiclass", "compare", "report")
 TOP = multiclass().iloc[:, 1:].idxmax(axis=1).str[2:]
@@ -28,20 +30,6 @@ FILES = {
     "multilabel": multiclass().assign(actual=lambda f: f.actual + [";cat", ""] * 75),
     "label lists": LABELS.assign(actual=lambda f: f.actual + [";cat", ""] * 75),
 }
-TABS = {
-    "threshold": (
-        "details",
-        [
-            "Best thresholds",
-            "All metrics",
-            "Another prevalence",
-            "Rows in a cell",
-            "Which metric when",
-        ],
-    ),
-    "multiclass": ("class_tabs", ["Confusion matrix", "Each class", "Averages"]),
-    "compare": ("compare_tabs", ["Models", "Segments"]),
-}
 
 
 @pytest.fixture
@@ -49,44 +37,44 @@ def dashboard(monkeypatch):
     # AppTest renders nothing from an st.App file, so this runs the router in its place.
     monkeypatch.setattr("streamlit.App", lambda main: main())
 
-    def start(attempt=None):
+    def start(session=None):
         app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
-        app.session_state["workspace"] = work = Workspace()
-        if attempt:
-            work.open(attempt)
-            assert work.loaded, work.pending.error
-        return app.run(), work
+        app.session_state["holder"] = holder = Holder(session or Session())
+        return app.run(), holder
 
     return start
 
 
-def as_upload(frame):
-    return Attempt("file.csv", frame.to_csv(index=False).encode())
+TAB_KEYS = {"threshold": "details", "multiclass": "class_tabs", "compare": "compare_tabs"}
 
 
 def visit(app, page):
     app.switch_page(f"pages/{page}.py").run()
     assert not app.exception, (page, app.exception[0].message, app.exception[0].stack_trace)
-    return " ".join([*(e.proto.body for e in app.get("html")), *(e.value for e in app.info)])
+    shown = [element.proto.body for element in app.get("html")]
+    return " ".join(
+        [*(e.value for e in app.info), *(b for b in shown if not b.startswith("<style"))]
+    )
 
 
 def visit_everything(app):
+    """Every page says something, and so does each of the tabs that it offers."""
+    opened = []
     for page in PAGES:
-        assert "ec-text" in visit(app, page)
-        key, tabs = TABS.get(page, ("", []))
-        for tab in [tab for tab in tabs if tab in [shown.label for shown in app.tabs]]:
-            app.session_state[key] = tab
+        assert re.search(r'<(p|h3) class="ec-|<table|^[^<]', visit(app, page)), page
+        for number, label in enumerate([tab.label for tab in app.tabs]):
+            app.session_state[TAB_KEYS[page]] = label
             visit(app, page)
+            assert app.tabs[number].children, (page, label)
+            opened.append(label)
+    assert {"Models", "Segments"} <= set(opened)
 
 
 @pytest.mark.parametrize("kind", [*FILES, "engine"])
 def test_every_page_and_tab_draws(dashboard, kind):
     frame = FILES.get(kind, binary()).pipe(lambda f: f.assign(shop=["a", "b"] * (len(f) // 2)))
-    if kind == "engine":
-        app, work = dashboard(Attempt("query", None, remote(duckdb.from_df(frame), "query")))
-    else:
-        app, work = dashboard(as_upload(frame))
-    work.change(by="shop")
+    session = holding(duckdb.from_df(frame) if kind == "engine" else frame)
+    app, _ = dashboard(deciding.change(session, by="shop"))
     visit_everything(app)
 
 
@@ -97,10 +85,13 @@ def test_a_replaced_file_is_let_go(dashboard, kind):
         data = frame.to_csv(index=False).encode()
         app.file_uploader[0].set_value(("file.csv", data, "text/csv")).run()
 
-    app, work = dashboard()
+    app, holder = dashboard()
     upload(FILES[kind])
     visit_everything(app)
-    first = [weakref.ref(work.loaded.source), weakref.ref(work.evaluation)]
+    first = [
+        weakref.ref(holder.session.evaluation.dataset.table),
+        weakref.ref(holder.session.evaluation),
+    ]
     upload(binary())
     gc.collect()
     assert [held() for held in first] == [None, None]
@@ -108,10 +99,10 @@ def test_a_replaced_file_is_let_go(dashboard, kind):
 
 @pytest.mark.parametrize("page", PAGES[1:])
 def test_with_no_file_each_page_offers_one(dashboard, page):
-    app, work = dashboard()
+    app, holder = dashboard()
     assert "No file is open" in visit(app, page)
     next(button for button in app.button if button.label == "20 rows").click().run()
-    assert work.loaded.name == "twenty.csv" and not app.exception
+    assert holder.session.inputs.file.name == "twenty.csv" and not app.exception
 
 
 @pytest.mark.parametrize(
@@ -124,66 +115,70 @@ def test_with_no_file_each_page_offers_one(dashboard, page):
     ],
 )
 def test_a_page_that_does_not_apply_says_why_and_where_to_go(dashboard, kind, page, reason):
-    app, _ = dashboard(as_upload(FILES[kind]))
+    app, _ = dashboard(holding(FILES[kind]))
     assert reason in visit(app, page) and app.get("page_link")
 
 
 def test_a_direction_outlives_a_change_of_the_other_scores(dashboard):
     frame = binary().assign(low=lambda f: 9 - f.score, other=lambda f: f.score**2)
-    app, work = dashboard(as_upload(frame))
+    app, holder = dashboard(holding(frame))
     app.multiselect("score").set_value(["score", "low"]).run()
     assert "no model is called better" in visit(app, "compare")
     visit(app, "upload")
     app.multiselect("lower_is_positive").set_value(["low"]).run()
     for scores, lower in ((["low", "other"], ("low",)), (["other"], ())):
         app.multiselect("score").set_value(scores).run()
-        assert work.evaluation.dataset.columns.lower_is_positive == lower
+        assert holder.session.evaluation.dataset.columns.lower_is_positive == lower
 
 
 @pytest.mark.parametrize(
     ("goal", "shown"),
     [
-        (Goal("cost", ("flagged<=50",)), {"capacity": 50}),
-        (Goal("specificity", ("recall>=0.9",), 0.95), {"bound0": "0.9", "guarantee": 0.95}),
+        (parse_goal("cost", ("flagged<=50",)), {"capacity": 50}),
+        (parse_goal("specificity", ("recall>=0.9",), 0.95), {"bound0": "0.9", "guarantee": 0.95}),
     ],
 )
 def test_the_controls_show_the_goal_after_the_columns_change(dashboard, goal, shown):
-    app, work = dashboard(as_upload(binary()))
-    work.set_goal("score", goal, cost_fp=1, cost_fn=5)
-    work.set_columns(work.attempt.settings.columns, score="score")
+    session = deciding.set_goal(
+        deciding.set_costs(holding(binary()), cost_fp=1, cost_fn=5), "score", goal
+    )
+    app, _ = dashboard(loading.set_columns(session, session.draft.settings.columns, score="score"))
     visit(app, "threshold")
     assert {key: app.session_state[key] for key in shown} == shown
 
 
 @pytest.mark.parametrize("typed", [False, True])
 def test_only_costs_that_were_typed_outlast_the_cost_form(dashboard, typed):
-    app, work = dashboard(as_upload(binary()))
+    app, holder = dashboard(holding(binary()))
     visit(app, "threshold")
-    app.button_group("mode").set_value("Cost").run()
+    app.button_group("mode").set_value("cost").run()
     if typed:
         app.text_input("cost_fn").set_value("7").run()
-    app.button_group("mode").set_value("A target").run()
-    assert work.evaluation.settings.stakes.costed == typed and work.view.error is None
+    app.button_group("mode").set_value("target").run()
+    assert (
+        holder.session.evaluation.settings.stakes.costed == typed
+        and not holder.session.view.refusal
+    )
 
 
 def test_columns_can_be_changed_and_settings_survive_page_switches(dashboard):
-    app, work = dashboard(Attempt(PAYMENTS.name, PAYMENTS.read_bytes()))
+    app, holder = dashboard(holding(PAYMENTS))
     app.multiselect("score").set_value(["linear"]).run()
     visit(app, "threshold")
     app.text_input("beta").set_value("3").run()
     visit(app, "report")
     assert "--score linear --positive 1 --beta 3.0" in app.code[0].value
     visit(app, "threshold")
-    assert app.text_input("beta").value == "3" and work.evaluation.models == ["linear"]
+    assert app.text_input("beta").value == "3" and holder.session.evaluation.models == ["linear"]
 
 
 def _with_box(dashboard, key):
-    app, work = dashboard(as_upload(binary()))
-    work.set_goal("score", Goal("precision", ("recall>=0.8", "flagged<=900")), cost_fp=1, cost_fn=5)
-    work.change(prevalence=0.1)
+    session = deciding.change(holding(binary()), cost_fp=1, cost_fn=5, prevalence=0.1)
+    goal = parse_goal("precision", ("recall>=0.8", "flagged<=900"))
+    app, holder = dashboard(deciding.set_goal(session, "score", goal))
     app.session_state["details"] = "Another prevalence"
     visit(app, "threshold")
-    return app, work, app.text_input(key)
+    return app, holder, app.text_input(key)
 
 
 @pytest.mark.parametrize(
@@ -200,10 +195,10 @@ def _with_box(dashboard, key):
     ],
 )
 def test_numbers_are_read_as_people_type_them(dashboard, key, typed, option, meant):
-    app, work, box = _with_box(dashboard, key)
+    app, holder, box = _with_box(dashboard, key)
     box.set_value(typed).run()
-    settings = work.evaluation.settings
-    assert (vars(settings) | vars(settings.stakes) | vars(settings.goal))[option] == meant
+    settings = holder.session.evaluation.settings
+    assert getattr(settings, option) == meant
     assert not app.toast and not app.exception
 
 
@@ -222,9 +217,9 @@ def test_numbers_are_read_as_people_type_them(dashboard, key, typed, option, mea
     ],
 )
 def test_a_number_that_cannot_be_used_changes_nothing(dashboard, key, typed, cause):
-    app, work, box = _with_box(dashboard, key)
-    settings, shown = work.evaluation.settings, box.value
+    app, holder, box = _with_box(dashboard, key)
+    settings, shown = holder.session.evaluation.settings, box.value
     box.set_value(typed).run()
     (told,) = [message.value for message in (*app.toast, *app.error)]
     assert cause in told.replace("\\", "") and "![a](b)" not in told
-    assert work.evaluation.settings == settings and app.text_input(key).value == shown
+    assert holder.session.evaluation.settings == settings and app.text_input(key).value == shown

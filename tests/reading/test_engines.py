@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from evalcore import InputError, limits
-from evalcore.evaluation import cases
-from evalcore.reading import engines
-from evalcore.report.html import as_html
+from evalcore.evaluation import input_rows
+from evalcore.reading.engines import counting, large_files
+from evalcore.report.writers.html import as_html
 from tests.helpers import binary, cells, codes, counted, multiclass, opened, report, value
 
 RANDOM = np.random.default_rng(1)
@@ -43,7 +43,7 @@ def engine(request):
 
 @pytest.fixture
 def binned(monkeypatch):
-    monkeypatch.setattr(engines, "MOST_GROUPS", 1000)
+    monkeypatch.setattr(counting, "MOST_GROUPS", 1000)
 
 
 def test_few_distinct_scores_are_counted_exactly(engine):
@@ -71,7 +71,7 @@ def test_binned_scores_keep_exact_counts_and_a_true_bound(engine, binned, option
 
 
 def test_binned_costs_weights_and_missing_scores(engine, binned, monkeypatch):
-    monkeypatch.setattr(engines, "MOST_GROUPS", 3000)
+    monkeypatch.setattr(counting, "MOST_GROUPS", 3000)
     frame = FRAME.assign(score=FRAME.score.mask(FRAME.index % 50 == 0))
     options = {"cost_fp": 2, "cost_fn": "amount", "weight": "w"}
     there, here = report(engine(frame), **options), report(frame, **options)
@@ -108,7 +108,9 @@ def test_features_that_need_rows_say_so():
     evaluation = opened(duckdb.from_df(FRAME), include_rows=True)
     assert "The decision" in as_html(evaluation)
     with pytest.raises(InputError, match="stayed in the engine"):
-        cases.in_cell(evaluation, evaluation.choosing, "score", "fp")
+        input_rows.in_cell(
+            evaluation.choosing, evaluation.point(evaluation.choosing, "score"), "fp"
+        )
 
 
 @pytest.mark.parametrize("kind", ["csv", "csv.gz", "folder"])
@@ -122,3 +124,33 @@ def test_files_past_the_limit_are_counted_in_place(kind, tmp_path, monkeypatch):
     assert opened(path).dataset.table.aggregated
     in_a = FRAME[FRAME.shop == "a"]
     assert cells(report(path, by="shop"), segment="a") == counted(in_a.y_true, in_a.score >= 0.5)
+
+
+@pytest.fixture
+def large(tmp_path, monkeypatch):
+    """Saves text as a file that is past the limit, and takes several blocks."""
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    monkeypatch.setattr(large_files, "BLOCK_BYTES", 9000)
+
+    def save(text):
+        (tmp_path / "large.csv").write_text(text)
+        return tmp_path / "large.csv"
+
+    return save
+
+
+def test_a_large_file_is_read_as_a_small_one_is(large):
+    frame = FRAME[["y_true", "score"]].round(4).assign(note='two\n"lines"')
+    text = frame.to_csv(index=False, float_format=lambda v: f"{100 * v:.2f}%")
+    found = report(large(f"May's run\n\n{text}Total,58.79%,\n"))
+    assert cells(found) == counted(frame.y_true, frame.score >= 0.5)
+    assert "rows_skipped" in codes(found)
+
+
+@pytest.mark.parametrize(
+    ("row", "told"), [("1,oops", '"oops" in row 3002'), ("1,0.5,7", "Row 3002")]
+)
+def test_a_fault_deep_in_a_large_file_names_its_row(large, row, told):
+    lines = FRAME[["y_true", "score"]].to_csv(index=False).splitlines()
+    with pytest.raises(InputError, match=told):
+        report(large("\n".join([*lines[:3001], row, *lines[3001:]])))

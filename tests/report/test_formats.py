@@ -11,8 +11,9 @@ import pytest
 
 import evalcore
 from evalcore import InputError
-from evalcore.report import files, rules
-from evalcore.report.spreadsheets import as_csv
+from evalcore.policy.export import as_python, as_sql
+from evalcore.report import files
+from evalcore.report.writers.spreadsheets import as_csv
 from tests.helpers import HOSTILE, binary, cells, counted, multiclass, opened, report, row, value
 
 
@@ -86,11 +87,11 @@ def test_the_python_and_the_sql_give_the_counts_shown(frame, options):
         else round(value(found, "coverage") * len(frame))
     )
     scope = {"df": frame.copy()}
-    exec(rules.python(evaluation), scope)
+    exec(as_python(evaluation.acting), scope)
     connection = duckdb.connect()
     connection.register("predictions", frame)
     assert scope["df"].iloc[:, -1].sum() == expected
-    assert connection.sql(rules.sql(evaluation)).df().iloc[:, -1].sum() == expected
+    assert connection.sql(as_sql(evaluation.acting)).df().iloc[:, -1].sum() == expected
 
 
 @pytest.fixture(scope="module")

@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from evalcore import phrasing
 from evalcore.analysis.averages import MEANINGS
-from evalcore.analysis.metrics import METRICS
 from evalcore.analysis.multiclass import worst_classes
 from evalcore.charts import groups
-from evalcore.evaluation.advice import SMALL_GROUP
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.sample import Sample
-from evalcore.report import rules
+from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.verdicts.classes import fix_first
+from evalcore.evaluation.verdicts.segments import SMALL_GROUP
+from evalcore.phrasing import number, percent, quoted
 from evalcore.report.blocks import (
     Block,
     Charts,
@@ -24,10 +22,12 @@ from evalcore.report.blocks import (
     metrics_across,
     metrics_down,
 )
-from evalcore.report.sections.ranking import titled
+from evalcore.report.sections import section, titled
+from evalcore.report.sections.wording import chosen_how, rows_of
 
 MOST_IN_MATRIX = 20
 _MOST_LISTED = 300
+_LEANINGS = {"even": "", "overpredicted": ", predicted too often", "missed": ", often missed"}
 _OVERALL = (
     "accuracy",
     "majority_accuracy",
@@ -45,21 +45,20 @@ _OVERALL = (
 _PER_CLASS = ("support", "precision", "recall", "f1", "roc_auc", "average_precision")
 
 
+@section(15, "confusions")
 def fix_section(evaluation: Evaluation) -> Section:
-    if evaluation.task != "multiclass":
-        return Section("", [])
-    sample, model = evaluation.judged, evaluation.models[0]
-    matrix = sample.confusion(model)
+    subset, model = evaluation.judged, evaluation.models[0]
+    matrix = subset.confusion(model)
     whole = len(matrix.classes) <= MOST_IN_MATRIX
-    shown = np.arange(len(matrix.classes)) if whole else matrix.most_confused(MOST_IN_MATRIX)
+    shown = matrix.by_name() if whole else matrix.most_confused(MOST_IN_MATRIX)
     title = (
         "Confusion matrix"
         if whole
         else f"Confusion matrix of the {MOST_IN_MATRIX} most confused classes"
     )
     blocks: list[Block] = [
-        worst(evaluation, sample, model),
-        confusions(sample, model),
+        worst(evaluation, subset, model),
+        confusions(subset, model),
         chart(title, lambda: groups.confusion_matrix(matrix, shown, "counts")),
     ]
     if len(matrix.classes) <= 8:
@@ -68,12 +67,13 @@ def fix_section(evaluation: Evaluation) -> Section:
             for name, row in zip(matrix.classes, matrix.dense(shown).tolist(), strict=True)
         ]
         blocks.append(Grid(["Actual, by predicted", *matrix.classes], rows))
-    return Section(titled("What to fix next", sample), blocks)
+    return Section(titled("What to fix next", subset), blocks)
 
 
-def section(evaluation: Evaluation) -> Section:
+@section(40, "classes")
+def results_section(evaluation: Evaluation) -> Section:
     blocks: list[Block] = []
-    for model in evaluation.models if evaluation.task != "binary" else []:
+    for model in evaluation.models:
         blocks += heading_for(model, evaluation.models)
         blocks += overall(evaluation, evaluation.judged, model)
         blocks.append(
@@ -82,13 +82,8 @@ def section(evaluation: Evaluation) -> Section:
     return Section(titled("Results", evaluation.judged), blocks)
 
 
-def worst(evaluation: Evaluation, sample: Sample, model: str, most: int = 10) -> Charts:
-    multilabel = evaluation.task == "multilabel"
-    results = (
-        evaluation.classes(sample, model)
-        if multilabel
-        else sample.class_results(model, evaluation.settings.stakes.beta)
-    )
+def worst(evaluation: Evaluation, subset: Subset, model: str, most: int = 10) -> Charts:
+    results = evaluation.on_all_rows(subset, model)
     support = {
         name: results.classes[name]["support"].value
         for name in worst_classes(results.classes)[:most]
@@ -98,41 +93,41 @@ def worst(evaluation: Evaluation, sample: Sample, model: str, most: int = 10) ->
     small = [names[name] for name, rows in support.items() if rows < SMALL_GROUP]
     macro = results.averages["macro"]["f1"].value
     return chart(
-        f"The {'labels' if multilabel else 'classes'} that most surely fail",
+        f"The {evaluation.class_noun[1]} that most surely fail",
         lambda: groups.dots_and_intervals(estimates, "F1", (macro, "macro F1"), small),
     )
 
 
-def confusions(sample: Sample, model: str, most: int = 8) -> Grid:
-    matrix = sample.confusion(model)
-    support = np.bincount(matrix.actual, matrix.mass)
+def confusions(subset: Subset, model: str, most: int = 8) -> Grid:
+    matrix = subset.confusion(model)
+    cells = matrix.mistakes()[:most]
     rows = [
         [
             matrix.classes[matrix.actual[cell]],
             matrix.classes[matrix.predicted[cell]],
             phrasing.amount(float(matrix.mass[cell])),
-            phrasing.percent(float(matrix.mass[cell] / support[matrix.actual[cell]])),
+            percent(share),
         ]
-        for cell in matrix.mistakes()[:most]
+        for cell, share in zip(cells, matrix.share_of_class(cells).tolist(), strict=True)
     ]
     return Grid(["Actual class", "Taken for", "Rows", "Share of the class"], rows)
 
 
 def answered_only(evaluation: Evaluation) -> list[Block]:
-    if not evaluation.abstains:
+    if evaluation.answered(evaluation.choosing) is evaluation.choosing:
         return []
     return [Text("These figures cover the answered rows only.", "aside")]
 
 
-def overall(evaluation: Evaluation, sample: Sample, model: str) -> list[Block]:
-    results = evaluation.classes(sample, model)
+def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
+    results = evaluation.results(subset, model)
     blocks = answered_only(evaluation)
     blocks.append(metrics_down({"Value": results.overall}, _OVERALL))
     if not results.averages:
         return blocks
     means = metrics_across(
         "Average",
-        {name.capitalize(): found for name, found in results.averages.items()},
+        {name.capitalize(): mean for name, mean in results.averages.items()},
         _PER_CLASS[1:],
     )
     rows = [
@@ -141,7 +136,7 @@ def overall(evaluation: Evaluation, sample: Sample, model: str) -> list[Block]:
     micro = (
         "With one class in each row, every mistake is one false alarm and one miss, so micro "
         "precision, recall and F1 all equal accuracy."
-        if evaluation.task == "multiclass"
+        if "confusions" in evaluation.topics
         else "With several labels in a row, micro F1 is no longer accuracy."
     )
     return [
@@ -151,20 +146,19 @@ def overall(evaluation: Evaluation, sample: Sample, model: str) -> list[Block]:
 
 
 def each_class(
-    evaluation: Evaluation, sample: Sample, model: str, most: int, only: list[str] | None = None
+    evaluation: Evaluation, subset: Subset, model: str, most: int, only: list[str] | None = None
 ) -> Grid:
-    classes = evaluation.classes(sample, model).classes
+    classes = evaluation.results(subset, model).classes
     names = [name for name in only or classes if name in classes]
     cut = len(names) > most
     names = worst_classes(classes)[:most] if cut else names
-    multilabel = evaluation.task == "multilabel"
     grid = metrics_across(
-        "Label" if multilabel else "Class",
+        evaluation.class_noun[0].capitalize(),
         {name: classes[name] for name in names},
         ("threshold", *_PER_CLASS),
     )
-    if multilabel and METRICS["threshold"].label in grid.header:
-        how = {rules.chosen_how(evaluation, name): None for name in names}
+    if any("threshold" in classes[name] for name in names):
+        how = {chosen_how(evaluation, name): None for name in names}
         grid = replace(grid, note=f"Thresholds: {'; or '.join(how)}. {grid.note}")
     return (
         replace(
@@ -172,4 +166,40 @@ def each_class(
         )
         if cut
         else grid
+    )
+
+
+def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
+    results = evaluation.on_all_rows(subset, model)
+    overall = {metric: percent(estimate.value) for metric, estimate in results.overall.items()}
+    micro, macro = (number(results.averages[a]["f1"].value) for a in ("micro", "macro"))
+    if "labels" in evaluation.topics:
+        return (
+            f"Each of {rows_of(subset)} can have any of {len(results.classes):,} labels. Every "
+            f"label is right in {overall['subset_accuracy']} of the rows. Micro F1 is {micro} "
+            f"and macro F1 is {macro}."
+        )
+    return (
+        f"{quoted(model) if len(evaluation.models) > 1 else 'The model'} sorts {rows_of(subset)} "
+        f"into {len(results.classes):,} classes, with accuracy {overall['accuracy']} (majority "
+        f"baseline {overall['majority_accuracy']}) and macro F1 {macro}."
+    )
+
+
+def to_fix(evaluation: Evaluation, subset: Subset, model: str) -> str:
+    classes = evaluation.on_all_rows(subset, model).classes
+    first = fix_first(classes)
+    if not first:
+        return f"No {evaluation.class_noun[0]} has a mistake to fix."
+    if "confusions" not in evaluation.topics:
+        return f"Fix first: {phrasing.names(first)}."
+    matrix = subset.confusion(model)
+    cell = matrix.mistakes()[0]
+    actual, predicted = (quoted(matrix.classes[c[cell]]) for c in (matrix.actual, matrix.predicted))
+    told = (
+        f"{quoted(n)} (F1 {number(classes[n]['f1'].value)}{_LEANINGS[first[n]]})" for n in first
+    )
+    return (
+        f"Fix first: {phrasing.listed(told)}. The commonest mistake is {actual} taken for "
+        f"{predicted} ({phrasing.counted(float(matrix.mass[cell]), 'row')})."
     )

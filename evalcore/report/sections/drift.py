@@ -2,14 +2,13 @@
 
 from functools import partial
 
-import numpy as np
-
 from evalcore import phrasing
 from evalcore.charts import probabilities
-from evalcore.evaluation import advice
-from evalcore.evaluation.earlier import distribution, stability_index
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.verdicts.drift import drift_verdict
 from evalcore.report.blocks import Block, Section, Text, chart, heading_for, metrics_down
+from evalcore.report.sections import section
 
 _THEN_AND_NOW = (
     "prevalence",
@@ -26,45 +25,44 @@ _THEN_AND_NOW = (
 )
 
 
+_MOVED = {
+    "steady": "look much the same",
+    "shifted": "have shifted somewhat",
+    "far": "have shifted a lot",
+}
+
+
+@section(10)
 def then_and_now(evaluation: Evaluation) -> Section:
-    earlier, sample = evaluation.earlier, evaluation.judged
-    if earlier is None:
-        return Section("", [])
+    blocks = compared(evaluation, evaluation.saved) if evaluation.saved else []
+    return Section("Then and now", blocks)
+
+
+def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
+    subset, names, averages = (
+        evaluation.judged,
+        evaluation.subjects,
+        (None, evaluation.headline_average),
+    )
     blocks: list[Block] = []
-    names = list(sample.scored) if evaluation.task == "multilabel" else evaluation.models
-    average = (None, "macro") if evaluation.task == "multiclass" else (None,)
     for name in names[:20]:
         then = {
-            metric: e
-            for (model, metric, mean), e in earlier.results.items()
-            if model == name and mean in average
+            m: e for (own, m, mean), e in saved.results.items() if own == name and mean in averages
         }
-        now = advice.headline_estimates(evaluation, sample, name)
+        now = evaluation.headline(subset, name)
+        columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
         blocks += heading_for(name, names)
-        blocks.append(
-            metrics_down(
-                {f"Then: {earlier.file}": then, f"Now: {sample.source.table.name}": now},
-                [m for m in _THEN_AND_NOW if m in now],
-                meanings=False,
-            )
-        )
-        if name in earlier.distributions and name in sample.scored:
-            before = earlier.distributions[name]
-            after = distribution(sample.scored[name], np.array(before.cuts))
-            index = stability_index(before, after)
-            moved = (
-                "look much the same"
-                if index < 0.1
-                else "have shifted somewhat"
-                if index < 0.25
-                else "have shifted a lot"
-            )
-            blocks.append(
-                Text(f"The scores {moved} (population stability index {phrasing.number(index)}).")
-            )
-            blocks.append(
-                chart("Scores, then and now", partial(probabilities.then_and_now, before, after))
-            )
-    if evaluation.task == "multiclass":
+        blocks.append(metrics_down(columns, [m for m in _THEN_AND_NOW if m in now], meanings=False))
+        if name in saved.distributions and name in subset.analyses:
+            drift = drift_verdict(saved.distributions[name], subset.analyses[name])
+            index = phrasing.number(drift.index)
+            blocks += [
+                Text(f"The scores {_MOVED[drift.outcome]} (population stability index {index})."),
+                chart(
+                    "Scores, then and now",
+                    partial(probabilities.then_and_now, drift.then, drift.now),
+                ),
+            ]
+    if evaluation.headline_average:
         blocks.append(Text("Precision, recall and F1 are macro averages.", "aside"))
-    return Section("Then and now", blocks)
+    return blocks

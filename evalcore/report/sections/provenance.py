@@ -1,13 +1,13 @@
 """What was read, and which column is which."""
 
 from evalcore import phrasing
-from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.sample import Sample
-from evalcore.options import SEPARATORS
+from evalcore.evaluation.subset import Subset
+from evalcore.options import Stakes
+from evalcore.parsing import SEPARATORS
 from evalcore.reading.table import Table
 from evalcore.report.blocks import Cell, Grid, Section
-from evalcore.settings import Stakes
+from evalcore.report.sections import section
 
 _KINDS = {
     "probability": "probabilities",
@@ -32,23 +32,23 @@ def read_as(table: Table) -> str:
     return ", ".join(part for part in parts if part) or "a table with named columns"
 
 
-def size_row(sample: Sample, remark: str = "") -> list[Cell]:
-    label = f"Rows ({sample.title})" if sample.title else "Rows"
-    return [label, (f"{sample.predictions.cases:,}{remark}", _class_sizes(sample))]
+def size_row(subset: Subset, remark: str = "") -> list[Cell]:
+    label = f"Rows ({subset.title})" if subset.title else "Rows"
+    return [label, (f"{subset.predictions.cases:,}{remark}", _class_sizes(subset))]
 
 
-def _class_sizes(sample: Sample) -> str:
-    counts = sample.source.class_counts
+def _class_sizes(subset: Subset) -> str:
+    counts = subset.source.class_counts
     ordered = sorted(counts, key=lambda name: -counts[name]) if len(counts) > 6 else counts
     return phrasing.listed((f"{counts[name]:,} of {phrasing.quoted(name)}" for name in ordered), 6)
 
 
-def roles(dataset: Dataset) -> list[list[Cell]]:
-    columns, sample = dataset.columns, dataset.samples[0]
+def roles(evaluation: Evaluation) -> list[list[Cell]]:
+    columns, subset = evaluation.dataset.columns, evaluation.choosing
     rows: list[list[Cell]] = [["Truth", phrasing.names(columns.truth)]]
-    if dataset.task == "binary":
-        rows.append(["Positive class", phrasing.quoted(sample.predictions.detectors[0].positive)])
-        for d in sample.predictions.detectors:
+    if evaluation.positive is not None:
+        rows.append(["Positive class", phrasing.quoted(evaluation.positive)])
+        for d in subset.predictions.detectors:
             rows.append(
                 [
                     "Model",
@@ -60,7 +60,7 @@ def roles(dataset: Dataset) -> list[list[Cell]]:
             )
     elif columns.class_score:
         rows.append(["Class scores", phrasing.names((c for _, c in columns.class_score), 4)])
-    if columns.pred and (dataset.task != "binary" or columns.confidence_column):
+    if columns.pred and (evaluation.positive is None or columns.confidence_column):
         rows.append(["Predicted class", phrasing.names(columns.pred)])
     others = {
         "Confidence in the predicted class": columns.confidence_column,
@@ -70,6 +70,7 @@ def roles(dataset: Dataset) -> list[list[Cell]]:
     return rows + [[role, phrasing.quoted(name)] for role, name in others.items() if name]
 
 
+@section(90)
 def data(evaluation: Evaluation) -> Section:
     dataset, settings = evaluation.dataset, evaluation.settings
     rows: list[list[Cell]] = [
@@ -77,10 +78,10 @@ def data(evaluation: Evaluation) -> Section:
         for table in (dataset.table, dataset.test_table)
         if table
     ]
-    rows += roles(dataset)
-    for sample in evaluation.samples:
-        dropped = f"; {sample.source.rows_dropped:,} dropped" if sample.source.rows_dropped else ""
-        rows.append(size_row(sample, dropped))
+    rows += roles(evaluation)
+    for subset in evaluation.subsets:
+        dropped = f"; {subset.source.rows_dropped:,} dropped" if subset.source.rows_dropped else ""
+        rows.append(size_row(subset, dropped))
     split = (
         f"By column {phrasing.quoted(dataset.columns.split)}."
         if dataset.columns.split
@@ -95,9 +96,9 @@ def data(evaluation: Evaluation) -> Section:
             or "One sample; how it was held out is not stated.",
         ]
     )
-    if evaluation.task == "binary":
+    if evaluation.positive is not None:
         rows.append(["Averaging", "None: each figure is for the positive class."])
-    if settings.stakes.costed:
+    if settings.costed:
         rows.append(["Costs", prices(settings.stakes)])
     return Section("The data", [Grid([], rows)])
 

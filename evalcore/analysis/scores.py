@@ -1,0 +1,136 @@
+"""One model's scores on one sample: all that can be known before a threshold is chosen."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.analysis import paired
+from evalcore.analysis.calibration import (
+    Bins,
+    DecisionCurve,
+    calibration,
+    decision_curve,
+    isotonic,
+    reliability,
+)
+from evalcore.analysis.goals import Goal
+from evalcore.analysis.intervals import Estimates
+from evalcore.analysis.metrics import Counts
+from evalcore.analysis.ranking import Band, bands, outline, ranking
+from evalcore.analysis.resampling import Resampling
+from evalcore.analysis.search import Optimum, Stability, best_threshold, stability
+from evalcore.analysis.sweep import Ranked, Steps, Sweep
+from evalcore.analysis.tally import Price, Tally
+from evalcore.caching import cached
+from evalcore.options import Stakes
+from evalcore.parsing import Cost
+from evalcore.predictions import Array, Detector, Weights
+
+Amounts = Callable[[str, Array], Array]  # a column's values, checked in the rows that need them
+
+
+class ScoreAnalysis:
+    """Thresholds here are on the detector's scale, where higher always means positive."""
+
+    def __init__(
+        self, detector: Detector, weights: Weights, amounts: Amounts, resampling: Resampling
+    ) -> None:
+        self.detector, self.weights, self.resampling = detector, weights, resampling
+        self.name = detector.name
+        self._amounts = amounts
+
+    @property
+    def has_scores(self) -> bool:
+        return self.detector.kind != "labels"
+
+    @property
+    def is_probability(self) -> bool:
+        return self.detector.kind == "probability"
+
+    def raw(self, threshold: float) -> float:
+        """To the file's own scale, and back."""
+        return threshold * self.detector.sign + 0.0
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep.of(self.detector.actual, self.detector.scores, self.weights)
+
+    @cached_property
+    def default_threshold(self) -> float:
+        scores = self.detector.scores
+        low, high = sorted((self.raw(float(scores.min())), self.raw(float(scores.max()))))
+        if low >= 0 and high <= 1:
+            return self.raw(0.5)
+        if low <= 0 <= high:
+            return 0.0
+        below, above = self.sweep.quantiles(np.array([0.5, 0.5 + 1e-11])).tolist()
+        return below / 2 + above / 2
+
+    @cached_property
+    def ranking(self) -> Estimates:
+        return ranking(self.sweep, self.resampling) if self.has_scores else {}
+
+    @cached_property
+    def outline(self) -> Steps:
+        return outline(self.sweep)
+
+    @cached_property
+    def bands(self) -> tuple[Band, Band]:
+        return bands(self.sweep, self.resampling)
+
+    @cached_property
+    def calibration(self) -> Estimates:
+        return calibration(self.sweep, self.resampling) if self.is_probability else {}
+
+    @cached_property
+    def reliability(self) -> tuple[Bins, tuple[Array, Array]]:
+        return reliability(self.sweep), isotonic(self.sweep)
+
+    @cached_property
+    def decision_curve(self) -> DecisionCurve:
+        return decision_curve(self.sweep)
+
+    @cached_property
+    def top_tenth(self) -> Counts:
+        return Tally(self.sweep).at(float(self.sweep.quantiles(np.array([0.9 + 1e-9]))[0]))
+
+    @cached_property
+    def pairing(self) -> tuple[Array, Array]:
+        """What a comparison with another model needs of each row."""
+        return paired.placements(self.detector, self.sweep), paired.precision_bins(
+            self.detector, self.sweep
+        )
+
+    def tally(self, stakes: Stakes) -> Tally:
+        if stakes.cost_fp is None or stakes.cost_fn is None:
+            return Tally(self.sweep, stakes.beta)
+        prices = self._price(stakes.cost_fp, False), self._price(stakes.cost_fn, True)
+        return Tally(self.sweep, stakes.beta, prices)
+
+    def optimum(self, goal: Goal, stakes: Stakes) -> Optimum:
+        return self._optimum(goal, _relevant(stakes, goal))
+
+    def stability(self, goal: Goal, stakes: Stakes) -> Stability | None:
+        return self._stability(goal, _relevant(stakes, goal))
+
+    @cached()
+    def _optimum(self, goal: Goal, stakes: Stakes) -> Optimum:
+        return best_threshold(self.tally(stakes), goal)
+
+    @cached()
+    def _stability(self, goal: Goal, stakes: Stakes) -> Stability | None:
+        return stability(self.tally(stakes), goal, self._optimum(goal, stakes), self.resampling)
+
+    @cached(4)
+    def _price(self, cost: Cost, positives: bool) -> Price:
+        if not isinstance(cost, str):
+            return cost
+        rows = self.detector.actual == positives
+        amounts, weight = self._amounts(cost, rows), self.weights.weight
+        weights = Weights(amounts if weight is None else amounts * weight, self.weights.count)
+        return Ranked.of(self.detector.scores, weights, rows)
+
+
+def _relevant(stakes: Stakes, goal: Goal) -> Stakes:
+    return stakes if any(metric.name in ("fbeta", "cost") for metric in goal.metrics) else Stakes()

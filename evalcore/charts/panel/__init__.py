@@ -1,0 +1,1 @@
+"""The slider with its matrix and curves, for the dashboard and the HTML report alike."""

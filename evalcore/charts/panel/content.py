@@ -1,0 +1,172 @@
+"""The live panel: its markup, and every word and position that it shows at each stop.
+
+panel.js holds no formula and no number format. It looks a stop up, and copies it to the page.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.analysis.metrics import METRICS
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.analysis.stops import BARS, Scale, is_crowded, stop_thresholds
+from evalcore.analysis.tally import Tally
+from evalcore.caching import cached
+from evalcore.charts import style
+from evalcore.charts.panel.layout import Layout, Plot, layout_for
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.options import Stakes
+from evalcore.parsing import threshold_text
+from evalcore.policy.policy import Policy
+from evalcore.predictions import Array
+
+_FOLDER = Path(__file__).parent
+SCRIPT = (_FOLDER / "panel.js").read_text("utf-8")
+CSS = (
+    ".ec-panel{"
+    + "".join(f"--{cell}:{shade};" for cell, shade in style.CELL_COLOURS.items())
+    + "}\n"
+    + (_FOLDER / "panel.css").read_text("utf-8")
+)
+_TEMPLATE = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """All that stays the same while the threshold moves."""
+
+    analysis: ScoreAnalysis
+    tally: Tally
+    layout: Layout
+    thresholds: Array
+
+    @cached_property
+    def stops(self) -> str:
+        return json.dumps(self.columns(self.thresholds), separators=(",", ":"))
+
+    @cached_property
+    def empty_markup(self) -> str:
+        return self.markup({})
+
+    @cached_property
+    def signature(self) -> str:
+        return hashlib.sha256((self.stops + self.empty_markup).encode()).hexdigest()
+
+    def columns(self, thresholds: Array) -> dict[str, list[Any]]:
+        counts = self.tally.at(thresholds)
+        places = {name: scale.place(thresholds) for name, scale in self._scales.items()}
+        for plot in self.layout.plots:
+            places[f"{plot.name}_x"], places[f"{plot.name}_y"] = plot.point(counts)
+        return {
+            "threshold": [threshold_text(self.analysis.raw(t)) for t in thresholds.tolist()],
+            "rank": np.asarray(counts.flagged).tolist(),
+            **{name: style.values(np.round(column, 5)) for name, column in places.items()},
+            **self.layout.fields(counts),
+        }
+
+    def markup(self, current: dict[str, Any]) -> str:
+        """With `current` filled in, it reads rightly on paper and where scripts are blocked."""
+        return _TEMPLATE.get_template("panel.html").render(
+            layout=self.layout,
+            now=current,
+            operator="≥" if self.analysis.detector.sign > 0 else "≤",
+            rising=self.analysis.detector.sign > 0,
+            first_scale="share" if is_crowded(self.analysis) else "score",
+            scales={
+                name: _scale_markup(scale, self.layout.one_scale)
+                for name, scale in self._scales.items()
+            },
+            paths={plot.name: self._path(plot) for plot in self.layout.plots},
+        )
+
+    @cached_property
+    def _scales(self) -> dict[str, Scale]:
+        return {
+            "score": Scale(self.analysis, by_share=False),
+            "share": Scale(self.analysis, by_share=True),
+        }
+
+    def _path(self, plot: Plot) -> str:
+        x, y = plot.point(self.tally.at(self.thresholds))
+        known = np.isfinite(x) & np.isfinite(y)
+        points = list(
+            dict.fromkeys(
+                zip(
+                    (1000 * x[known]).round().tolist(),
+                    (1000 - 1000 * y[known]).round().tolist(),
+                    strict=True,
+                )
+            )
+        )
+        if not points:
+            return ""
+        if plot.stepped:
+            return f"M0 {points[0][1]:g}" + "".join(f"V{b:g}H{a:g}" for a, b in points)
+        edge = None if plot.leaves_at is None else 1000 - 1000 * plot.leaves_at
+        return "M{:g} {:g}".format(*points[0]) + "".join(
+            f"{'M' if before == b == edge else 'L'}{a:g} {b:g}"
+            for (_, before), (a, b) in pairwise(points)
+        )
+
+
+def panel(evaluation: Evaluation, name: str) -> Panel:
+    analysis, binned = evaluation.choosing.analyses[name], bool(evaluation.dataset.bins)
+    return _panel(analysis, evaluation.policy_kind, evaluation.settings.stakes, binned)
+
+
+@cached()
+def _panel(analysis: ScoreAnalysis, kind: type[Policy], stakes: Stakes, binned: bool) -> Panel:
+    # Between an engine's bin edges counts would be approximate, so no round value is a stop.
+    tally, thresholds = analysis.tally(stakes), stop_thresholds(analysis, with_round=not binned)
+    return Panel(analysis, tally, layout_for(kind)(analysis, tally, thresholds), thresholds)
+
+
+def current_stop(evaluation: Evaluation, name: str) -> dict[str, Any]:
+    """The chosen threshold as one more stop, with what is worked out for it alone."""
+    live, choice = panel(evaluation, name), evaluation.choices[name]
+    threshold = choice.policy.cut
+    if choice.how == "default" and threshold == -np.inf:
+        threshold = float(live.thresholds[-1])
+    stop = {field: column[0] for field, column in live.columns(np.array([threshold])).items()}
+    for metric, estimate in evaluation.point(evaluation.choosing, name).estimates.items():
+        if estimate.low is not None and estimate.high is not None:
+            span = phrasing.span(estimate.low, estimate.high, METRICS[metric].text)
+            stop[f"{metric}_interval"] = f"95%: {span}"
+    runs = np.array(choice.optimum.allowed if choice.optimum else (), float).reshape(-1, 2)
+    stop["allowed"] = {
+        scale: np.sort(Scale(live.analysis, scale == "share").place(runs.ravel()).reshape(-1, 2))
+        .round(4)
+        .tolist()
+        for scale in ("score", "share")
+    }
+    return stop
+
+
+def _scale_markup(scale: Scale, one_scale: bool) -> dict[str, Any]:
+    positives, negatives = scale.histogram()
+
+    def bars(mass: Array, direction: int) -> str:
+        tallest = max(positives.max(), negatives.max()) if one_scale else mass.max()
+        # The square root keeps thin tails in sight.
+        heights = np.sqrt(mass / (tallest or 1)) * 48 * direction
+        return "".join(
+            f"M{i + 0.08:g} 50v{h:.1f}h.84V50z" for i, h in enumerate(heights.tolist()) if h
+        )
+
+    write = phrasing.percent if scale.by_share else "{:g}".format
+    return {
+        "bars": BARS,
+        "positives": bars(positives, -1),
+        "negatives": bars(negatives, 1),
+        "ticks": [(write(v), p) for v, p in scale.ticks()],
+    }

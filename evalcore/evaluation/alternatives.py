@@ -1,0 +1,30 @@
+"""Thresholds worth a look besides the chosen one."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from evalcore.analysis.goals import Goal, parse_goal
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.caching import cached
+from evalcore.errors import InputError
+from evalcore.options import Stakes
+
+_COMMON_GOALS = (
+    *map(parse_goal, ("f1", "fbeta", "youden", "mcc")),
+    *(parse_goal("precision", [rule]) for rule in ("recall>=0.8", "recall>=0.9")),
+    *(parse_goal("recall", [rule]) for rule in ("precision>=0.8", "fpr<=0.01")),
+)
+
+
+@cached()
+def common_choices(analysis: ScoreAnalysis, stakes: Stakes) -> dict[Goal, float]:
+    """The best threshold under each common goal that can be met."""
+    thresholds = {}
+    for goal in (*_COMMON_GOALS, *([parse_goal("cost")] if stakes.costed else [])):
+        with suppress(InputError):
+            thresholds[goal] = analysis.optimum(goal, stakes).threshold
+    return thresholds
+
+
+def without_guarantee(analysis: ScoreAnalysis, goal: Goal, stakes: Stakes) -> float:
+    return analysis.optimum(replace(goal, guarantee=None), stakes).threshold

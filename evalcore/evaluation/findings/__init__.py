@@ -1,0 +1,1 @@
+"""The findings: when a number can't be trusted, and why."""

@@ -1,0 +1,138 @@
+"""The findings about how a threshold was chosen, and whether it held."""
+
+from collections.abc import Iterator
+
+from evalcore import phrasing
+from evalcore.analysis.goals import Goal
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.evaluation.evaluation import Evaluation, Policies
+from evalcore.findings import Finding
+
+
+def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
+    def lead(name: str) -> str:
+        return f"For {phrasing.quoted(name)}: " if len(evaluation.choices) > 1 else ""
+
+    for name, choice in evaluation.choices.items():
+        if choice.goal is None or choice.optimum is None:
+            continue
+        analysis, of = evaluation.choosing.analyses[name], lead(name)
+        if choice.optimum.ties:
+            tied = phrasing.listed(
+                phrasing.threshold(analysis.raw(t))
+                for t in (choice.policy.cut, *choice.optimum.ties)
+            )
+            yield Finding(
+                "tied_thresholds",
+                f"{of}Thresholds {tied} are equally good. The one that flags fewest was taken.",
+                "threshold",
+                "note",
+                name,
+            )
+        if not evaluation.tested:
+            yield _same_data(evaluation, analysis, choice.goal, of)
+        if choice.goal.guarantee:
+            yield Finding(
+                "guarantee_assumption",
+                "The guarantee assumes that new data is drawn like this data. It is about the "
+                "long-run rate: one finite test set can still fall short by chance.",
+                "threshold",
+                "note",
+            )
+    for check in evaluation.checks:
+        if not check.passed:
+            where = "the test rows" if evaluation.tested else "the new rows"
+            yield Finding(
+                "missed_on_test",
+                f"{lead(check.subject)}On {where}, {check}",
+                "threshold",
+                subject=check.subject,
+            )
+    if evaluation.seen_on_test:
+        yield Finding(
+            "changed_after_test",
+            "The threshold was changed after test results were seen (at "
+            f"{phrasing.listed(map(_rules, evaluation.seen_on_test))}), "
+            "so the test rows are no longer an independent check.",
+            "threshold",
+        )
+    yield from _of_saved(evaluation)
+    yield from _of_scales(evaluation)
+
+
+def _same_data(evaluation: Evaluation, analysis: ScoreAnalysis, goal: Goal, of: str) -> Finding:
+    stability = analysis.stability(goal, evaluation.settings.stakes)
+    optimism = stability.optimism if stability else {}
+    gaps = [
+        f"{metric.phrase} by about {metric.text(abs(optimism[metric.name]))}"
+        for metric in goal.metrics
+        if not metric.counts_rows
+        and optimism.get(metric.name, 0) * metric.better
+        >= (0.5 if metric.kind == "amount" else 0.001)
+    ]
+    size = (
+        f": resampling the choice says that it flatters {phrasing.listed(gaps)}"
+        if gaps
+        else (", though only slightly" if stability else "")
+    )
+    rates = [c for c in goal.constraints if c.metric.among not in ("", "rows")]
+    risk = " Without a guarantee, new data misses such a target about half the time."
+    return Finding(
+        "chosen_on_same_data",
+        f"{of}Chosen and scored on the same rows, so these numbers are optimistic{size}."
+        + (risk if rates and not goal.guarantee else ""),
+        "threshold",
+        subject=analysis.name,
+    )
+
+
+def _of_saved(evaluation: Evaluation) -> Iterator[Finding]:
+    saved = evaluation.saved
+    if saved is None:
+        return
+    then, now = saved.settings, evaluation.dataset.columns
+    lost = [
+        f"the {role} column {phrasing.quoted(getattr(then, role))}"
+        for role in ("weight", "count")
+        if getattr(then, role) and not getattr(now, role)
+    ]
+    if then.stakes.costed and not evaluation.settings.costed:
+        lost.append("costs")
+    if lost:
+        message = f"The earlier report used {phrasing.listed(lost)}, and these results don't."
+        yield Finding("earlier_column_missing", message)
+    frozen = {name for name, choice in evaluation.choices.items() if choice.how == "report"}
+    changed = [
+        name for name, policy in saved.policies.items() if name not in frozen and policy.acts
+    ]
+    if changed:
+        yield Finding(
+            "earlier_rule_changed",
+            f"The earlier report's rule for {phrasing.names(changed)} is not the one applied here: "
+            "the threshold, the column, the positive class or the direction differs.",
+            "threshold",
+        )
+
+
+def _of_scales(evaluation: Evaluation) -> Iterator[Finding]:
+    """A frozen threshold means nothing on scores of another kind."""
+    for name, analysis in evaluation.judged.analyses.items():
+        then: str = evaluation.choosing.analyses[name].detector.kind
+        where = f"{evaluation.choosing.title} rows"
+        if evaluation.saved and evaluation.choices[name].how == "report":
+            then, where = evaluation.saved.score_kinds[name], "earlier report"
+        if then != analysis.detector.kind:
+            kinds = (
+                ("stayed within", "leaves") if then == "probability" else ("left", "stays within")
+            )
+            yield Finding(
+                "score_scale_changed",
+                f"In the {where}, {phrasing.quoted(name)} {kinds[0]} the range 0 to 1, and here it "
+                f"{kinds[1]} it. The threshold holds only if both are on the same scale.",
+                "threshold",
+                subject=name,
+            )
+
+
+def _rules(policies: Policies) -> str:
+    return phrasing.listed(map(str, policies), 1000) or "the model's own classes"

@@ -1,0 +1,51 @@
+"""All the findings of an evaluation, in the order in which they are shown."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from evalcore.caching import cached
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.findings.choice import of_choice
+from evalcore.evaluation.findings.scores import of_bins, of_values
+from evalcore.findings import Finding, about
+
+_MOST_OF_A_KIND = 6
+
+
+def findings(evaluation: Evaluation, subject: str | None = None) -> list[Finding]:
+    """With a subject, those about other models or labels are left out."""
+    return _trimmed(f for f in _all(evaluation) if subject is None or f.subject in (None, subject))
+
+
+@cached()
+def _all(evaluation: Evaluation) -> list[Finding]:
+    noted, bins = list(evaluation.dataset.findings), evaluation.dataset.bins
+    for subset in evaluation.subsets:
+        noted += subset.source.findings
+        abstains = evaluation.answered(subset) is not subset
+        which = " ".join(filter(None, ["answered" * abstains, subset.title]))
+        where = f"On the {which} rows: " if which else ""
+        noted += [replace(f, message=where + f.message) for f in evaluation.findings_on(subset)]
+    for name, analysis in evaluation.choosing.analyses.items():
+        is_confidence = name in evaluation.choosing.classifiers
+        noted += about(name, [] if is_confidence else of_values(analysis))
+        edges = next(iter(bins.values()), None) if is_confidence else bins.get(name)
+        if edges:
+            noted += about(name, of_bins(evaluation.point(evaluation.choosing, name), edges))
+    return [*noted, *of_choice(evaluation)]
+
+
+def _trimmed(noted: Iterable[Finding]) -> list[Finding]:
+    """Warnings first, and only a few of each kind: 300 labels can share one fault."""
+    kept, seen = [], Counter[str]()
+    distinct = list({(finding.code, finding.message): finding for finding in noted}.values())
+    totals = Counter(finding.code for finding in distinct)
+    for finding in distinct:
+        seen[finding.code] += 1
+        more = totals[finding.code] - _MOST_OF_A_KIND
+        if seen[finding.code] == _MOST_OF_A_KIND and more:
+            kept.append(replace(finding, message=f"{finding.message} {more:,} more are like this."))
+        elif seen[finding.code] <= _MOST_OF_A_KIND:
+            kept.append(finding)
+    return sorted(kept, key=lambda finding: finding.level != "warning")

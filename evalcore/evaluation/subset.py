@@ -1,0 +1,98 @@
+"""Rows that are judged together: a whole file, one split, or one segment."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from evalcore.analysis import multiclass
+from evalcore.analysis.class_scores import score_results
+from evalcore.analysis.intervals import Results
+from evalcore.analysis.multiclass import Confusion
+from evalcore.analysis.resampling import Resampling
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.caching import cached
+from evalcore.grouping import Grouping
+from evalcore.predictions import Array, Classifier, Detector, score_kind
+from evalcore.reading.building import groupings
+from evalcore.reading.building.assemble import Assembled, amounts
+
+RIGHT = "right answers"  # the positive class of "is this answer right?"
+
+
+class Subset:
+    def __init__(
+        self, name: str | None, source: Assembled, resampling: Resampling, rows: Array | None = None
+    ) -> None:
+        self.name, self.source, self.resampling = name, source, resampling
+        self.rows = rows  # a part of the source's predictions, or None for all of them
+        self.predictions = source.predictions if rows is None else source.predictions.take(rows)
+
+    @property
+    def title(self) -> str | None:
+        """Its name in a sentence, where "valid rows" would read as the opposite of invalid."""
+        return "validation" if self.name and self.name.lower() in ("valid", "val") else self.name
+
+    @cached_property
+    def analyses(self) -> dict[str, ScoreAnalysis]:
+        """What has a threshold: binary models, labels, or a multiclass model's confidence."""
+        detectors = self.predictions.detectors + tuple(
+            Detector(m.name, RIGHT, m.actual == m.predicted, m.confidence, score_kind(m.confidence))
+            for m in self.predictions.classifiers
+            if m.confidence is not None and len(m.confidence)
+        )
+        return {detector.name: self._analysis(detector) for detector in detectors}
+
+    @property
+    def classifiers(self) -> dict[str, Classifier]:
+        return {model.name: model for model in self.predictions.classifiers}
+
+    @cached()
+    def against_rest(self, model: str, name: str) -> ScoreAnalysis:
+        classifier = self.classifiers[model]
+        code = classifier.classes.index(name)
+        actual, scores = classifier.actual == code, classifier.class_scores[code]
+        return self._analysis(Detector(name, name, actual, scores, score_kind(scores)))
+
+    @cached()
+    def confusion(self, model: str) -> Confusion:
+        return multiclass.confusion(self.classifiers[model], self.predictions.weights)
+
+    @cached()
+    def class_results(self, model: str, beta: float) -> Results:
+        return multiclass.class_results(self.confusion(model), beta, self.resampling)
+
+    @cached()
+    def class_score_results(self, model: str) -> Results:
+        return score_results(self.classifiers[model], self.predictions.weights, self.resampling)
+
+    def part(self, rows: Array) -> "Subset":
+        rows = rows if self.rows is None else self.rows[rows]
+        return Subset(self.name, self.source, self.resampling, rows)
+
+    def parts(self, grouping: Grouping) -> dict[str, "Subset"]:
+        sizes = grouping.sizes(self.predictions.weights.mass)
+        return {name: self.part(rows) for name, rows in grouping.rows.items() if sizes[name]}
+
+    @cached(3)
+    def segments(self, column: str) -> dict[str, "Subset"]:
+        table, rows = self.source.table, self.positions(np.arange(self.predictions.length))
+        name = table.find(column)
+        cells = replace(table, cells=table.cells.select([name]))
+        cells = cells if len(rows) == len(table) else cells.take(rows)
+        return self.parts(groupings.segments(cells, name, self.predictions.weights))
+
+    def positions(self, rows: Array) -> Array:
+        """Where these rows are in the table."""
+        return self.source.positions(rows if self.rows is None else self.rows[rows])
+
+    def _analysis(self, detector: Detector) -> ScoreAnalysis:
+        prices = partial(_amounts, self.source, self.rows)
+        return ScoreAnalysis(detector, self.predictions.weights, prices, self.resampling)
+
+
+def _amounts(source: Assembled, rows: Array | None, column: str, needed: Array) -> Array:
+    positions = source.positions(np.arange(len(needed)) if rows is None else rows)
+    required = np.zeros(len(source.table), bool)
+    required[positions[needed]] = True
+    return amounts(source.table, source.table.find(column), required, "a cost")[positions]

@@ -1,0 +1,141 @@
+"""Options' values as people type them. Each parser also takes what it returns."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from evalcore import phrasing
+from evalcore.errors import InputError
+
+Cost = float | str  # a number, or the column that holds each row's amount
+NOBODY = "none"  # how "flag nobody" is typed where a threshold goes
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def threshold_text(value: float) -> str:
+    return NOBODY if math.isnan(value) else phrasing.exact(value)
+
+
+def parse_number(option: str, value: Any) -> float:
+    """A number as people type it: 0.8, 0,8 or 80%."""
+    text = str(value).strip().replace("−", "-")
+    what = phrasing.capital(option.replace("_", " "))
+    if re.fullmatch(r"[+-]?[1-9]\d*,\d{3}", text):
+        raise InputError(
+            f"{what}: the comma in {phrasing.quoted(value)} may mark thousands or decimals. "
+            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
+        )
+    text = text.replace(",", ".")
+    try:
+        number = float(text[:-1].strip() + "e-2") if text.endswith("%") else float(text)
+    except ValueError:
+        number = math.nan
+    if math.isnan(number):
+        raise InputError(
+            f"{what} must be a number such as 0.5 or 1200, not {phrasing.quoted(value)}."
+        )
+    return number
+
+
+def parse_threshold(option: str, value: Any) -> float:
+    if value != value or str(value).strip().lower() in (NOBODY, "nobody", "flag nobody"):
+        return math.nan
+    return parse_number(option, float(value) if isinstance(value, Real) else value)
+
+
+def _several(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def one_text(option: str, value: Any) -> str:
+    return str(value)
+
+
+def texts(option: str, value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, _several(value))))
+
+
+def class_scores(option: str, value: Any) -> tuple[tuple[str, str], ...]:
+    pairs = []
+    for item in value.items() if isinstance(value, Mapping) else _several(value):
+        pair = _split_pair(item) if isinstance(item, str) else tuple(_several(item))
+        if len(pair) != 2:
+            raise InputError(f"{flag(option)} takes CLASS=COLUMN, not {phrasing.quoted(item)}.")
+        pairs.append((str(pair[0]), str(pair[1])))
+    return tuple(pairs)
+
+
+def _split_pair(text: str) -> tuple[str, ...]:
+    # Classes such as "<=50K" hold an equals sign, and then so may the column named after them.
+    signs = [i for i, c in enumerate(text) if c == "="]
+    if not signs:
+        return (text,)
+    named = [i for i in signs if i and text[:i] in text[i + 1 :]]
+    plain = [i for i in signs if i and text[i - 1] not in "<>!"]
+    at = named[-1] if named else (plain or signs)[0]
+    return text[:at], text[at + 1 :]
+
+
+def thresholds(option: str, value: Any) -> tuple[tuple[str | None, float], ...]:
+    pairs: dict[str | None, float] = {}
+    for item in value.items() if isinstance(value, Mapping) else _several(value):
+        if isinstance(item, str):
+            name, _, item = item.rpartition("=")
+            item = (name or None, item)
+        key, number = item if isinstance(item, tuple) else (None, item)
+        key = None if key is None else str(key)
+        if key in pairs:
+            raise InputError("Two thresholds were given for the same scores. Keep one.")
+        pairs[key] = parse_threshold(option, number)
+    return tuple(pairs.items())
+
+
+def between(low: float, high: float) -> Callable[[str, Any], float]:
+    def parse(option: str, value: Any) -> float:
+        number = parse_number(option, value)
+        if not low < number < high:
+            raise InputError(
+                f"{phrasing.capital(option)} must be above {low:g} and below {high:g}, "
+                f"not {phrasing.exact(number)}."
+            )
+        return number
+
+    return parse
+
+
+def cost(option: str, value: Any) -> Cost:
+    try:
+        number = parse_number(option, value)
+    except InputError:
+        return str(value)
+    if not 0 <= number < 1e50:
+        raise InputError(f"A cost must be 0 or more, and finite, not {phrasing.quoted(value)}.")
+    return number
+
+
+def whole(option: str, value: Any) -> int:
+    if not str(value).isdecimal() or len(str(value)) > 18:
+        raise InputError(
+            f"{flag(option)} takes a whole number of up to 18 digits, not {phrasing.quoted(value)}."
+        )
+    return int(value)
+
+
+def separator_mark(option: str, value: Any) -> str:
+    separator = SEPARATORS.get(str(value).lower(), "\t" if value == "\\t" else str(value))
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise InputError(f"The separator is one character or one of {', '.join(SEPARATORS)}.")
+    return separator
+
+
+def decimal_mark(option: str, value: Any) -> str:
+    mark = {"point": ".", "comma": ","}.get(str(value).lower(), str(value))
+    if mark not in (".", ","):
+        raise InputError(f"The decimal mark is point or comma, not {phrasing.quoted(value)}.")
+    return mark

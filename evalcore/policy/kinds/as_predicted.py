@@ -1,0 +1,43 @@
+"""A model that gives only its predicted class has made the decision itself."""
+
+from dataclasses import replace
+from typing import Any
+
+from evalcore import phrasing
+from evalcore.analysis.goals import Goal
+from evalcore.analysis.intervals import Estimates
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.options import Settings
+from evalcore.policy.kinds.threshold import Threshold
+from evalcore.policy.policy import Choice
+from evalcore.policy.score import Score
+
+
+class AsPredicted(Threshold):
+    adjustable = False
+
+    @classmethod
+    def wanted(cls, analysis: ScoreAnalysis, settings: Settings) -> bool:
+        return not analysis.has_scores
+
+    @classmethod
+    def choose(
+        cls, score: Score, analysis: ScoreAnalysis, settings: Settings, goal: Goal | None
+    ) -> Choice:
+        name, positive = score.name, analysis.detector.positive
+        words = f"{phrasing.quoted(positive)} is predicted"
+        words = words if name == positive else f"{name} is {phrasing.quoted(positive)}"
+        return Choice(cls(replace(score, words=words), 0.5), "labels")
+
+    def fixed_in(self, settings: Settings) -> Settings:
+        return settings
+
+    @property
+    def rule(self) -> str:
+        return self.score.words
+
+    def as_json(self) -> dict[str, Any]:
+        return {}
+
+    def described(self) -> Estimates:
+        return {}

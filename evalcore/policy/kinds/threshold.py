@@ -1,0 +1,40 @@
+"""Flag a row when its score reaches a threshold."""
+
+from dataclasses import replace
+from typing import ClassVar, Self
+
+from evalcore.analysis.intervals import Estimates
+from evalcore.analysis.metrics import CHOOSABLE
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.options import Settings, Stakes
+from evalcore.policy.policy import Policy
+from evalcore.policy.score import Score, score_of_class
+
+
+class Threshold(Policy):
+    metrics = CHOOSABLE
+    trade = ("precision", "recall")
+    usual_target = "recall>=0.8"
+    verified = ("flagged", "fp", "fn", "precision", "recall", "cost")
+    compared = ("tp", "fp", "fn", "tn", "precision", "recall", "f1", "fbeta")
+    cells: ClassVar = {
+        "fp": "False alarms (FP)",
+        "fn": "Misses (FN)",
+        "tp": "Found (TP)",
+        "tn": "Cleared (TN)",
+    }
+    action = "flagged"
+    score_of = staticmethod(score_of_class)
+
+    @classmethod
+    def default(cls, score: Score, analysis: ScoreAnalysis) -> Self:
+        return cls(score, analysis.raw(analysis.default_threshold))
+
+    def fixed_in(self, settings: Settings) -> Settings:
+        return replace(settings, threshold={**settings.fixed, self.score.name: self.threshold})
+
+    def measure(self, analysis: ScoreAnalysis, stakes: Stakes) -> Estimates:
+        estimates = analysis.tally(stakes).estimates(self.cut, analysis.resampling)
+        if not analysis.is_probability:
+            del estimates["net_benefit"]
+        return self.described() | estimates

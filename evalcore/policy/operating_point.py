@@ -1,0 +1,46 @@
+"""A policy at work on one set of rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from evalcore.analysis.intervals import Estimates
+from evalcore.analysis.metrics import Counts
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.analysis.tally import Tally
+from evalcore.caching import cached
+from evalcore.options import Stakes
+from evalcore.policy.policy import Policy
+from evalcore.predictions import Array
+
+
+@dataclass(frozen=True, eq=False)
+class OperatingPoint:
+    analysis: ScoreAnalysis
+    policy: Policy
+    stakes: Stakes
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.analysis.tally(self.stakes)
+
+    @property
+    def counts(self) -> Counts:
+        return self.tally.at(self.policy.cut)
+
+    @property
+    def flags(self) -> Array:
+        return self.analysis.detector.scores >= self.policy.cut
+
+    @property
+    def estimates(self) -> Estimates:
+        return _measured(self.analysis, self.policy, self.stakes)
+
+    def restated(self, prevalence: float | None) -> Estimates:
+        if prevalence is None:
+            return {}
+        return self.tally.restated(self.policy.cut, prevalence, self.analysis.resampling)
+
+
+@cached()
+def _measured(analysis: ScoreAnalysis, policy: Policy, stakes: Stakes) -> Estimates:
+    return policy.measure(analysis, stakes)

@@ -1,0 +1,1 @@
+"""A table and its column roles to `Predictions` and groupings."""

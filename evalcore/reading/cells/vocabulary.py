@@ -1,0 +1,52 @@
+"""Look-ups in vocabulary.toml."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_MEANING = {word: meaning for meaning, words in _DATA["names"].items() for word in words}
+_UNSPACED = [word for word in _MEANING if unicodedata.east_asian_width(word[0]) == "W"]
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+
+CELLS = {name: frozenset(words) for name, words in _DATA["cells"].items() if name != "pairs"}
+PAIRS: list[list[str]] = _DATA["cells"]["pairs"]
+MISSING_NUMBER = CELLS["missing_number"] | CELLS["missing_label"]
+FOLLOWS_TRUTH = frozenset(_DATA["conventions"]["follows_truth"])
+CLOSING_PAIR: list[str] = _DATA["conventions"]["closing_pair"]
+SCORE_MEANINGS = frozenset({"probability", "score", "confidence"})
+ROLE_MEANINGS = SCORE_MEANINGS | {"truth", "label", "prediction"}
+
+
+def words(name: str) -> list[str]:
+    name = unicodedata.normalize("NFKC", name)
+    if not name.isascii():
+        for word in _UNSPACED:
+            name = name.replace(word, f" {word} ")
+    return [word.casefold() for word in _WORD.findall(name)]
+
+
+def meanings(name: str) -> frozenset[str]:
+    """The lists of vocabulary.toml that a column's name draws on."""
+    parts = words(name)
+    return frozenset(_MEANING[word] for word in (*parts, "".join(parts)) if word in _MEANING)
+
+
+def subject(name: str) -> str:
+    """What a name is about, without its role: "sport" for true_sport and for p_sport."""
+    return " ".join(w for w in words(name) if w != "is" and _MEANING.get(w) not in ROLE_MEANINGS)
+
+
+def obvious_positive(keys: Iterable[str]) -> str | None:
+    """The positive side of the usual pair that these labels come from."""
+    present = set(keys)
+    return next((pair[1] for pair in PAIRS if present and present <= set(pair)), None)
+
+
+def side(key: str) -> bool | None:
+    """Whether a label is a usual word for positive or for negative."""
+    if key in CELLS["positive"] or any(key == yes for _, yes in PAIRS):
+        return True
+    return False if key in CELLS["negative"] or any(key == no for no, _ in PAIRS) else None

@@ -1,0 +1,1 @@
+"""Data beyond memory: DuckDB or Spark reduces it to a table of counts."""

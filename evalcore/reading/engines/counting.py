@@ -1,0 +1,203 @@
+"""An engine reduces its rows to counts, and the usual path does the rest."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evalcore import limits, phrasing
+from evalcore.errors import InputError
+from evalcore.findings import Finding
+from evalcore.options import Columns, Settings
+from evalcore.predictions import Array
+from evalcore.reading.engines.remote import Remote, collected
+from evalcore.reading.formats.frames import read_frame
+from evalcore.reading.roles.profile import profiles
+from evalcore.reading.roles.resolve import is_listed, resolve_columns
+from evalcore.reading.table import Table
+
+MOST_GROUPS = 2_000_000
+COUNT, TOP_CLASS, TOP_SCORE = "cases counted", "top class", "top score"
+_BAD_COUNTS = "bad counts"
+Totals = dict[str, tuple[Any, Callable[[Any], Any]]]  # each row's value, and how to combine them
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    table: Table
+    columns: Columns
+    bins: dict[str, tuple[Array, Array]]  # lowest and highest score of each bin that merged some
+
+
+def reduce(source: Remote, settings: Settings) -> Reduced:
+    """Count the rows for each combination of the columns that these settings need."""
+    import narwhals as nw
+
+    head, frame = source.head, source.frame
+    columns = resolve_columns(head, settings.columns)
+    by = [head.find(settings.by)] if settings.by else []
+    costs = [head.find(c) for c in (settings.cost_fp, settings.cost_fn) if isinstance(c, str)]
+    large = collected(frame.select(nw.len()))[0][0].as_py() > MOST_GROUPS
+    findings: tuple[Finding, ...] = ()
+    if large:
+        _check_reducible(head, columns, by)
+    if large and len(columns.class_score) > 2:
+        frame, columns, findings = _without_class_scores(frame, columns)
+    scores = [c for c in columns.outputs if c not in columns.pred] if large else []
+    averaged = [c for c in dict.fromkeys([columns.weight, *costs]) if c and large]
+    wanted = [*columns.truth, *columns.outputs, columns.split, columns.weight, *by, *costs]
+    keys = {c: nw.col(c) for c in wanted if c and c not in (*scores, *averaged)}
+    keys |= {f"{column} size": _size(column) for column in averaged}
+    cuts = [0.0, 0.5, *(t for _, t in settings.threshold), settings.min_confidence or 0.0]
+    for column in scores:
+        keys[f"{column} bin"] = _bin(head, column, columns, sorted({t for t in cuts if t == t}))
+    counts = _grouped(frame, keys, _totals(columns, averaged, scores))
+    findings += source.noticed(c for c in (*wanted, columns.count) if c)
+    if columns.count and counts[_BAD_COUNTS].cast(pa.float64()).to_numpy().any():
+        raise InputError(
+            f"Column {phrasing.quoted(columns.count)} has counts that are missing, negative or "
+            "not whole. Fix them in your query, or use the column as weights."
+        )
+    table, bins = _counted(counts, scores, averaged, columns, head)
+    return Reduced(replace(table, findings=findings), replace(columns, count=COUNT), bins)
+
+
+def _size(column: str) -> Any:
+    """Like amounts share a group, so a group's mean keeps their spread and shows up bad ones."""
+    import narwhals as nw
+
+    value = nw.col(column).cast(nw.Float64)
+    return (value.abs().clip(1e-300).log(2) * 2).floor() + (value < 0).cast(nw.Float64) / 2
+
+
+def _totals(columns: Columns, averaged: list[str], scores: list[str]) -> Totals:
+    import narwhals as nw
+
+    cases = nw.col(columns.count).cast(nw.Float64) if columns.count else nw.lit(1.0)
+    totals: Totals = {COUNT: (cases, nw.Expr.sum)}
+    if columns.count:
+        valid = ((cases >= 0) & (cases % 1 == 0)).fill_null(False)
+        totals[_BAD_COUNTS] = ((~valid).cast(nw.Float64), nw.Expr.sum)
+    for column in averaged:
+        weight = nw.col(columns.weight) if columns.weight and column != columns.weight else 1.0
+        totals[column] = (nw.col(column).cast(nw.Float64) * weight * cases, nw.Expr.sum)
+    for column in scores:
+        score = nw.col(column).cast(nw.Float64).fill_nan(None)
+        totals |= {f"{column} min": (score, nw.Expr.min), f"{column} max": (score, nw.Expr.max)}
+    return totals
+
+
+def _grouped(frame: Any, keys: dict[str, Any], totals: Totals) -> pa.Table:
+    import narwhals as nw
+
+    values = keys | {name: value for name, (value, _) in totals.items()}
+    # Numbered names keep users' dots and quotes out of the engine's grouping.
+    numbered = {name: f"c{i}" for i, name in enumerate(values)}
+    grouped = (
+        frame.with_columns(**{numbered[name]: value for name, value in values.items()})
+        .group_by([numbered[name] for name in keys])
+        .agg(*(total(nw.col(numbered[name])) for name, (_, total) in totals.items()))
+    )
+    counts = collected(grouped.head(4 * MOST_GROUPS + 1))
+    limits.require_at_most(
+        len(counts),
+        4 * MOST_GROUPS,
+        "Combinations of scores and groups",
+        "Evaluate fewer models or segments at once.",
+    )
+    return counts.select(list(numbered.values())).rename_columns(list(numbered))
+
+
+def _check_reducible(head: Table, columns: Columns, by: list[str]) -> None:
+    if len(columns.truth) > 1 or is_listed(columns):
+        raise InputError(
+            "Several labels in a row can't be reduced to counts. Evaluate one label at a time, "
+            "with its own truth and score column."
+        )
+    if columns.confidence_column and len(profiles(head)[columns.truth[0]].classes) <= 2:
+        raise InputError(
+            "At this size, give the positive class's probability as the score, in place of a "
+            "two-class confidence."
+        )
+    for column in by:
+        limits.require_at_most(
+            len(profiles(head)[column].classes),
+            limits.SEGMENTS,
+            f"Groups in column {phrasing.quoted(column)}",
+            "Bin it in your query first.",
+        )
+
+
+def _without_class_scores(frame: Any, columns: Columns) -> tuple[Any, Columns, tuple[Finding, ...]]:
+    import narwhals as nw
+
+    pairs = sorted(columns.class_score)
+    frame = frame.with_columns(nw.max_horizontal(*(c for _, c in pairs)).alias(TOP_SCORE))
+    complete = ~nw.any_horizontal(*(nw.col(c).is_null() for _, c in pairs), ignore_nulls=True)
+    best = [nw.when(complete & (nw.col(c) == nw.col(TOP_SCORE))).then(nw.lit(n)) for n, c in pairs]
+    finding = Finding(
+        "class_scores_unavailable",
+        "At this size only each row's top class and top score are counted, so per-class curves, "
+        "top-k accuracy and log loss are unavailable.",
+        level="note",
+    )
+    pred = columns.pred[:1] or (TOP_CLASS,)
+    columns = replace(columns, class_score=(), pred=pred, confidence_column=TOP_SCORE)
+    return frame.with_columns(nw.coalesce(*best).alias(TOP_CLASS)), columns, (finding,)
+
+
+def _bin(head: Table, column: str, columns: Columns, cuts: list[float]) -> Any:
+    """A number that never falls as the score rises, and that steps at each fixed threshold."""
+    import narwhals as nw
+
+    score = nw.col(column).cast(nw.Float64).fill_nan(None)
+    profile = profiles(head).get(column)
+    if profile is None or profile.unit:
+        # The logit is fine-grained near 0, where fraud scores crowd.
+        inside = score.clip(1e-12, 1 - 1e-12)
+        spread = (inside / (1 - inside)).log() + score.clip(-1e3, 1e3) - inside
+    else:
+        finite = profile.present[np.isfinite(profile.present)]
+        low, middle, high = np.quantile(np.append(finite, 0.0), [0.1, 0.5, 0.9]).tolist()
+        scaled = ((score - middle) / (high - low or 1.0)).clip(-1e12, 1e12) * 4
+        spread = (scaled.clip(0.0) + 1).log() - ((0 - scaled).clip(0.0) + 1).log()
+    models = max(len(columns.score), 1)
+    steps = min(max(MOST_GROUPS ** (1 / models) / 12, 2.0), 32768.0)
+    number = (spread * steps).floor()
+    for cut in cuts:
+        number = number + (
+            score > cut if column in columns.lower_is_positive else score >= cut
+        ).cast(nw.Float64)
+    return nw.when(~score.is_null()).then(number)
+
+
+def _counted(
+    counts: pa.Table, scores: list[str], averaged: list[str], columns: Columns, head: Table
+) -> tuple[Table, dict[str, tuple[Array, Array]]]:
+    frame = counts.to_pandas()
+    bins = {}
+    for column in scores:
+        grouped = frame.groupby(f"{column} bin", dropna=False)
+        low, high = (
+            grouped[f"{column} min"].transform("min"),
+            grouped[f"{column} max"].transform("max"),
+        )
+        # A bin goes by the score at its edge, so a threshold there splits the raw rows exactly.
+        frame[column] = high if column in columns.lower_is_positive else low
+        if (low < high).any():
+            bins[column] = (np.unique(low[low < high]), np.unique(high[low < high]))
+    mass = frame[columns.weight] if columns.weight in averaged else frame[COUNT]
+    means = {c: frame[c] / (frame[COUNT] if c == columns.weight else mass) for c in averaged}
+    helpers = [f"{c} {end}" for c in scores for end in ("bin", "min", "max")]
+    helpers += [f"{c} size" for c in averaged] + ([_BAD_COUNTS] if columns.count else [])
+    frame = frame.assign(**{c: mean.where(mass != 0, 0.0) for c, mean in means.items()})
+    frame = frame.drop(columns=helpers)
+    table = read_frame(frame, head.name)
+    return replace(table, aggregated=True, reading=head.reading), bins
+
+
+def counted_by(settings: Settings) -> set[str]:
+    """The columns that an engine must group by, besides those with a role."""
+    return {c for c in (settings.by, settings.cost_fp, settings.cost_fn) if isinstance(c, str)}

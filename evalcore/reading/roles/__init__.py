@@ -1,0 +1,1 @@
+"""Which column is what, and the questions to ask where that is open."""

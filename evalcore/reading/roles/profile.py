@@ -1,0 +1,126 @@
+"""What a column's name and a sample of its values say about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.predictions import Array
+from evalcore.reading.cells import numbers, vocabulary
+from evalcore.reading.cells.labels import Labels, labels
+from evalcore.reading.table import Table
+
+_SAMPLE_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    sample: Table
+    name: str
+
+    @cached_property
+    def meanings(self) -> frozenset[str]:
+        return vocabulary.meanings(self.name)
+
+    @cached_property
+    def values(self) -> Array:
+        return self._parsed[0]
+
+    @cached_property
+    def present(self) -> Array:
+        return self.values[~np.isnan(self.values)]
+
+    @cached_property
+    def _parsed(self) -> tuple[Array, Array]:
+        return numbers.parse(self.sample, self.name, ask=False)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return labels(self.sample, self.name)
+
+    @cached_property
+    def classes(self) -> set[str]:
+        return self.labels.classes
+
+    @cached_property
+    def class_codes(self) -> Array:
+        """Each row's place among the sorted classes, or -1."""
+        return self.labels.recoded({key: i for i, key in enumerate(sorted(self.classes))})
+
+    @property
+    def numeric(self) -> bool:
+        """A few bad cells don't change what a column is; they get their own error later."""
+        return len(self.present) > len(self._parsed[1])
+
+    @cached_property
+    def fractional(self) -> bool:
+        finite = self.present[np.isfinite(self.present)]
+        return self.numeric and bool((finite % 1 != 0).any())
+
+    @cached_property
+    def unit(self) -> bool:
+        inside = (self.present >= 0) & (self.present <= 1)
+        return self.numeric and bool(inside.mean() >= 0.99)
+
+    @cached_property
+    def indicator(self) -> bool:
+        return not self.fractional and vocabulary.obvious_positive(self.classes) is not None
+
+    @cached_property
+    def bystander(self) -> bool:
+        """An id, an index, a weight, a fold: whatever is plainly not about the classes."""
+        if self.meanings & {"truth", "prediction", "probability"}:
+            return bool(self.meanings & {"other"})
+        if self.meanings & {"other", "weight"} or self.meanings == {"count"}:
+            return not self.meanings & {"model"}
+        if self.meanings & {"identifier", "split"} and not self.meanings & vocabulary.ROLE_MEANINGS:
+            return True
+        if self.fractional or not self.numeric:
+            return False
+        with np.errstate(invalid="ignore", over="ignore"):
+            return len(self.present) > 3 and bool((np.diff(self.present) == 1).all())
+
+    @property
+    def scored(self) -> bool:
+        return bool(self.meanings & vocabulary.SCORE_MEANINGS)
+
+    def describe(self) -> str:
+        if self.fractional or (self.numeric and len(self.classes) > 20):
+            low, high = (
+                phrasing.amount(float(v)) for v in (self.present.min(), self.present.max())
+            )
+            return f"numbers from {low} to {high}"
+        return "holds " + (phrasing.listed(sorted(self.labels.names), 4) or "nothing")
+
+
+def profiles(table: Table) -> dict[str, Profile]:
+    def build() -> dict[str, Profile]:
+        sample = table.spread(min(20_000, max(_SAMPLE_CELLS // len(table.names), 500)))
+        return {name: Profile(sample, name) for name in table.names}
+
+    return table.parsed("profiles", "", build)
+
+
+def is_cut_of(label: Profile, scores: Array) -> bool:
+    """Whether a two-valued column is these scores cut at some threshold."""
+    codes, known = label.class_codes, ~np.isnan(scores)
+    one, other = scores[known & (codes == 0)], scores[known & (codes == 1)]
+    if len(label.classes) != 2 or not len(one) or not len(other):
+        return False
+    return are_apart(one, other) and bool(np.nanmin(scores) < np.nanmax(scores))
+
+
+def are_apart(one: Array, other: Array) -> bool:
+    """Rounded scores may tie across the cut."""
+    return bool(one.max() <= other.min() or other.max() <= one.min())
+
+
+def sum_to_one(columns: list[Array]) -> bool:
+    """Within what rounding each to two decimals could explain."""
+    total = np.zeros(len(columns[0]))
+    with np.errstate(invalid="ignore", over="ignore"):
+        for values in columns:
+            total += values
+    total = total[~np.isnan(total)]
+    return bool(len(total) and (np.abs(total - 1) <= min(0.0051 * len(columns), 0.1)).all())

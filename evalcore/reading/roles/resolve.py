@@ -1,0 +1,296 @@
+"""Complete the user's column choices from the table, or ask the one question that is open."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore import limits, phrasing
+from evalcore.errors import Answer, InputError, Question
+from evalcore.findings import Finding
+from evalcore.options import Columns
+from evalcore.reading.cells import vocabulary
+from evalcore.reading.cells.label_lists import SINGLE, items, list_separator
+from evalcore.reading.cells.labels import in_order, key_of, labels, spelling
+from evalcore.reading.cells.numbers import numbers
+from evalcore.reading.roles.class_columns import families
+from evalcore.reading.roles.confidence import confidence_findings
+from evalcore.reading.roles.output_columns import find_outputs
+from evalcore.reading.roles.profile import Profile, profiles
+from evalcore.reading.roles.truth_columns import find_truth, is_prediction
+from evalcore.reading.table import Table
+
+
+def resolve(table: Table, given: Columns) -> Columns:
+    """Complete roles. With one truth column, `positive` is set exactly when the task is binary."""
+    columns = resolve_columns(table, given)
+    if len(columns.truth) > 1 or is_listed(columns):
+        return columns
+    return _with_positive(table, columns, _classes(table, columns))
+
+
+def resolve_columns(table: Table, given: Columns) -> Columns:
+    profiled = profiles(table)
+    columns = spelled_as_in(table, given)
+    if not columns.truth:
+        columns = replace(columns, truth=find_truth(profiled, columns))
+    for name in columns.truth:
+        _check_truth(table, profiled[name])
+    if len(columns.truth) == 1 and not columns.label_separator:
+        columns = replace(columns, label_separator=list_separator(labels(table, columns.truth[0])))
+    classes = _classes(table, columns)
+    if columns.lower_is_positive and not columns.class_score:
+        scores = columns.score or _scores_beside(profiled, columns, classes)
+        columns = replace(columns, score=tuple(dict.fromkeys(scores + columns.lower_is_positive)))
+    if not (columns.score or columns.class_score or columns.pred):
+        columns = find_outputs(profiled, columns, classes)
+    _check_combination(columns)
+    return columns
+
+
+def is_listed(columns: Columns) -> bool:
+    return columns.label_separator not in (None, SINGLE)
+
+
+def spelled_as_in(table: Table, given: Columns) -> Columns:
+    def several(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(table.find, names)))
+
+    def one(name: str | None) -> str | None:
+        return None if name is None else table.find(name)
+
+    return replace(
+        given,
+        truth=several(given.truth),
+        score=several(given.score),
+        pred=several(given.pred),
+        lower_is_positive=several(given.lower_is_positive),
+        class_score=tuple((name, table.find(column)) for name, column in given.class_score),
+        confidence_column=one(given.confidence_column),
+        weight=one(given.weight),
+        count=one(given.count),
+        split=one(given.split),
+    )
+
+
+def proposals(table: Table, columns: Columns) -> list[Answer]:
+    """Split, weight and count columns that seem to be there. They are never applied unasked."""
+    used = {*columns.truth, *columns.outputs, columns.weight, columns.count, columns.split}
+    answers = []
+    for column in profiles(table).values():
+        if column.name in used or (column.numeric and column.present.min() < 0):
+            continue
+        if column.numeric and "weight" in column.meanings and not columns.weight:
+            answers.append(Answer(column.name, "may hold sample weights", {"weight": column.name}))
+        elif (
+            column.numeric
+            and "count" in column.meanings
+            and not (columns.count or column.fractional)
+        ):
+            answers.append(
+                Answer(column.name, "may count the cases in each row", {"count": column.name})
+            )
+        elif not column.numeric and not columns.split and _marks_splits(column.classes):
+            answers.append(Answer(column.name, "marks rows for testing", {"split": column.name}))
+    return answers
+
+
+def _marks_splits(keys: set[str]) -> bool:
+    cells = vocabulary.CELLS
+    return bool(keys & cells["test"] and keys & (cells["validation"] | cells["training"]))
+
+
+def role_findings(table: Table, given: Columns, columns: Columns) -> list[Finding]:
+    profiled = profiles(table)
+    used = {*columns.truth, *columns.outputs}
+    idle = [c for c in profiled.values() if c.name not in used and not c.bystander]
+    preds = [c for c in profiled.values() if is_prediction(c) and c.name not in columns.score]
+    findings = [f for name in columns.score[:3] for f in confidence_findings(profiled[name], preds)]
+    # A score that was taken for its values alone may have a rival on another scale.
+    unnamed = bool(columns.score) and not any(profiled[name].meanings for name in columns.score)
+    spare = [
+        c.name
+        for c in idle
+        if is_prediction(c) or (c.scored and c.numeric) or (unnamed and c.fractional)
+    ]
+    if spare and not given.outputs:
+        message = (
+            f"Not used: {phrasing.names(spare)}. Add a column as a score or a prediction to "
+            "evaluate it too."
+        )
+        findings.append(Finding("columns_unused", message, level="note"))
+    for answer in proposals(table, columns):
+        message = f"Column {phrasing.quoted(answer.label)} {answer.evidence}, and is not applied."
+        if "split" in answer.options:
+            message += " Until it is, the threshold is chosen and judged on all rows."
+        findings.append(Finding("column_proposed", message, level="note"))
+    return findings
+
+
+def _scores_beside(
+    profiled: dict[str, Profile], columns: Columns, classes: dict[str, str]
+) -> tuple[str, ...]:
+    try:
+        return find_outputs(profiled, columns, classes).score
+    except InputError:
+        return ()
+
+
+def _check_truth(table: Table, truth: Profile) -> None:
+    if truth.fractional and len(np.unique(truth.present)) > min(20, max(len(truth.present) / 2, 2)):
+        raise InputError(
+            f"Column {phrasing.quoted(truth.name)} holds continuous {truth.describe()}, but the "
+            "truth must be classes. Choose another column, or cut this one into classes first.",
+            "--truth COLUMN",
+        )
+    classes = labels(table, truth.name).keys
+    if not classes:
+        raise InputError(
+            f"Column {phrasing.quoted(truth.name)} is empty. Choose another column as the truth.",
+            "--truth COLUMN",
+        )
+
+
+def _classes(table: Table, columns: Columns) -> dict[str, str]:
+    if len(columns.truth) > 1:
+        return {key_of(name): name for name in columns.truth}
+    truth = labels(table, columns.truth[0])
+    names = truth.names
+    if columns.label_separator and is_listed(columns):
+        names = [item for cell in names for item in items(cell, columns.label_separator)]
+    classes = {key_of(name): spelling(name) for name in names}
+    what = f"Classes in column {phrasing.quoted(columns.truth[0])}"
+    limits.require_at_most(
+        len(classes), limits.CLASSES, what, "If these are ids, choose another column as the truth."
+    )
+    outputs = [c for c in profiles(table).values() if c.name not in columns.truth]
+    marks = classes.keys() & vocabulary.CELLS["missing_label"]
+    if marks:  # NA is a class only where the file treats it as one
+        preds = [
+            labels(table, c.name)
+            for c in outputs
+            if c.name in columns.pred or (not columns.outputs and is_prediction(c))
+        ]
+        scored = [
+            key
+            for family in families([c for c in outputs if c.fractional], set(classes))
+            for key in family
+        ]
+        numbered = all(key.lstrip("-").isdigit() for key in classes.keys() - marks)
+        predicted = [key for pred in preds for key in pred.keys if not numbered]
+        marks -= {
+            *predicted,
+            *scored,
+            *(key_of(c) for c, _ in columns.class_score),
+            key_of(columns.positive or ""),
+        }
+    return {key: name for key, name in classes.items() if key not in marks}
+
+
+def _check_combination(columns: Columns) -> None:
+    clash = set(columns.truth) & set(columns.outputs)
+    if clash:
+        raise InputError(
+            f"Column {phrasing.names(clash)} can't be both the truth and the model's output. "
+            "Choose another column."
+        )
+    if columns.score and columns.class_score:
+        raise InputError("Give either score columns or a column for each class, not both.")
+    if set(columns.score) & set(columns.pred):
+        raise InputError("A column can't be both a score and a predicted class. Keep one role.")
+    if columns.confidence_column and len(columns.pred) != 1:
+        raise InputError(
+            "A confidence column needs exactly one predicted class beside it.", "--pred COLUMN"
+        )
+    if len({key_of(name) for name, _ in columns.class_score}) < len(columns.class_score):
+        raise InputError("A class was given two score columns. Keep one for each class.")
+    models = len(columns.score) + len(columns.pred) * (len(columns.truth) == 1)
+    limits.require_at_most(models, limits.MODELS, "Models", "Choose fewer score columns.")
+
+
+def _with_positive(table: Table, columns: Columns, actual: dict[str, str]) -> Columns:
+    classes = {key_of(name): spelling(name) for name, _ in columns.class_score} | actual
+    paired = vocabulary.obvious_positive(actual)
+    for name in columns.pred:
+        pred = labels(table, name)
+        if not (paired and vocabulary.obvious_positive(pred.classes)):
+            classes = {
+                k: n for k, n in zip(pred.keys, pred.names, strict=True) if k in pred.classes
+            } | classes
+            _check_overlap(table, name, columns.truth[0], pred.classes, actual)
+    if columns.positive is not None:
+        key = key_of(columns.positive)
+        if key not in classes and len(classes) > 1:
+            raise InputError(
+                f"The positive class {phrasing.quoted(columns.positive)} is not in column "
+                f"{phrasing.quoted(columns.truth[0])}. Choose from "
+                f"{phrasing.names(in_order(classes.values()))}."
+            )
+        return replace(columns, positive=classes.get(key, spelling(columns.positive)))
+    if len(classes) > 2 and not columns.score:
+        return columns
+    profiled = profiles(table)
+    named = {
+        key
+        for name in columns.score
+        for family in families([profiled[name]], set(classes))
+        for key in family
+    }
+    if len(columns.class_score) == 1:
+        named = {key_of(columns.class_score[0][0])}
+    obvious = vocabulary.obvious_positive(classes)
+    positive = (
+        named.pop() if len(named) == 1 and (len(columns.score) < 2 or not obvious) else obvious
+    )
+    if positive is None:
+        raise _positive_question(table, columns, classes)
+    return replace(columns, positive=classes.get(positive, positive))
+
+
+def _check_overlap(
+    table: Table, pred: str, truth: str, predicted: set[str], actual: dict[str, str]
+) -> None:
+    if profiles(table)[pred].fractional and not predicted <= actual.keys():
+        raise InputError(
+            f"Column {phrasing.quoted(pred)} holds fractions, not predicted classes. Give it as a "
+            "score.",
+            "--score COLUMN",
+        )
+    if predicted and not predicted & actual.keys() and len(predicted) + len(actual) > 2:
+        raise InputError(
+            f"No class in {phrasing.quoted(pred)} ({phrasing.names(sorted(predicted), 3)}) occurs "
+            f"in {phrasing.quoted(truth)} ({phrasing.names(sorted(actual.values()), 3)}). Write "
+            "both columns with the same labels."
+        )
+
+
+def _positive_question(table: Table, columns: Columns, classes: dict[str, str]) -> InputError:
+    truth = labels(table, columns.truth[0])
+    if not classes:
+        return InputError(
+            f"Column {phrasing.quoted(columns.truth[0])} has only missing values. Choose another "
+            "column as the truth."
+        )
+    if len(classes) > 20 and len(classes) > 0.9 * len(table):
+        return InputError(
+            f"Column {phrasing.quoted(columns.truth[0])} has a different value in nearly every "
+            "row, so it holds ids, not classes. Choose another column as the truth.",
+            "--truth COLUMN",
+        )
+    own = {key_of(name): column for name, column in columns.class_score}
+    answers = []
+    for key in in_order(classes)[:40]:
+        rows = truth.recoded({key: 0}) == 0
+        evidence = phrasing.counted(int(rows.sum()), "row")
+        score = own.get(key) or next(iter(columns.score), None)
+        values = numbers(table, score)[rows] if score else np.empty(0)
+        values = values[np.isfinite(values)]
+        if len(values):
+            evidence += f", mean {score} {phrasing.number(float((values / len(values)).sum()))}"
+        answers.append(Answer(classes[key], evidence, {"positive": classes[key]}))
+    prompt = "Which class are you looking for?"
+    if len(classes) > 2:
+        prompt = (
+            f"Column {phrasing.quoted(columns.truth[0])} has {len(classes):,} classes, and one "
+            f"score can stand for only one. {prompt}"
+        )
+    return Question(prompt, "--positive CLASS", answers, columns)

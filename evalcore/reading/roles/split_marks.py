@@ -1,0 +1,63 @@
+"""Which marks of a split column are for choosing, and which for testing."""
+
+from dataclasses import replace
+
+from evalcore import phrasing
+from evalcore.errors import Answer, InputError, Question
+from evalcore.options import Columns
+from evalcore.reading.cells.labels import key_of, labels
+from evalcore.reading.cells.vocabulary import CELLS
+from evalcore.reading.table import Table
+
+
+def with_split_names(table: Table, columns: Columns) -> Columns:
+    """`choose_on` and `test_on` as the split column spells them."""
+    if columns.split is None:
+        if columns.choose_on or columns.test_on:
+            raise InputError(
+                "Say which column marks the validation and test rows.", "--split COLUMN"
+            )
+        return columns
+    column = labels(table, columns.split)
+    names = dict(zip(column.keys, column.names, strict=True))
+
+    def spelled(value: str) -> str:
+        if key_of(value) not in names:
+            raise InputError(
+                f"Column {phrasing.quoted(columns.split)} has no rows marked "
+                f"{phrasing.quoted(value)}. Choose from {phrasing.names(names.values())}."
+            )
+        return names[key_of(value)]
+
+    def usual(kind: str) -> str | None:
+        marks = [name for key, name in names.items() if key in CELLS[kind]]
+        return marks[0] if len(marks) == 1 else None
+
+    choose_on = spelled(columns.choose_on) if columns.choose_on else usual("validation")
+    test_on = (
+        spelled(columns.test_on)
+        if columns.test_on
+        else None
+        if columns.choose_on
+        else usual("test")
+    )
+    if choose_on is None:
+        test_on = test_on or usual("test")
+        answers = [
+            Answer(
+                name, phrasing.counted(raw.total(), "row"), {"choose_on": name, "test_on": test_on}
+            )
+            for name, raw in zip(column.names, column.spellings, strict=True)
+            if name != test_on
+        ]
+        raise Question(
+            f"On which rows of {phrasing.quoted(columns.split)} is the threshold chosen?",
+            "--choose-on VALUE and --test-on VALUE",
+            answers[:40],
+            columns,
+        )
+    if choose_on == test_on:
+        raise InputError(
+            "The rows for choosing and for testing must differ, or the test proves nothing."
+        )
+    return replace(columns, choose_on=choose_on, test_on=test_on)

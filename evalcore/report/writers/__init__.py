@@ -1,0 +1,1 @@
+"""Sections to each kind of file."""

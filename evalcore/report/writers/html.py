@@ -1,0 +1,86 @@
+"""The report as one offline HTML file, and single blocks as HTML for the pages."""
+
+import base64
+import datetime
+import functools
+import gzip
+import importlib.util
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from evalcore.caching import cached
+from evalcore.charts import style
+from evalcore.charts.panel import content as panel
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.report import outline
+from evalcore.report.blocks import Block, Chart, Live
+
+_FOLDER = Path(__file__).with_name("templates")
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.filters["kind"] = lambda block: type(block).__name__
+BLOCK_CSS = (_FOLDER / "blocks.css").read_text("utf-8")
+
+
+def block_html(block: Block) -> str:
+    """Text, a grid, findings or code."""
+    return _TEMPLATES.get_template("block.html").render(block=block)
+
+
+def notebook_html(evaluation: Evaluation) -> str:
+    """No script and no chart, so that any notebook can show it."""
+    first, *others = (
+        section
+        for section in outline.sections(evaluation, with_appendix=False)
+        if not any(isinstance(block, Live) for block in section.blocks)
+    )
+    return _TEMPLATES.get_template("notebook.html").render(
+        summary=first, sections=others, css=BLOCK_CSS
+    )
+
+
+@cached()
+def as_html(evaluation: Evaluation) -> str:
+    figures: list[Any] = []
+    panels: list[Any] = []
+
+    def figure(chart: Chart) -> dict[str, int]:
+        figures.append(chart.draw())
+        return {"number": len(figures) - 1, "height": figures[-1]["layout"]["height"]}
+
+    def live(name: str) -> str:
+        sliding, stop = panel.panel(evaluation, name), panel.current_stop(evaluation, name)
+        panels.append({"stops": json.loads(sliding.stops), "chosen": stop})
+        return sliding.markup(stop)
+
+    return _TEMPLATES.get_template("report.html").render(
+        title=outline.title(evaluation),
+        today=datetime.date.today().isoformat(),
+        sections=outline.sections(evaluation),
+        subset=evaluation.choosing.title,
+        figure=figure,
+        live=live,
+        # These two are called last, when the sections have said what they need.
+        payload=lambda: _packed(
+            json.dumps({"figures": figures, "panels": panels, "config": style.CONFIG}).encode()
+        ),
+        plotly=lambda: _plotly() if figures else "",
+        css=BLOCK_CSS + panel.CSS + (_FOLDER / "report.css").read_text("utf-8"),
+        script=panel.SCRIPT + (_FOLDER / "report.js").read_text("utf-8"),
+    )
+
+
+def _packed(data: bytes) -> str:
+    return base64.b64encode(gzip.compress(data, 5, mtime=0)).decode()
+
+
+@functools.cache
+def _plotly() -> str:
+    # Found without importing plotly, which takes longer than the whole report.
+    spec = importlib.util.find_spec("plotly")
+    assert spec is not None and spec.origin is not None
+    return _packed((Path(spec.origin).parent / "package_data" / "plotly.min.js").read_bytes())

@@ -1,0 +1,159 @@
+"""The workbook, the threshold table, and CSV that a spreadsheet will not run."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from evalcore.analysis.stops import stop_thresholds
+from evalcore.errors import InputError
+from evalcore.evaluation import results
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.parsing import threshold_text
+from evalcore.reading.cells.numbers import looks_numeric
+from evalcore.report import outline
+from evalcore.report.blocks import Code, Grid, Notes, Text, plain
+
+MOST_THRESHOLDS = 20_000  # past this, the table has the slider's stops in place of every score
+
+
+def threshold_table(evaluation: Evaluation) -> Iterator[list[Any]]:
+    """On the rows for choosing, so that the table can't be used to tune on the test rows."""
+    stakes, subset = evaluation.settings.stakes, evaluation.choosing
+    left_out = ("net_benefit",) if stakes.costed else ("net_benefit", "cost")
+    metrics = [m for m in evaluation.policy_kind.metrics.values() if m.name not in left_out]
+    yield [
+        evaluation.subject_noun,
+        "threshold",
+        "chosen",
+        *(m.name for m in metrics),
+    ]
+    for name, analysis in subset.analyses.items():
+        if not analysis.has_scores:
+            continue
+        most = MOST_THRESHOLDS // len(subset.analyses)
+        small = (
+            len(analysis.sweep.positives.landmarks(most))
+            + len(analysis.sweep.negatives.landmarks(most))
+            < most // 2
+        )
+        small = small or len(analysis.detector.scores) <= most
+        chosen = evaluation.choices[name].policy.cut
+        thresholds = (
+            analysis.sweep.every.thresholds
+            if small
+            else stop_thresholds(analysis, not evaluation.dataset.bins)
+        )
+        thresholds = np.unique(np.append(thresholds, chosen))[::-1]
+        counts = analysis.tally(stakes).at(thresholds)
+        for threshold, *values in zip(
+            thresholds.tolist(), *(m.of(counts).tolist() for m in metrics), strict=True
+        ):
+            written = (
+                analysis.raw(threshold)
+                if math.isfinite(threshold)
+                else threshold_text(analysis.raw(threshold))
+            )
+            cells = [None if math.isnan(v) else int(v) if v % 1 == 0 else v for v in values]
+            yield [
+                name,
+                written,
+                "yes" if repr(threshold + 0.0) == repr(chosen + 0.0) else None,
+                *cells,
+            ]
+
+
+def as_threshold_csv(evaluation: Evaluation) -> bytes:
+    if not any(analysis.has_scores for analysis in evaluation.choosing.analyses.values()):
+        raise InputError(
+            "Predicted classes alone have no threshold table. Choose another kind of report."
+        )
+    return as_csv(threshold_table(evaluation))
+
+
+def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
+    def inert(cell: Any) -> Any:
+        formula = isinstance(cell, str) and cell.lstrip(" ").startswith(
+            ("=", "+", "-", "@", "\t", "\r", "\n")
+        )
+        return "'" + cell if formula and not looks_numeric(cell) else cell
+
+    text = io.StringIO()
+    csv.writer(text).writerows([inert(cell) for cell in row] for row in rows)
+    return text.getvalue().encode(
+        "utf-8-sig", errors="replace"
+    )  # Excel needs the mark to see UTF-8
+
+
+def as_workbook(evaluation: Evaluation) -> bytes:
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        bold, wrapped = (
+            book.add_format({"bold": True}),
+            book.add_format({"text_wrap": True, "valign": "top"}),
+        )
+        sheet = book.add_worksheet("Summary")
+        sheet.set_column(0, 0, 60)
+        sheet.set_column(1, 12, 26)
+        for number, (cells, heading) in enumerate(_summary(evaluation)):
+            _write(sheet, number, cells, bold if heading else wrapped)
+        records = [row.as_dict() for row in results.rows(evaluation)]
+        keys = [key for key in results.KEYS if any(key in row for row in records)]
+        tables: dict[str, list[list[Any]]] = {
+            "Results": [keys, *([row.get(key) for key in keys] for row in records)],
+            "Thresholds": list(threshold_table(evaluation)),
+        }
+        for name, rows in tables.items():
+            sheet = book.add_worksheet(name)
+            sheet.set_column(0, len(rows[0]), 16)
+            sheet.freeze_panes(1, 0)
+            sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
+            for number, cells in enumerate(rows):
+                _write(sheet, number, cells, None if number else bold)
+    return file.getvalue()
+
+
+def _write(sheet: Any, row: int, cells: Sequence[Any], style: Any) -> None:
+    for column, cell in enumerate(cells):
+        # A workbook keeps 16 digits, and a threshold that needs 17 must not be rounded.
+        inexact = (
+            sheet.name == "Thresholds"
+            and column == 1
+            and isinstance(cell, float)
+            and float(f"{cell:.16g}") != cell
+        )
+        if isinstance(cell, str) or inexact:
+            # XlsxWriter passes text of this form through as rich-text XML.
+            text = str(cell) + (
+                " " if str(cell).startswith("<r>") and str(cell).endswith("</r>") else ""
+            )
+            sheet.write_string(row, column, text.encode(errors="replace").decode(), style)
+        elif cell is not None and math.isfinite(cell):
+            sheet.write_number(row, column, cell, style)
+
+
+def _summary(evaluation: Evaluation) -> Iterator[tuple[list[str], bool]]:
+    yield [outline.title(evaluation)], True
+    for section in outline.sections(evaluation):
+        lines: list[tuple[list[str], bool]] = []
+        for block in section.blocks:
+            match block:
+                case Text(text, style):
+                    lines.append(([text], style == "heading"))
+                case Code(_, text):
+                    lines.append(([text], False))
+                case Notes(findings):
+                    lines += [([finding.message], False) for finding in findings]
+                case Grid(header, rows, note):
+                    lines += [
+                        (list(header), True),
+                        *((list(map(plain, row)), False) for row in rows),
+                        ([note], False),
+                    ]
+        if lines:
+            yield from [([], False), ([section.title], True), *lines]

@@ -1,0 +1,125 @@
+"""Setting, pinning and freezing a session's policy. A change that can't be made raises."""
+
+from dataclasses import replace
+from typing import Any
+
+from evalcore.analysis.goals import Goal, parse_goal
+from evalcore.errors import InputError
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.options import ByHand, ForGoal, Settings
+from evalcore.parsing import parse_threshold
+from evalcore.reading.engines.counting import counted_by
+from evalcore.session.state import Refusal, Session
+
+_MOST_PINS = 8
+
+
+def change(session: Session, **options: Any) -> Session:
+    """Set options that leave the columns' roles as they are. A refused goal is tried again."""
+    refusal = session.view.refusal
+    session = _with_settings(session, replace(session.evaluation.settings, **options))
+    return set_goal(session, refusal.subject, refusal.goal) if refusal else session
+
+
+def set_threshold(session: Session, name: str, typed: object = None) -> Session:
+    """With nothing typed, it stays where it is, and no longer follows a goal."""
+    evaluation = session.evaluation
+    policy = evaluation.choices[name].policy
+    if typed is not None:
+        policy = replace(policy, threshold=parse_threshold("threshold", typed))
+    settings = policy.fixed_in(evaluation.settings)
+    if not any(choice.goal for own, choice in evaluation.choices.items() if own != name):
+        settings = settings.with_parts(ForGoal())
+    return _with_settings(session, settings)
+
+
+def set_goal(session: Session, name: str, goal: Goal) -> Session:
+    """Models share a goal, to be compared. Other labels keep what was set by hand."""
+    if session.view.costs_assumed and not _uses_cost(goal):
+        session = remove_costs(session)
+    settings = session.evaluation.settings
+    kept = [
+        (n, t) for n, t in settings.threshold if n not in (name, None, *session.evaluation.models)
+    ]
+    try:
+        return _with_settings(
+            session, settings.with_parts(ByHand(threshold=kept), ForGoal(**goal.options))
+        )
+    except InputError as error:
+        return session.with_view(replace(session.view, refusal=Refusal(name, goal, error.message)))
+
+
+def choose_by_cost(session: Session, name: str) -> Session:
+    if not session.evaluation.settings.costed:
+        session = change(session, cost_fp=1, cost_fn=10)
+        session = session.with_view(replace(session.view, costs_assumed=True))
+    return set_goal(session, name, parse_goal("cost"))
+
+
+def set_costs(session: Session, **costs: Any) -> Session:
+    return change(session.with_view(replace(session.view, costs_assumed=False)), **costs)
+
+
+def remove_costs(session: Session) -> Session:
+    """A threshold that was chosen by cost stays where it is."""
+    evaluation = session.evaluation
+    settings = replace(evaluation.settings, cost_fp=None, cost_fn=None)
+    if evaluation.goal and _uses_cost(evaluation.goal):
+        settings = settings.with_parts(ForGoal())
+        for policy in evaluation.policies:
+            settings = policy.fixed_in(settings)
+    return _with_settings(session.with_view(replace(session.view, costs_assumed=False)), settings)
+
+
+def pin(session: Session, name: str) -> Session:
+    policy = session.evaluation.choices[name].policy
+    own = [p for p in session.view.pins if p.score.name == name and p != policy][1 - _MOST_PINS :]
+    others = clear_pins(session, name).view.pins
+    return session.with_view(replace(session.view, pins=(*others, *own, policy)))
+
+
+def clear_pins(session: Session, name: str) -> Session:
+    pins = tuple(policy for policy in session.view.pins if policy.score.name != name)
+    return session.with_view(replace(session.view, pins=pins))
+
+
+def freeze(session: Session) -> Session:
+    """Reveal the test rows for the policies in force."""
+    evaluation = session.evaluation
+    session = replace(session, seen=tuple(dict.fromkeys([*session.seen, evaluation.policies])))
+    session = _settled(session.with_view(replace(session.view, frozen=evaluation)), evaluation)
+    return session.with_view(replace(session.view, frozen=session.evaluation))
+
+
+def return_to_frozen(session: Session) -> Session:
+    assert session.view.frozen is not None
+    then = session.view.frozen.settings
+    settings = session.evaluation.settings.with_parts(
+        then.part(ForGoal), then.part(ByHand), then.stakes
+    )
+    return _with_settings(session, settings)
+
+
+def _uses_cost(goal: Goal) -> bool:
+    return any(metric.name == "cost" for metric in goal.metrics)
+
+
+def _with_settings(session: Session, settings: Settings) -> Session:
+    old = session.evaluation
+    evaluation = replace(old, settings=settings)
+    if (
+        session.inputs
+        and old.dataset.table.aggregated
+        and counted_by(settings) != counted_by(old.settings)
+    ):
+        evaluation = replace(evaluation, dataset=session.inputs.evaluation(settings).dataset)
+    return _settled(session, evaluation)
+
+
+def _settled(session: Session, evaluation: Evaluation) -> Session:
+    """The test rows show only while the policies are those that were frozen."""
+    policies, frozen = evaluation.policies, session.view.frozen
+    hide = frozen is None or frozen.policies != policies
+    others = tuple(seen for seen in session.seen if seen != policies)
+    evaluation = replace(evaluation, hide_test=hide, seen_on_test=others).validated()
+    return session.with_view(replace(session.view, evaluation=evaluation, refusal=None))

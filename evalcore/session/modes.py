@@ -1,0 +1,30 @@
+"""The ways of choosing a threshold that the dashboard offers. Each follows from the goal."""
+
+from typing import Literal
+
+from evalcore.analysis.goals import Goal, parse_goal
+from evalcore.session import deciding
+from evalcore.session.state import Session
+
+Mode = Literal["hand", "f1", "target", "cost"]
+
+
+def mode_of(goal: Goal | None) -> Mode:
+    """The simplest form that shows all of the goal."""
+    if goal is None:
+        return "hand"
+    limits = [(constraint.metric.name, constraint.operator) for constraint in goal.constraints]
+    if goal.objective.name == "cost" and limits in ([], [("flagged", "<=")]) and not goal.guarantee:
+        return "cost"
+    return "f1" if goal == parse_goal("f1") else "target"
+
+
+def switch(session: Session, name: str, mode: Mode) -> Session:
+    if mode == "cost":
+        return deciding.choose_by_cost(session, name)
+    if mode == "hand":
+        session = deciding.remove_costs(session) if session.view.costs_assumed else session
+        return deciding.set_threshold(session, name)
+    kind = session.evaluation.policy_kind
+    target = parse_goal(kind.trade[0], [kind.usual_target], among=kind.metrics)
+    return deciding.set_goal(session, name, parse_goal("f1") if mode == "f1" else target)

@@ -1,0 +1,88 @@
+"""The session's value. A page shows it, and keeps no second copy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from evalcore.analysis.goals import Goal
+from evalcore.errors import InputError
+from evalcore.evaluation.evaluation import Evaluation, Policies
+from evalcore.evaluation.subset import Subset
+from evalcore.options import Settings
+from evalcore.reading.sources import head_of
+from evalcore.reading.table import Table
+from evalcore.session.inputs import Inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Files and the choices for them, with what stops them from opening, if anything does."""
+
+    inputs: Inputs
+    settings: Settings = field(default_factory=Settings)
+    error: InputError | None = None
+
+    @property
+    def table(self) -> Table | None:
+        """The file's cells, if it can be read at all."""
+        try:
+            return head_of(self.inputs.file.source(self.settings.reading))
+        except InputError:
+            return None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A goal that can't be met. It stays on the form, beside its reason, until it is replaced."""
+
+    subject: str
+    goal: Goal
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The whole file, or one of its classes against the rest."""
+
+    evaluation: Evaluation
+    frozen: Evaluation | None = None  # as it was when the test rows were last revealed
+    pins: Policies = ()
+    refusal: Refusal | None = None
+    costs_assumed: bool = False  # they are a starting point, and not yet the user's
+
+
+@dataclass(frozen=True, eq=False)
+class Session:
+    inputs: Inputs | None = None
+    views: Mapping[str | None, View] = field(default_factory=dict)
+    pending: Draft | None = None
+    focus: str | None = None  # the class that is set against the rest
+    subject: str | None = None  # the model or label that is being looked at
+    show_test: bool = False
+    seen: tuple[Policies, ...] = ()  # all whose test results were revealed
+
+    @property
+    def view(self) -> View:
+        return self.views[self.focus]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.view.evaluation
+
+    @property
+    def whole(self) -> Evaluation:
+        return self.views[None].evaluation
+
+    @property
+    def draft(self) -> Draft | None:
+        """What the Upload page is working on."""
+        return self.pending or (Draft(self.inputs, self.whole.settings) if self.inputs else None)
+
+    def shown(self, evaluation: Evaluation) -> Subset:
+        return evaluation.judged if self.show_test else evaluation.choosing
+
+    def goal_shown(self, name: str) -> Goal | None:
+        refusal = self.view.refusal
+        return refusal.goal if refusal else self.evaluation.choices[name].goal
+
+    def with_view(self, view: View) -> "Session":
+        return replace(self, views={**self.views, self.focus: view})

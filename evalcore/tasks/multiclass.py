@@ -1,0 +1,88 @@
+"""Each row has one of several classes, and a model may abstain where it is unsure."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore.analysis import paired
+from evalcore.analysis.intervals import Estimates, Results, undefined
+from evalcore.caching import cached
+from evalcore.errors import InputError
+from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Answers, Evaluation, Pair
+from evalcore.evaluation.findings.classes import of_classes
+from evalcore.evaluation.subset import Subset
+from evalcore.findings import Finding, about
+from evalcore.policy.kinds.abstain import Abstain
+from evalcore.policy.policy import Policy
+
+
+class Multiclass(Evaluation):
+    topics = frozenset({"classes", "confusions", "operating_point"})
+    policy_kind = Abstain
+    calibration_metrics = TOP_SCORE_CALIBRATION  # Brier score and log loss are about all classes
+    segment_metrics = ("accuracy", "f1", "balanced_accuracy", "mcc")
+    model_columns = ("accuracy", "balanced_accuracy", "mcc")
+    segment_columns = ("coverage", *model_columns)
+    headline_average = "macro"
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        if self.settings.costed or self.settings.prevalence:
+            raise InputError(
+                "Costs and another prevalence are about one class against the rest: say which.",
+                "--positive CLASS",
+            )
+        if self.settings.threshold:
+            raise InputError(
+                "With more than two classes, set one against the rest, or abstain below a "
+                "confidence.",
+                "--positive CLASS or --min-confidence",
+            )
+
+    def answered(self, subset: Subset) -> Subset:
+        return _answered(subset, self.acting[0]) if self.acting else subset
+
+    def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
+        answered = self.answered(subset)
+        results = answered.class_results(model, self.settings.beta)
+        if not brief and results.classes and answered.classifiers[model].class_scores:
+            results = results.merged(answered.class_score_results(model))
+        own = {m: e for m, e in self._abstaining(subset, model).items() if m != "accuracy"}
+        return replace(results, overall=own | results.overall)
+
+    def on_all_rows(self, subset: Subset, model: str) -> Results:
+        return subset.class_results(model, self.settings.beta)
+
+    def headline(self, subset: Subset, name: str) -> Estimates:
+        results = self.results(subset, name, brief=True)
+        return results.overall | results.averages.get("macro", {})
+
+    def answers(self, subset: Subset, name: str) -> Answers:
+        model = subset.classifiers[name]
+        return Answers(model.predicted, model.predicted != model.actual, model.confidence)
+
+    def cases_behind(self, subset: Subset, name: str, metric: str) -> float:
+        return self.answered(subset).predictions.cases
+
+    def difference(self, subset: Subset, pair: Pair) -> Estimates:
+        answered = self.answered(subset)
+        if not answered.predictions.length:
+            return {"accuracy": undefined("nothing is answered")}
+        one, other = (~self.answers(answered, name).wrong for name in pair)
+        weights, resampling = answered.predictions.weights, subset.resampling
+        return {"accuracy": paired.accuracy_difference((one, other), weights, resampling)}
+
+    def findings_on(self, subset: Subset) -> Iterator[Finding]:
+        for name, model in subset.classifiers.items():
+            named = name if len(self.models) > 1 else None
+            yield from about(name, of_classes(self.results(subset, name, True), model, named))
+
+    def _abstaining(self, subset: Subset, model: str) -> Estimates:
+        return self.point(subset, model).estimates if self.acting and model in self.choices else {}
+
+
+@cached(3)
+def _answered(subset: Subset, policy: Policy) -> Subset:
+    confidence = subset.analyses[policy.score.name].detector.scores
+    return subset.part(np.flatnonzero(confidence >= policy.cut))
