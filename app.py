@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from pages.ui import routes, shell
+
 TITLES = ("Threshold", "Curves", "Calibration", "Multiclass", "Compare", "Report")
 
 
@@ -16,8 +18,10 @@ def main() -> None:
         *(st.Page(f"pages/{title.lower()}.py", title=title) for title in TITLES),
         st.Page(to_upload, url_path="upload", visibility="hidden"),  # the default page has no path
     ]
-    st.navigation(pages, position="top").run()
+    page = st.navigation(pages, position="top")
+    if shell.attach():
+        page.run()
 
 
 # With a plain script, a cold link to a page would skip this file.
-app = st.App(main)
+app = st.App(main, routes=routes.for_pages(["upload", *map(str.lower, TITLES)]))

@@ -32,5 +32,5 @@ class Question(InputError):
         more = f"; and {len(answers) - 12} more" if len(answers) > 12 else ""
         super().__init__(f"{prompt} Candidates: {'; '.join(shown)}{more}.", option)
         self.message = prompt
-        self.answers = answers
+        self.option, self.answers = option, answers
         self.settled = settled  # the column roles that were clear before this came up

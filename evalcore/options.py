@@ -9,7 +9,8 @@ from dataclasses import FrozenInstanceError, dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
-from evalcore import parsing
+from evalcore import parsing, phrasing
+from evalcore.errors import InputError
 from evalcore.parsing import Cost, between, parse_threshold, texts, threshold_text
 
 Given = TypeVar("Given")
@@ -53,6 +54,7 @@ class Option(Generic[Given, Held]):
 OPTIONS: dict[str, Option[Any, Any]] = {}
 Text = Option[object, str | None]
 Texts = Option[str | Sequence[object], tuple[str, ...]]
+Pairs = Option[Mapping[Any, Any] | Sequence[Any], tuple[tuple[str, str], ...]]
 Number = Option[float | str, float | None]
 
 
@@ -79,19 +81,27 @@ class Columns:
     score: Texts = Option(
         "COL...", "The positive class's probability or decision score, for each model.", texts
     )
-    class_score: Option[Mapping[Any, str] | Sequence[Any], tuple[tuple[str, str], ...]] = Option(
-        "CLASS=COL...", "One class's or label's score.", parsing.class_scores, write=dict
+    class_score: Pairs = Option(
+        "CLASS=COL...", "One class's or label's score.", parsing.pairs, write=dict
     )
     pred: Texts = Option("COL...", "The predicted class, for each model.", texts)
     confidence_column: Text = Option("COL", "The confidence in whichever class --pred names.")
     positive: Text = Option("LABEL", "The class being looked for; it is set against all the rest.")
     lower_is_positive: Texts = Option("COL...", "Low values of this score mean positive.", texts)
+    of_other_class: Texts = Option(
+        "COL...", "This score is the probability of the class that is not positive.", texts
+    )
     label_separator: Text = Option("TEXT", "What separates several labels in one cell, or 'none'.")
     weight: Text = Option("COL", "Sample weights.")
     count: Text = Option("COL", "How many cases each row stands for.")
     split: Text = Option("COL", "The column that marks validation and test rows.")
     choose_on: Text = Option("VALUE", "Choose the threshold on the rows with this mark.")
     test_on: Text = Option("VALUE", "Apply it, frozen, to the rows with this mark.")
+
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The columns besides the truth and the outputs that a test file needs too."""
+        return tuple(filter(None, (self.weight, self.count)))
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -113,6 +123,12 @@ class Stakes:
     cost_fn: Option[Cost, Cost | None] = Option(
         "X", "The cost of a miss: a number or a column.", parsing.cost
     )
+
+    cost_unit: Text = Option("TEXT", "What the costs are in, such as € or minutes.")
+
+    def money(self, cost: float) -> str:
+        amount, unit = phrasing.amount(cost), self.cost_unit or ""
+        return f"{amount} {unit}" if len(unit) > 1 else unit + amount
 
     @property
     def costed(self) -> bool:
@@ -164,6 +180,15 @@ Part = TypeVar("Part", Reading, Columns, Stakes, ForGoal, ByHand)
 class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
     """Every option. `replace` parses what it is given, so a `Settings` is always well formed."""
 
+    test_reading: Pairs = Option(
+        "OPTION=VALUE...",
+        "How the test file is read, where that differs: sheet=Test. No value means automatic.",
+        parsing.pairs,
+        write=dict,
+    )
+    test_column: Pairs = Option(
+        "COL=ITS_NAME...", "What the test file calls a column.", parsing.pairs, write=dict
+    )
     prevalence: Number = Option(
         "P", "Also give the results at this share of positives.", between(0, 1)
     )
@@ -190,6 +215,18 @@ class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
     @cached_property
     def reading(self) -> Reading:
         return self.part(Reading)
+
+    @cached_property
+    def reading_of_test(self) -> Reading:
+        own: dict[str, Any] = {
+            name.replace("-", "_"): value or None for name, value in self.test_reading
+        }
+        if strange := own.keys() - vars(self.reading).keys():
+            raise InputError(
+                f"{phrasing.names(strange)} is not about how a file is read. Choose from "
+                f"{', '.join(vars(self.reading))}."
+            )
+        return Reading(**vars(self.reading) | own)
 
     @cached_property
     def columns(self) -> Columns:

@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from evalcore import phrasing
 from evalcore.errors import InputError
 
 Cost = float | str  # a number, or the column that holds each row's amount
 NOBODY = "none"  # how "flag nobody" is typed where a threshold goes
+CURRENCY = re.compile("[$€£¥₩₹]")
+# Thousands marks. One mark alone may start decimals; a second, or decimals after it, settles that.
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d+)?)")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 
 
@@ -24,7 +27,9 @@ def threshold_text(value: float) -> str:
 
 def parse_number(option: str, value: Any) -> float:
     """A number as people type it: 0.8, 0,8 or 80%."""
-    text = str(value).strip().replace("−", "-")
+    text = CURRENCY.sub("", str(value).replace("−", "-")).strip()
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "") if grouped[2] or grouped[1] not in ".," else text
     what = phrasing.capital(option.replace("_", " "))
     if re.fullmatch(r"[+-]?[1-9]\d*,\d{3}", text):
         raise InputError(
@@ -41,6 +46,28 @@ def parse_number(option: str, value: Any) -> float:
             f"{what} must be a number such as 0.5 or 1200, not {phrasing.quoted(value)}."
         )
     return number
+
+
+def parse_typed(label: str, text: str, kind: Literal["share", "count", "amount"]) -> float:
+    """What a box holds. Its kind settles whether 1,000 and 1.000 are one or a thousand."""
+    if "%" in text and kind != "share":
+        raise InputError(f"{label} is a plain number, not a share. Leave out the % sign.")
+    bare = CURRENCY.sub("", text).strip()
+    if marked := re.fullmatch(r"([1-9]\d{0,2})[.,](\d{3})", bare):
+        small, large = f"{marked[1]}.{marked[2]}", marked[1] + marked[2]
+        if kind == "amount" and bare == text.strip():
+            raise InputError(
+                f"{label}: the mark in {phrasing.quoted(bare)} may mark thousands or decimals. "
+                f"Write {large} or {typed_form(float(small))}."
+            )
+        return float(small if kind == "share" else large)
+    return parse_number(label, text)
+
+
+def typed_form(value: float) -> str:
+    """As `parse_typed` reads it back without asking."""
+    text = phrasing.exact(value)
+    return text + "0" * bool(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text))
 
 
 def parse_threshold(option: str, value: Any) -> float:
@@ -61,14 +88,16 @@ def texts(option: str, value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, _several(value))))
 
 
-def class_scores(option: str, value: Any) -> tuple[tuple[str, str], ...]:
-    pairs = []
+def pairs(option: str, value: Any) -> tuple[tuple[str, str], ...]:
+    parsed = []
     for item in value.items() if isinstance(value, Mapping) else _several(value):
         pair = _split_pair(item) if isinstance(item, str) else tuple(_several(item))
         if len(pair) != 2:
-            raise InputError(f"{flag(option)} takes CLASS=COLUMN, not {phrasing.quoted(item)}.")
-        pairs.append((str(pair[0]), str(pair[1])))
-    return tuple(pairs)
+            raise InputError(
+                f"{flag(option)} takes a pair such as cat=p_cat, not {phrasing.quoted(item)}."
+            )
+        parsed.append((str(pair[0]), str(pair[1])))
+    return tuple(parsed)
 
 
 def _split_pair(text: str) -> tuple[str, ...]:

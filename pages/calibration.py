@@ -1,9 +1,9 @@
 import streamlit as st
 
 from evalcore.report.sections import calibration
-from pages.ui import draw, pickers, state
+from pages.ui import draw, frame, pickers
 
-session = state.require_data()
+session = frame.require_data()
 evaluation = session.evaluation
 with st.container(horizontal=True, vertical_alignment="center"):
     pickers.focus(session)
@@ -11,12 +11,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     name = pickers.subject(session, list(subset.analyses)) if subset.analyses else None
 
 if name is None:
-    state.elsewhere(
+    frame.elsewhere(
         "Calibration is about probabilities, and this file has only predicted classes.",
         "Multiclass",
     )
 if not subset.analyses[name].is_probability:
-    state.elsewhere(calibration.why_not(subset.analyses[name]), "Threshold")
+    frame.elsewhere(calibration.why_not(subset.analyses[name]), "Threshold")
 draw.blocks([calibration.verdict(subset, name)])
 draw.findings(evaluation, "calibration", name)
 draw.blocks(calibration.evidence(evaluation, subset, name))

@@ -7,9 +7,9 @@ from evalcore.analysis.metrics import METRICS
 from evalcore.evaluation import input_rows
 from evalcore.report.sections import comparison, drift
 from evalcore.report.sections.segments import segments as by_segment
-from pages.ui import draw, pickers, state
+from pages.ui import draw, frame, pickers, state
 
-session = state.require_data()
+session = frame.require_data(all_models=True)
 evaluation = session.evaluation
 with st.container(horizontal=True, vertical_alignment="center"):
     pickers.focus(session)

@@ -1,12 +1,14 @@
+from collections.abc import Callable
+
 import streamlit as st
 
 from evalcore.report.sections import classes
-from pages.ui import class_views, draw, pickers, state
+from pages.ui import class_views, draw, frame, pickers
 
-session = state.require_data()
+session = frame.require_data()
 evaluation = session.whole
 if "classes" not in evaluation.topics:
-    state.elsewhere(
+    frame.elsewhere(
         "This page is for more than two classes, or several labels in a row. Here one class is "
         "set against the rest.",
         "Threshold",
@@ -32,20 +34,12 @@ if has_labels:
     draw.blocks(classes.overall(evaluation, subset, model))
     st.stop()
 
-fix, matrix, each, averages = st.tabs(
-    ["What to fix", "Confusion matrix", "Each class", "Averages"],
-    on_change="rerun",
-    key="class_tabs",
-)
-if fix.open:
-    with fix:
-        class_views.what_to_fix(evaluation, subset, model)
-if matrix.open:
-    with matrix:
-        class_views.confusion_matrix(subset, model)
-if each.open:
-    with each:
-        class_views.each_class(evaluation, subset, model)
-if averages.open:
-    with averages:
-        draw.blocks(classes.overall(evaluation, subset, model))
+panes: dict[str, Callable[[], None]] = {
+    "What to fix": lambda: class_views.what_to_fix(evaluation, subset, model),
+    "Confusion matrix": lambda: class_views.confusion_matrix(subset, model),
+    "Each class": lambda: class_views.each_class(evaluation, subset, model),
+    "Averages": lambda: draw.blocks(classes.overall(evaluation, subset, model)),
+}
+if subset.classifiers[model].class_scores:
+    panes["Curves"] = lambda: class_views.curves(evaluation, subset)
+draw.tabs(panes, "class_tabs")

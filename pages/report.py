@@ -9,9 +9,9 @@ from evalcore.report.blocks import Code, Text
 from evalcore.report.sections import appendix
 from evalcore.report.writers.html import as_html
 from evalcore.session import deciding
-from pages.ui import draw, pickers, state
+from pages.ui import draw, frame, pickers, state
 
-session = state.require_data()
+session = frame.require_data("all", all_models=True)
 holder, evaluation = state.holder(), session.evaluation
 settings = evaluation.settings
 KINDS = {
@@ -29,7 +29,7 @@ def described(option: str) -> dict[str, Any]:
 
 def latest(suffix: str) -> bytes:
     """Reads the session at the click, which may come straight after a note was typed."""
-    return files.render(holder.session.evaluation, suffix)
+    return files.render(holder.session.to_save(), suffix)
 
 
 left, right = st.columns([1, 3], gap="medium")

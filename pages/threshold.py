@@ -2,11 +2,11 @@ import streamlit as st
 
 from evalcore.report.blocks import Text
 from evalcore.report.sections import threshold, wording
-from pages.ui import draw, goals, live, pickers, state
+from pages.ui import draw, frame, goals, live, pickers, state
 from pages.ui import threshold_details as details
 from pages.ui.number_box import number_box
 
-session = state.require_data()
+session = frame.require_data("choosing")
 evaluation = session.evaluation
 top = draw.line()
 with top:
@@ -14,7 +14,7 @@ with top:
     if not evaluation.choices:
         details.freeze_button(session)
 if not evaluation.choices:
-    state.elsewhere(
+    frame.elsewhere(
         "This file has only predicted classes, so there is no threshold to move. Pick a class "
         "above to see it against the rest.",
         "Multiclass",
@@ -42,7 +42,7 @@ with top:
 with st.container(gap="xsmall"):  # one slot, so that the panel keeps its place and its focus
     if has_scores:
         goals.goal_form(session, name)
-    details.test_result(session, name)
+    details.test_verdict(session, name)
 
 if has_scores:
     live.live_panel(session, name)
@@ -54,6 +54,7 @@ else:
     draw.blocks(threshold.all_metrics(evaluation, name)[:1])
 
 with st.container(gap="xsmall"):
+    details.test_result(session, name)
     details.pinned(session, name)
     if has_scores:
         draw.blocks([Text(threshold.status(evaluation, name))])

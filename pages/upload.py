@@ -1,11 +1,10 @@
 import streamlit as st
 
 from evalcore.report.blocks import Text
-from evalcore.session import loading
-from pages.ui import draw, roles_form, state, uploads
+from evalcore.session import dropping, loading
+from pages.ui import draw, frame, roles_form, uploads
 
-draw.styles()
-session = state.holder().session
+session = frame.start()
 draft = session.draft
 
 if draft is None:
@@ -13,9 +12,9 @@ if draft is None:
     draw.text("Drop in your model's predictions. The columns are worked out for you.", lead=True)
 left, right = st.columns(2, vertical_alignment="center")
 with left:
-    uploads.uploader("Predictions", loading.open_file, hide_label=True)
+    uploads.uploader("Predictions", dropping.drop, several=True)
 with right:
-    state.example_buttons()
+    frame.example_buttons()
 if draft is None:
     draw.blocks([uploads.SHAPES])
     st.stop()
@@ -27,13 +26,13 @@ with left:
     if draft.error:
         uploads.problem(session, draft.error)
     else:
-        uploads.outcome(session, draft)
+        uploads.outcome(session)
 if table is not None:
     with right:
         uploads.preview(table)
     with st.expander("Change the columns", key="columns_open", on_change="rerun"):
-        roles_form.columns_form(session, draft, table)
+        roles_form.columns_form(session, table)
     with st.expander("Add a test file or an earlier report", key="second_open", on_change="rerun"):
         uploads.second_files(draft)
 with st.expander("Change how the file is read", key="reading_open", on_change="rerun"):
-    roles_form.reading_form(draft, table)
+    roles_form.reading_form(draft.settings.reading, table, loading.set_reading)

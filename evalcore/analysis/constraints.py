@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from evalcore import phrasing
 from evalcore.analysis.metrics import METRICS, Metric, metric_named
 from evalcore.errors import InputError
-from evalcore.parsing import parse_number
+from evalcore.parsing import parse_number, parse_typed
 from evalcore.predictions import Array
 
 TOLERANCE = 1e-12  # so that a recall of 4/5 meets recall>=0.8
@@ -35,6 +35,17 @@ class Constraint:
         room = (np.asarray(values) - self.bound) * self.direction
         slack = TOLERANCE * max(abs(self.bound), 1)
         return room >= -slack if self.operator.endswith("=") else room > slack
+
+    def with_typed_bound(self, text: str, metric: Metric | None = None) -> "Constraint":
+        """A limit on flagged rows may be a number of them or a share."""
+        metric = metric or self.metric
+        if metric.name == "flagged" and "%" in text:
+            metric = METRICS["flagged_share"]
+        label = f"The limit on {metric.phrase}"
+        if metric.kind != "amount":
+            return replace(self, metric=metric, bound=parse_typed(label, text, "share"))
+        bound = parse_typed(label, text, "count" if metric.counts_rows else "amount")
+        return replace(self, metric=metric, bound=bound)
 
     @property
     def text(self) -> str:

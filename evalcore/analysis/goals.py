@@ -21,6 +21,12 @@ class Goal:
         return list(dict.fromkeys([self.objective, *(c.metric for c in self.constraints)]))
 
     @property
+    def capacity(self) -> tuple[Constraint, ...]:
+        """Its limits on how many rows are flagged."""
+        limits = (c for c in self.constraints if c.direction < 0 and not c.of)
+        return tuple(c for c in limits if c.metric.name in ("flagged", "flagged_share"))
+
+    @property
     def options(self) -> dict[str, Any]:
         rules = tuple(constraint.text for constraint in self.constraints)
         return {"optimize": self.objective.name, "subject_to": rules, "guarantee": self.guarantee}

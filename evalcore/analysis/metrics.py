@@ -49,6 +49,15 @@ class Counts:
     def cells(self) -> Array:
         return np.array([self.tp, self.fp, self.fn, self.tn], float)
 
+    def at_prevalence(self, prevalence: float) -> "Counts":
+        """Bayes' rule: the same recall and FPR among another share of positives."""
+        with np.errstate(all="ignore"):
+            up = np.true_divide(prevalence, self.positives)
+            down = np.true_divide(1 - prevalence, self.negatives)
+            return replace(
+                self, tp=self.tp * up, fn=self.fn * up, fp=self.fp * down, tn=self.tn * down
+            )
+
     def with_cells(self, cells: Array) -> "Counts":
         """The same setting with other counts, which are along the last axis."""
         return replace(self, tp=cells[..., 0], fp=cells[..., 1], fn=cells[..., 2], tn=cells[..., 3])

@@ -17,7 +17,7 @@ from evalcore.analysis.calibration import (
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.intervals import Estimates
 from evalcore.analysis.metrics import Counts
-from evalcore.analysis.ranking import Band, bands, outline, ranking
+from evalcore.analysis.ranking import Band, bands, outline, ranking, step_sum
 from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.search import Optimum, Stability, best_threshold, stability
 from evalcore.analysis.sweep import Ranked, Steps, Sweep
@@ -101,6 +101,10 @@ class ScoreAnalysis:
         return paired.placements(self.detector, self.sweep), paired.precision_bins(
             self.detector, self.sweep
         )
+
+    def average_precision_at(self, prevalence: float) -> float:
+        counts = Tally(self.sweep).counts(self.sweep.corners).at_prevalence(prevalence)
+        return float(step_sum(counts.tp, counts.fp))
 
     def tally(self, stakes: Stakes) -> Tally:
         if stakes.cost_fp is None or stakes.cost_fn is None:

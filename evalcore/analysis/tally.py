@@ -1,7 +1,7 @@
 """A sweep with its stakes: the full confusion matrix and the cost at any threshold."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -65,20 +65,17 @@ class Tally:
         return estimates
 
     def restated(self, threshold: float, prevalence: float, resampling: Resampling) -> Estimates:
-        """Bayes' rule: the same recall and FPR among another share of positives."""
+        """The results among another share of positives."""
         if not self.sweep.has_both:
             return dict.fromkeys(RESTATED, undefined(ONE_CLASS))
 
-        def shifted(c: Counts) -> Counts:
-            with np.errstate(all="ignore"):
-                up, down = prevalence / c.positives, (1 - prevalence) / c.negatives
-                return replace(c, tp=c.tp * up, fn=c.fn * up, fp=c.fp * down, tn=c.tn * down)
-
         counts = self.at(threshold)
-        draws = shifted(resampled_counts(counts, self.squares(threshold), resampling))
+        draws = resampled_counts(counts, self.squares(threshold), resampling).at_prevalence(
+            prevalence
+        )
         estimates = {}
         for metric in map(METRICS.__getitem__, RESTATED):
-            value = float(metric.of(shifted(counts)))
+            value = float(metric.of(counts.at_prevalence(prevalence)))
             estimates[metric.name] = (
                 undefined(metric.undefined)
                 if math.isnan(value)

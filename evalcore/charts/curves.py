@@ -1,5 +1,6 @@
 """PR, ROC, gain and lift curves, and metrics against the threshold."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,33 @@ from evalcore.analysis.tally import Tally
 from evalcore.charts import style
 from evalcore.charts.style import UNIT, Figure, Trace
 from evalcore.options import Stakes
+from evalcore.predictions import Array
 
 _DECADES = {"type": "log", "dtick": 1, "tickformat": "~g"}
-Marked = list[tuple[ScoreAnalysis, float | None]]  # each curve, and the threshold to mark on it
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    analysis: ScoreAnalysis
+    marks: tuple[Counts, ...]  # without a threshold, a mark is the model's own prediction
+    prevalence: float | None = None  # restate it for this share of positives
+
+    def along(self, name: str, counts: Counts) -> Array:
+        restated = counts if self.prevalence is None else counts.at_prevalence(self.prevalence)
+        return (LIFT if name == LIFT.name else METRICS[name]).of(restated)
+
+    def told(self, threshold: float) -> str:
+        return f"Threshold {phrasing.threshold(self.analysis.raw(threshold))}"
+
+
+Marked = list[Curve]
 
 
 def precision_recall(curves: Marked) -> Figure:
     traces, marks = _curves(curves, "recall", "precision", "vh")
-    if len(curves) == 1:
-        traces.insert(0, _band(curves[0][0].bands[0]))
-    prevalences = {float(METRICS["prevalence"].of(_counts(analysis))[0]) for analysis, _ in curves}
+    if len(curves) == 1 and curves[0].prevalence is None:
+        traces.insert(0, _band(curves[0].analysis.bands[0]))
+    prevalences = {round(float(c.along("prevalence", _counts(c.analysis))[0]), 12) for c in curves}
     if len(prevalences) == 1:
         prevalence = prevalences.pop()
         traces.append(
@@ -36,7 +54,7 @@ def precision_recall(curves: Marked) -> Figure:
 def roc(curves: Marked) -> Figure:
     traces, marks = _curves(curves, "fpr", "recall", "linear")
     if len(curves) == 1:
-        traces.insert(0, _band(curves[0][0].bands[1]))
+        traces.insert(0, _band(curves[0].analysis.bands[1]))
     traces.append(style.reference([0, 1], [0, 1], "Chance"))
     return style.figure(traces, "FPR", "Recall", 440, xaxis=UNIT, yaxis=UNIT, annotations=marks)
 
@@ -98,62 +116,32 @@ def _counts(analysis: ScoreAnalysis, curves: int = 1) -> Counts:
     return Tally(analysis.sweep).counts(steps)
 
 
-def _axis(name: str, counts: Counts) -> Any:
-    return (LIFT if name == LIFT.name else METRICS[name]).of(counts)
-
-
 def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], list[dict[str, Any]]]:
-    traces, marks = [], []
-    for i, (analysis, threshold) in enumerate(curves):
-        counts = _counts(analysis, len(curves))
-        heights = _axis(y, counts)
+    lines, dots, marks = [], [], []
+    for i, curve in enumerate(curves):
+        counts, name = _counts(curve.analysis, len(curves)), curve.analysis.name
+        heights = curve.along(y, counts)
         if y == "precision":  # the first step starts at the axis
             heights[0] = heights[1]
-        hover = [
-            f"Threshold {phrasing.threshold(analysis.raw(t))}<br>TP {phrasing.amount(tp)}, FP "
-            f"{phrasing.amount(fp)}"
-            for t, tp, fp in zip(
-                counts.threshold.tolist(), counts.tp.tolist(), counts.fp.tolist(), strict=True
-            )
-        ]
-        traces.append(
-            style.line(
-                _axis(x, counts),
-                heights,
-                analysis.name,
-                i,
-                shape,
-                text=hover,
-                hoverinfo="text+x+y+name",
-            )
+        steps = zip(counts.threshold.tolist(), counts.tp.tolist(), counts.fp.tolist(), strict=True)
+        hover = [f"{curve.told(t)}<br>{_found(tp, fp)}" for t, tp, fp in steps]
+        across = curve.along(x, counts)
+        lines.append(
+            style.line(across, heights, name, i, shape, text=hover, hoverinfo="text+x+y+name")
         )
-        here = None if threshold is None else Tally(analysis.sweep).at(threshold)
-        if here is None or not np.isfinite([_axis(x, here), _axis(y, here)]).all():
-            continue
-        at = float(_axis(x, here)), float(_axis(y, here))
-        label = f"TP {phrasing.amount(float(here.tp))}, FP {phrasing.amount(float(here.fp))}"
-        named = f"Threshold {phrasing.threshold(analysis.raw(float(here.threshold)))}"
-        dot = style.dots(
-            [at[0]],
-            [at[1]],
-            analysis.name,
-            i,
-            showlegend=False,
-            text=[f"{named}<br>{label}"],
-            hoverinfo="text",
-        )
-        traces.append(
-            dot
-            | {
-                "marker": {
-                    "color": style.colour(i),
-                    "size": 13,
-                    "line": {"color": "white", "width": 2},
-                }
-            }
-        )
-        marks.append((*at, i, f"{named}: {label}" if len(curves) == 1 else label))
-    return traces, _labels(marks, y) if len(curves) <= 3 else []
+        for here in curve.marks:
+            at = float(curve.along(x, here)), float(curve.along(y, here))
+            if not np.isfinite(at).all():
+                continue
+            label = _found(float(here.tp), float(here.fp))
+            named = "As predicted" if here.threshold is None else curve.told(float(here.threshold))
+            dots.append(style.mark([at[0]], [at[1]], name, i, text=[f"{named}<br>{label}"]))
+            marks.append((*at, i, f"{named}<br>{label}" if len(curves) == 1 else label))
+    return lines + dots, _labels(marks, y) if len(marks) <= 4 else []
+
+
+def _found(tp: float, fp: float) -> str:
+    return f"TP {phrasing.amount(tp)}, FP {phrasing.amount(fp)}"
 
 
 def _labels(marks: list[tuple[float, float, int, str]], axis: str) -> list[dict[str, Any]]:
@@ -166,9 +154,10 @@ def _labels(marks: list[tuple[float, float, int, str]], axis: str) -> list[dict[
             "x": x,
             "y": y,
             "text": text,
-            "xanchor": "left" if x < 0.55 else "right",
-            "ax": 24 if x < 0.55 else -24,
-            "ay": (28 + 26 * rank) * (-1 if room_above or y < 0.1 + 0.08 * rank else 1),
+            "xanchor": "left" if x < 0.3 else "center" if x < 0.7 else "right",
+            "ax": 16 if x < 0.3 else 0 if x < 0.7 else -16,
+            "ay": (34 + (42 if "<br>" in text else 26) * rank)
+            * (-1 if room_above or y < 0.16 + 0.08 * rank else 1),
             "arrowcolor": style.colour(curve),
             "arrowwidth": 1,
             "arrowhead": 0,

@@ -1,6 +1,9 @@
 """The colours and the frame that every chart shares."""
 
+import functools
 import html
+import importlib.util
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -84,6 +87,20 @@ def dots(x: ArrayLike, y: ArrayLike, name: str, index: int = 0, **extra: Any) ->
         "marker": marker,
         **extra,
     }
+
+
+def mark(x: ArrayLike, y: ArrayLike, name: str, index: int, **extra: Any) -> Trace:
+    """A small dot in a thick ring. A large one would lose the hover to the curve beneath it."""
+    ring = {"color": colour(index), "size": 6, "line": {"color": colour(index), "width": 6}}
+    return dots(x, y, name, showlegend=False, hoverinfo="text", **extra) | {"marker": ring}
+
+
+@functools.cache
+def plotly_script() -> bytes:
+    # Found without importing plotly, which takes longer than a whole report.
+    spec = importlib.util.find_spec("plotly")
+    assert spec is not None and spec.origin is not None
+    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_bytes()
 
 
 def error_bars(middle: ArrayLike, low: ArrayLike, high: ArrayLike, shade: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from evalcore.analysis.constraints import Constraint
 from evalcore.analysis.goals import Goal, parse_goal
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.caching import cached
@@ -17,10 +18,13 @@ _COMMON_GOALS = (
 
 
 @cached()
-def common_choices(analysis: ScoreAnalysis, stakes: Stakes) -> dict[Goal, float]:
-    """The best threshold under each common goal that can be met."""
+def common_choices(
+    analysis: ScoreAnalysis, stakes: Stakes, capacity: tuple[Constraint, ...]
+) -> dict[Goal, float]:
+    """The best threshold under each common goal that can be met within the limit on alerts."""
     thresholds = {}
     for goal in (*_COMMON_GOALS, *([parse_goal("cost")] if stakes.costed else [])):
+        goal = replace(goal, constraints=goal.constraints + capacity)
         with suppress(InputError):
             thresholds[goal] = analysis.optimum(goal, stakes).threshold
     return thresholds

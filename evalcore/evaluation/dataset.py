@@ -11,8 +11,13 @@ from evalcore.options import Columns, Settings
 from evalcore.predictions import Array, Task
 from evalcore.reading.building import groupings
 from evalcore.reading.building.assemble import assemble, is_one_hot, read_truth
-from evalcore.reading.building.second_file import with_same_labels, with_same_names
+from evalcore.reading.building.second_file import (
+    about_the_test_file,
+    with_same_labels,
+    with_same_names,
+)
 from evalcore.reading.building.truth import LabelSets
+from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.engines.counting import reduce
 from evalcore.reading.engines.remote import Remote
 from evalcore.reading.roles.profile import profiles
@@ -50,7 +55,7 @@ Part = tuple[str | None, Table, Columns]  # a subset's name, its rows and their 
 
 
 def load(source: Source, settings: Settings, test: Source | None = None) -> Dataset:
-    if test is not None and settings.split:
+    if test is not None and settings.test_on:
         raise InputError(
             "Test rows come from a split column or from a second file. Keep one of the two."
         )
@@ -59,20 +64,24 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
         reduced = reduce(source, settings)
         table, given, bins = reduced.table, reduced.columns, reduced.bins
     columns = with_split_names(table, resolve(table, given))
+    columns = columns if test is None else replace(columns, test_on=None)
     own_columns = _in_users_terms(columns, source, settings.columns)
     findings = (*table.findings, *role_findings(table, given, columns))
     test_table = None
-    if test is not None:
-        test_table, test_columns = _second(test, table, settings.with_parts(own_columns))
-        parts: list[Part] = [("validation", table, columns), ("test", test_table, test_columns)]
-        findings += (*test_table.findings, *_same_file(table, test_table))
-    elif columns.split:
+    parts: list[Part] = [(None if test is None else "validation", table, columns)]
+    if columns.split:
         marks = [mark for mark in (columns.choose_on, columns.test_on) if mark]
         split = groupings.marks(table, columns.split)
         parts = [(mark, table.take(split.rows[mark]), columns) for mark in marks]
         findings += groupings.rows_left_out(table, split, marks, columns.count)
-    else:
-        parts = [(None, table, columns)]
+    if test is not None:
+        unsplit = replace(own_columns, split=None, choose_on=None)
+        with about_the_test_file(settings):
+            test_table, test_columns = _second(test, table, settings.with_parts(unsplit))
+            for name in set(test_columns.outputs) - set(test_columns.pred):
+                numbers(test_table, name)
+        parts = [("validation", *parts[0][1:]), ("test", test_table, test_columns)]
+        findings += (*test_table.findings, *_same_file(table, test_table))
     return Dataset(
         table,
         head_of(source),
@@ -105,7 +114,10 @@ def _second(test: Source, validation: Table, settings: Settings) -> tuple[Table,
         reduced = reduce(test, settings)
         table, columns = reduced.table, reduced.columns
     else:
-        table, columns = with_same_names(test, settings.columns), settings.columns
+        table, columns = (
+            with_same_names(test, settings.columns, dict(settings.test_column)),
+            settings.columns,
+        )
     if columns.truth != settings.columns.truth:
         return table, columns
     return with_same_labels(table, validation, columns), columns

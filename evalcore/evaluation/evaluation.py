@@ -46,6 +46,7 @@ class Evaluation(ABC):
     saved: SavedReport | None = None
     hide_test: bool = False  # the dashboard holds test rows back until a policy is frozen
     seen_on_test: tuple[Policies, ...] = ()  # others whose test results were looked at
+    pins: Policies = ()  # the dashboard's, for the JSON report to keep
 
     topics: ClassVar[frozenset[str]]  # which sections and pages it has; see report/outline.py
     policy_kind: ClassVar[type[Policy]] = Threshold

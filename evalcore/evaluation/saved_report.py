@@ -1,12 +1,12 @@
 """What a JSON report from another day holds, so that its policy can be applied to new data."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 from evalcore.analysis.distribution import Distribution
 from evalcore.analysis.intervals import Estimate
 from evalcore.options import Columns, Settings
-from evalcore.policy.policy import Policy
+from evalcore.policy.policy import Policy, fixing
 from evalcore.reading.table import Table
 
 _OF_THAT_FILE = ("weight", "count", "split", "choose_on", "test_on")
@@ -23,17 +23,17 @@ class SavedReport:
     results: dict[tuple[str, str, str | None], Estimate]  # by model or label, metric and average
     overall_rows: list[dict[str, Any]]  # the same results, as the report had them
     distributions: dict[str, Distribution]
+    digests: tuple[str | None, ...]  # of the file that it chose on, then of the one it tested on
+    pins: tuple[Settings, ...]  # each fixes one policy by hand
+    seen_on_test: tuple[Settings, ...]
 
     def settings_for(self, table: Table) -> Settings:
         """The settings that apply its policies to this table."""
         names = set(map(str.casefold, table.names))
         roles = [field.name for field in fields(Columns) if field.name not in _OF_THAT_FILE]
-        options = {name: getattr(self.settings, name) for name in (*roles, "beta")}
+        options = {name: getattr(self.settings, name) for name in (*roles, "beta", "cost_unit")}
         for group in (("weight",), ("count",), ("cost_fp", "cost_fn")):
             values = {name: getattr(self.settings, name) for name in group}
             if all(isinstance(v, float) or str(v).casefold() in names for v in values.values()):
                 options |= values
-        settings = replace(Settings(), **options)
-        for policy in self.policies.values():
-            settings = policy.fixed_in(settings)
-        return settings
+        return fixing(self.policies.values(), Settings(**options))

@@ -8,6 +8,7 @@ import numpy as np
 from evalcore.analysis import multiclass
 from evalcore.analysis.class_scores import score_results
 from evalcore.analysis.intervals import Results
+from evalcore.analysis.metrics import Counts
 from evalcore.analysis.multiclass import Confusion
 from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.scores import ScoreAnalysis
@@ -57,6 +58,12 @@ class Subset:
     @cached()
     def confusion(self, model: str) -> Confusion:
         return multiclass.confusion(self.classifiers[model], self.predictions.weights)
+
+    def as_predicted(self, model: str, name: str) -> Counts:
+        """One class against the rest, by the model's own answers."""
+        matrix = self.confusion(model)
+        cells = matrix.counts(matrix.mass).cells[:, 0, matrix.classes.index(name)]
+        return Counts(*cells.tolist(), threshold=None)  # type: ignore[misc]
 
     @cached()
     def class_results(self, model: str, beta: float) -> Results:

@@ -28,6 +28,11 @@ class OperatingPoint:
         return self.tally.at(self.policy.cut)
 
     @property
+    def marks(self) -> tuple[Counts, ...]:
+        """Where it is on the curves."""
+        return tuple(map(self.tally.at, self.policy.cuts))
+
+    @property
     def flags(self) -> Array:
         return self.analysis.detector.scores >= self.policy.cut
 

@@ -1,7 +1,7 @@
 """A policy, which is chosen on one set of rows and applied to any other, and how it came about."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
@@ -11,7 +11,7 @@ from evalcore.analysis.intervals import Estimate, Estimates, undefined
 from evalcore.analysis.metrics import Metric
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.analysis.search import Optimum
-from evalcore.options import Columns, Settings, Stakes
+from evalcore.options import Columns, ForGoal, Settings, Stakes
 from evalcore.parsing import threshold_text
 from evalcore.policy.expression import Expression, compared
 from evalcore.policy.score import Score
@@ -82,6 +82,11 @@ class Policy:
         return self.threshold * self.score.sign + 0.0
 
     @property
+    def cuts(self) -> tuple[float, ...]:
+        """One for each handle of the slider."""
+        return (self.cut,)
+
+    @property
     def operator(self) -> str:
         return ">=" if self.score.sign > 0 else "<="
 
@@ -118,3 +123,11 @@ class Choice:
     how: Literal["default", "hand", "goal", "report", "labels"]
     goal: Goal | None = None
     optimum: Optimum | None = None
+
+
+def fixing(policies: Iterable[Policy], settings: Settings) -> Settings:
+    """The settings that give these policies by hand, in place of any goal."""
+    settings = settings.with_parts(ForGoal())
+    for policy in policies:
+        settings = policy.fixed_in(settings)
+    return settings

@@ -35,6 +35,8 @@ def score_of_class(detector: Detector, columns: Columns, table: Table) -> Score:
     own = (c for label, c in columns.class_score if key_of(label) == key_of(name))
     words = name if name in columns.outputs else next(own, name)
     expression: Callable[[], Expression] = partial(column, words)
+    if words in columns.of_other_class:
+        words, expression = f"1 - {words}", partial(complement, column(words))
     if name == columns.confidence_column:
         words = f"the probability of {phrasing.quoted(positive)} from {name}"
         expression = partial(_from_confidence, table, columns.pred[0], name, positive)

@@ -3,6 +3,7 @@
 import datetime
 import json
 import math
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -20,9 +21,9 @@ from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import RIGHT, Subset
 from evalcore.evaluation.verdicts.drift import drift_verdict
 from evalcore.findings import Finding
-from evalcore.options import OPTIONS, Settings
+from evalcore.options import OPTIONS, Settings, options_of
 from evalcore.parsing import parse_threshold
-from evalcore.policy.policy import Policy
+from evalcore.policy.policy import Policy, fixing
 from evalcore.policy.score import Score, class_key
 from evalcore.report.repeating import command, options, versions
 from evalcore.tasks import TASKS
@@ -50,6 +51,7 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
         ],
         "gates": [{"model": gate.subject} | _condition(gate) for gate in gates(evaluation)],
         **({"earlier": _earlier(evaluation, evaluation.saved)} if evaluation.saved else {}),
+        **_dashboard(evaluation),
         "settings": {"beta": evaluation.settings.beta, "seed": evaluation.settings.seed}
         | options(evaluation),
         "command": command(evaluation),
@@ -57,6 +59,14 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
         "created": datetime.date.today().isoformat(),
     }
     return _strict(report)
+
+
+def _dashboard(evaluation: Evaluation) -> dict[str, Any]:
+    kept = {
+        "pins": [options_of(fixing([pin], Settings())) for pin in evaluation.pins],
+        "seen_on_test": [options_of(fixing(seen, Settings())) for seen in evaluation.seen_on_test],
+    }
+    return {"dashboard": kept} if any(kept.values()) else {}
 
 
 def _strict(value: Any) -> Any:
@@ -166,6 +176,14 @@ def read_report(data: bytes, name: str) -> SavedReport:
         ) from None
 
 
+def is_report(data: bytes) -> bool:
+    return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:', data)) and b'"decisions"' in data
+
+
+def _settings(options: dict[str, Any]) -> Settings:
+    return Settings(**{name: value for name, value in options.items() if name in OPTIONS})
+
+
 def _format_1(report: dict[str, Any]) -> SavedReport:
     splits = list(report["data"].get("splits", {None: report["data"]}).items())
     task = TASKS[report["task"]]
@@ -208,7 +226,7 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
     }
     if any(len(d.shares) != len(d.cuts) + 1 for d in distributions.values()):
         raise ValueError("the score distribution")
-    settings = Settings(**{k: v for k, v in report["settings"].items() if k in OPTIONS})
+    settings, kept = _settings(report["settings"]), report.get("dashboard", {})
     chosen = report.get("earlier", {}).get("chosen") or {
         "subject_to": settings.subject_to,
         "rows": splits[0][1].get("weight", splits[0][1]["rows"]),
@@ -223,4 +241,6 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
         results,
         overall,
         distributions,
+        tuple(text(sizes.get("sha256")) for _, sizes in splits),
+        *(tuple(map(_settings, kept.get(key, ()))) for key in ("pins", "seen_on_test")),
     )

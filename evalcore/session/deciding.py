@@ -3,11 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from evalcore.analysis.goals import Goal, parse_goal
+from evalcore import phrasing
+from evalcore.analysis.constraints import Constraint
+from evalcore.analysis.goals import Goal
+from evalcore.analysis.metrics import CHOOSABLE
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.options import ByHand, ForGoal, Settings
 from evalcore.parsing import parse_threshold
+from evalcore.policy.policy import fixing
 from evalcore.reading.engines.counting import counted_by
 from evalcore.session.state import Refusal, Session
 
@@ -30,6 +34,9 @@ def set_threshold(session: Session, name: str, typed: object = None) -> Session:
     settings = policy.fixed_in(evaluation.settings)
     if not any(choice.goal for own, choice in evaluation.choices.items() if own != name):
         settings = settings.with_parts(ForGoal())
+    goal = evaluation.choices[name].goal
+    if goal and goal.constraints:
+        session = session.telling(f"The threshold is now set by hand, and no longer for {goal}.")
     return _with_settings(session, settings)
 
 
@@ -37,6 +44,7 @@ def set_goal(session: Session, name: str, goal: Goal) -> Session:
     """Models share a goal, to be compared. Other labels keep what was set by hand."""
     if session.view.costs_assumed and not _uses_cost(goal):
         session = remove_costs(session)
+    session = session.with_view(replace(session.view, capacity=goal.capacity))
     settings = session.evaluation.settings
     kept = [
         (n, t) for n, t in settings.threshold if n not in (name, None, *session.evaluation.models)
@@ -53,11 +61,32 @@ def choose_by_cost(session: Session, name: str) -> Session:
     if not session.evaluation.settings.costed:
         session = change(session, cost_fp=1, cost_fn=10)
         session = session.with_view(replace(session.view, costs_assumed=True))
-    return set_goal(session, name, parse_goal("cost"))
+    return switch_goal(session, name, Goal(CHOOSABLE["cost"], capacity(session)))
+
+
+def switch_goal(session: Session, name: str, goal: Goal) -> Session:
+    """To one that was offered whole, which may lack a constraint that the user had set."""
+    old, session = session.evaluation.goal, set_goal(session, name, goal)
+    lost = [str(c) for c in old.constraints if c not in goal.constraints] if old else []
+    lost += ["the guarantee"] * bool(old and old.guarantee and not goal.guarantee)
+    if not lost or session.view.refusal:
+        return session
+    return session.telling(f"The new goal goes without: {phrasing.listed(lost)}.")
+
+
+def capacity(session: Session) -> tuple[Constraint, ...]:
+    """The limit on alerts that any goal offered to the user keeps."""
+    goal = session.evaluation.goal
+    return goal.capacity if goal else session.view.capacity
 
 
 def set_costs(session: Session, **costs: Any) -> Session:
-    return change(session.with_view(replace(session.view, costs_assumed=False)), **costs)
+    """A cost of "" goes back from a column to the number that it last was."""
+    held = vars(session.evaluation.settings.stakes)
+    fixed = {**session.view.fixed_costs, **{n: v for n, v in held.items() if isinstance(v, float)}}
+    costs = {name: fixed.get(name, 1.0) if cost == "" else cost for name, cost in costs.items()}
+    view = replace(session.view, costs_assumed=False, fixed_costs=fixed)
+    return change(session.with_view(view), **costs)
 
 
 def remove_costs(session: Session) -> Session:
@@ -65,15 +94,18 @@ def remove_costs(session: Session) -> Session:
     evaluation = session.evaluation
     settings = replace(evaluation.settings, cost_fp=None, cost_fn=None)
     if evaluation.goal and _uses_cost(evaluation.goal):
-        settings = settings.with_parts(ForGoal())
-        for policy in evaluation.policies:
-            settings = policy.fixed_in(settings)
+        settings = fixing(evaluation.policies, settings)
+        session = session.telling(
+            f"The threshold stays put, and is no longer for {evaluation.goal}."
+        )
     return _with_settings(session.with_view(replace(session.view, costs_assumed=False)), settings)
 
 
 def pin(session: Session, name: str) -> Session:
     policy = session.evaluation.choices[name].policy
-    own = [p for p in session.view.pins if p.score.name == name and p != policy][1 - _MOST_PINS :]
+    own = [p for p in session.view.pins if p.score.name == name and p != policy]
+    if len(own) >= _MOST_PINS:
+        session = session.telling(f"{_MOST_PINS} pins are kept, so {own.pop(0)} was let go.")
     others = clear_pins(session, name).view.pins
     return session.with_view(replace(session.view, pins=(*others, *own, policy)))
 
@@ -87,17 +119,18 @@ def freeze(session: Session) -> Session:
     """Reveal the test rows for the policies in force."""
     evaluation = session.evaluation
     session = replace(session, seen=tuple(dict.fromkeys([*session.seen, evaluation.policies])))
-    session = _settled(session.with_view(replace(session.view, frozen=evaluation)), evaluation)
+    session = settled(session.with_view(replace(session.view, frozen=evaluation)), evaluation)
     return session.with_view(replace(session.view, frozen=session.evaluation))
 
 
 def return_to_frozen(session: Session) -> Session:
     assert session.view.frozen is not None
     then = session.view.frozen.settings
-    settings = session.evaluation.settings.with_parts(
-        then.part(ForGoal), then.part(ByHand), then.stakes
-    )
-    return _with_settings(session, settings)
+    return _with_settings(session, with_choice_of(then, session.evaluation.settings))
+
+
+def with_choice_of(then: Settings, now: Settings) -> Settings:
+    return now.with_parts(then.part(ForGoal), then.part(ByHand), then.stakes)
 
 
 def _uses_cost(goal: Goal) -> bool:
@@ -113,10 +146,10 @@ def _with_settings(session: Session, settings: Settings) -> Session:
         and counted_by(settings) != counted_by(old.settings)
     ):
         evaluation = replace(evaluation, dataset=session.inputs.evaluation(settings).dataset)
-    return _settled(session, evaluation)
+    return settled(session, evaluation)
 
 
-def _settled(session: Session, evaluation: Evaluation) -> Session:
+def settled(session: Session, evaluation: Evaluation) -> Session:
     """The test rows show only while the policies are those that were frozen."""
     policies, frozen = evaluation.policies, session.view.frozen
     hide = frozen is None or frozen.policies != policies

@@ -12,6 +12,7 @@ from evalcore.evaluation.dataset import load
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.options import ByHand, Reading, Settings
+from evalcore.reading.building.second_file import about_the_test_file
 from evalcore.reading.files import read_bytes
 from evalcore.reading.sources import Source, head_of, open_source
 from evalcore.report.json_format import read_report
@@ -36,10 +37,16 @@ class Inputs:
     test: File | None = None
     saved: SavedReport | None = None
 
+    @property
+    def files(self) -> list[File]:
+        return [self.file, *filter(None, [self.test])]
+
     def evaluation(self, settings: Settings) -> Evaluation:
         """Its policies are chosen when they are first asked for."""
         source = self.file.source(settings.reading)
-        dataset = load(source, settings, self.test.source(settings.reading) if self.test else None)
+        with about_the_test_file(settings):
+            test = self.test.source(settings.reading_of_test) if self.test else None
+        dataset = load(source, settings, test)
         return TASKS[dataset.task](dataset, settings, self.saved)
 
     def frozen_settings(self, reading: Reading) -> Settings:

@@ -1,15 +1,19 @@
 """Opening files in a session. One that doesn't open waits as a draft, and the rest stays."""
 
-from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
+from evalcore import phrasing
 from evalcore.errors import Answer, InputError, Question
-from evalcore.evaluation.evaluation import Evaluation
-from evalcore.options import ByHand, Columns, ForGoal, Reading, Stakes
+from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
+from evalcore.reading.roles.resolve import proposals
 from evalcore.report.json_format import read_report
+from evalcore.session import deciding
+from evalcore.session.carrying import carried_over, with_what_fits
 from evalcore.session.inputs import File, Inputs
 from evalcore.session.state import Draft, Session, View
+
+_WRITTEN = ("title", "notes", "split_notes", "include_rows")
 
 
 def open_file(session: Session, file: File) -> Session:
@@ -19,44 +23,97 @@ def open_file(session: Session, file: File) -> Session:
 def open_draft(session: Session, draft: Draft) -> Session:
     same_file = session.inputs is not None and session.inputs.file is draft.inputs.file
     seen = session.seen if same_file else ()
+    draft = replace(draft, settings=_with_own_test_reading(draft))
     try:
         loaded = replace(draft.inputs.evaluation(draft.settings), hide_test=True, seen_on_test=seen)
-        evaluation = _with_what_fits(loaded)
+        evaluation, notices = with_what_fits(loaded, session.whole if same_file else None)
     except InputError as error:
         # Without its traceback, which would keep the failed file's tables alive.
         return replace(session, pending=replace(draft, error=error.with_traceback(None)))
-    return Session(draft.inputs, {None: View(evaluation)}, subject=session.subject, seen=seen)
+    other_files = session.inputs is not None and session.inputs is not draft.inputs
+    opened = Session(
+        draft.inputs,
+        {None: View(evaluation)},
+        seen=seen,
+        before=_undoable(session) if other_files else session.before,
+        notices=(*session.notices, *notices),
+    )
+    return carried_over(session, opened) if same_file else opened
+
+
+def undo(session: Session) -> Session:
+    """Go back to before the last file was loaded. That can be undone in its turn."""
+    assert session.before is not None and session.before.inputs and session.inputs
+    earlier = replace(session.before, before=_undoable(session))
+    if session.before.inputs.file is not session.inputs.file:
+        return earlier
+    # Test results that were seen stay seen.
+    earlier = replace(earlier, seen=tuple(dict.fromkeys((*earlier.seen, *session.seen))))
+    return deciding.settled(earlier, earlier.evaluation)
 
 
 def set_columns(session: Session, columns: Columns, **options: Any) -> Session:
-    draft = _draft(session)
+    draft = draft_of(session)
     settings = replace(draft.settings.with_parts(columns), **options)
     return open_draft(session, replace(draft, settings=settings))
 
 
+def set_options(session: Session, **options: Any) -> Session:
+    """Those that the rows must be read again for."""
+    return set_columns(session, draft_of(session).settings.columns, **options)
+
+
 def set_reading(session: Session, **options: Any) -> Session:
-    other_columns = options.keys() - {"decimal", "encoding"}
-    columns = Columns() if other_columns else _draft(session).settings.columns
-    return set_columns(session, columns, **options)
+    """The roles that were chosen stay if they can."""
+    kept = set_options(session, **options)
+    return set_columns(session, Columns(), **options) if kept.pending else kept
+
+
+def set_test_reading(session: Session, **options: Any) -> Session:
+    given = dict(draft_of(session).settings.test_reading)
+    own = {name: "" if value is None else value for name, value in options.items()}
+    return set_options(session, test_reading=given | own)
+
+
+def splits_on_offer(session: Session) -> list[str]:
+    dataset = session.whole.dataset
+    if session.pending or dataset.test_table:
+        return []
+    return [a.label for a in proposals(dataset.head, dataset.columns) if "split" in a.options]
 
 
 def answer(session: Session, question: Question, chosen: Answer) -> Session:
-    if chosen.options.keys() & {field.name for field in fields(Reading)}:
-        return set_reading(session, **chosen.options)
-    columns = question.settled or _draft(session).settings.columns
+    if chosen.options.keys() & vars(Reading()).keys():
+        return set_options(session, **chosen.options)
+    columns = question.settled or draft_of(session).settings.columns
     return set_columns(session, columns, **chosen.options)
 
 
 def set_test(session: Session, test: File | None) -> Session:
-    draft = _draft(session)
-    settings = replace(draft.settings, split=None, choose_on=None, test_on=None)
+    """A split keeps saying which rows are for choosing."""
+    draft = draft_of(session)
+    settings = replace(draft.settings, test_reading=None, test_column=None)
+    if test and settings.split and not session.pending:
+        own = session.whole.dataset.columns
+        settings = replace(settings, choose_on=settings.choose_on and own.choose_on, test_on=None)
+        if own.test_on:
+            session = session.telling(
+                f"{phrasing.quoted(test.name)} is now the test, in place of the rows marked "
+                f"{phrasing.quoted(own.test_on)}."
+            )
     return open_draft(session, Draft(replace(draft.inputs, test=test), settings))
 
 
 def set_saved(session: Session, file: File | None) -> Session:
-    draft, saved = _draft(session), read_report(file.content, file.name) if file else None
+    """Apply an earlier report's policy, frozen, to the file that is open."""
+    draft, saved = draft_of(session), read_report(file.content, file.name) if file else None
     inputs = replace(draft.inputs, saved=saved, test=None if saved else draft.inputs.test)
-    settings = inputs.frozen_settings(draft.settings.reading) if saved else draft.settings
+    settings = draft.settings
+    if saved:
+        written = {name: getattr(settings, name) for name in _WRITTEN}
+        settings = replace(inputs.frozen_settings(settings.reading), **written)
+        if session.inputs is draft.inputs:
+            session = session.telling("The report's columns, costs and threshold are now in force.")
     return open_draft(session, Draft(inputs, settings))
 
 
@@ -75,17 +132,17 @@ def look_at(session: Session, positive: str | None) -> Session:
     )
 
 
-def _draft(session: Session) -> Draft:
+def draft_of(session: Session) -> Draft:
     assert session.draft is not None
     return session.draft
 
 
-def _with_what_fits(evaluation: Evaluation) -> Evaluation:
-    """With as many of the settings as still fit the new columns."""
-    full = evaluation.settings
-    plain = full.with_parts(ByHand())
-    for settings in (full, plain):
-        with suppress(InputError):
-            return replace(evaluation, settings=settings).validated()
-    bare = replace(plain.with_parts(ForGoal(), Stakes(beta=full.beta)), prevalence=None, by=None)
-    return replace(evaluation, settings=bare).validated()
+def _undoable(session: Session) -> Session:
+    return replace(session, before=None, pending=None, report=None, notices=())
+
+
+def _with_own_test_reading(draft: Draft) -> Settings:
+    """What was said of the first file's layout is not said of the test file's."""
+    given = vars(draft.settings.reading) if draft.inputs.test else {}
+    automatic = {name: "" for name, value in given.items() if value is not None}
+    return replace(draft.settings, test_reading=automatic | dict(draft.settings.test_reading))

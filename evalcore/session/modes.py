@@ -6,6 +6,11 @@ from evalcore.analysis.goals import Goal, parse_goal
 from evalcore.session import deciding
 from evalcore.session.state import Session
 
+_CAPACITIES: tuple[list[tuple[str, str]], ...] = (
+    [],
+    [("flagged", "<=")],
+    [("flagged_share", "<=")],
+)
 Mode = Literal["hand", "f1", "target", "cost"]
 
 
@@ -14,7 +19,7 @@ def mode_of(goal: Goal | None) -> Mode:
     if goal is None:
         return "hand"
     limits = [(constraint.metric.name, constraint.operator) for constraint in goal.constraints]
-    if goal.objective.name == "cost" and limits in ([], [("flagged", "<=")]) and not goal.guarantee:
+    if goal.objective.name == "cost" and limits in _CAPACITIES and not goal.guarantee:
         return "cost"
     return "f1" if goal == parse_goal("f1") else "target"
 
@@ -25,6 +30,7 @@ def switch(session: Session, name: str, mode: Mode) -> Session:
     if mode == "hand":
         session = deciding.remove_costs(session) if session.view.costs_assumed else session
         return deciding.set_threshold(session, name)
-    kind = session.evaluation.policy_kind
-    target = parse_goal(kind.trade[0], [kind.usual_target], among=kind.metrics)
-    return deciding.set_goal(session, name, parse_goal("f1") if mode == "f1" else target)
+    kind, capacity = session.evaluation.policy_kind, deciding.capacity(session)
+    goal = parse_goal(kind.trade[0], [kind.usual_target], among=kind.metrics)
+    goal = Goal(kind.metrics[kind.trade[1]], capacity) if capacity else goal
+    return deciding.switch_goal(session, name, parse_goal("f1") if mode == "f1" else goal)

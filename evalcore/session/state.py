@@ -1,16 +1,17 @@
 """The session's value. A page shows it, and keeps no second copy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from evalcore.analysis.constraints import Constraint
 from evalcore.analysis.goals import Goal
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.evaluation.subset import Subset
-from evalcore.options import Settings
+from evalcore.options import Reading, Settings
 from evalcore.reading.sources import head_of
 from evalcore.reading.table import Table
-from evalcore.session.inputs import Inputs
+from evalcore.session.inputs import File, Inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +24,19 @@ class Draft:
 
     @property
     def table(self) -> Table | None:
-        """The file's cells, if it can be read at all."""
-        try:
-            return head_of(self.inputs.file.source(self.settings.reading))
-        except InputError:
-            return None
+        return _cells(self.inputs.file, self.settings.reading)
+
+    @property
+    def test_table(self) -> Table | None:
+        return _cells(self.inputs.test, self.settings.reading_of_test)
+
+
+def _cells(file: File | None, reading: Reading) -> Table | None:
+    """If the file can be read at all."""
+    try:
+        return None if file is None else head_of(file.source(reading))
+    except InputError:
+        return None
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,9 @@ class View:
     pins: Policies = ()
     refusal: Refusal | None = None
     costs_assumed: bool = False  # they are a starting point, and not yet the user's
+    # What was typed last, for when the form that held it comes back.
+    fixed_costs: Mapping[str, float] = field(default_factory=dict)
+    capacity: tuple[Constraint, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +71,9 @@ class Session:
     subject: str | None = None  # the model or label that is being looked at
     show_test: bool = False
     seen: tuple[Policies, ...] = ()  # all whose test results were revealed
+    before: "Session | None" = None  # as it was before the last file was loaded
+    report: File | None = None  # one that came ahead of its data
+    notices: tuple[str, ...] = ()  # what changed without being asked for, until it is shown
 
     @property
     def view(self) -> View:
@@ -80,9 +95,19 @@ class Session:
     def shown(self, evaluation: Evaluation) -> Subset:
         return evaluation.judged if self.show_test else evaluation.choosing
 
+    def to_save(self) -> Evaluation:
+        pins = self.view.pins
+        return replace(self.evaluation, pins=pins) if pins else self.evaluation
+
     def goal_shown(self, name: str) -> Goal | None:
         refusal = self.view.refusal
         return refusal.goal if refusal else self.evaluation.choices[name].goal
+
+    def subject_among(self, names: Sequence[str]) -> str:
+        return self.subject if self.subject is not None and self.subject in names else names[0]
+
+    def telling(self, *notices: str) -> "Session":
+        return replace(self, notices=(*self.notices, *notices))
 
     def with_view(self, view: View) -> "Session":
         return replace(self, views={**self.views, self.focus: view})

@@ -11,7 +11,7 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.report.blocks import Text, chart
-from evalcore.report.sections import classes
+from evalcore.report.sections import classes, ranking
 from evalcore.report.writers.plain import escaped
 from evalcore.session import loading, modes
 from evalcore.session.state import Session
@@ -145,3 +145,10 @@ def each_class(evaluation: Evaluation, subset: Subset, model: str) -> None:
     )
     draw.blocks(classes.answered_only(evaluation))
     draw.blocks([classes.each_class(evaluation, subset, model, 100, wanted)])
+
+
+def curves(evaluation: Evaluation, subset: Subset) -> None:
+    names = ranking.with_curves(evaluation, subset)
+    label = "Classes, each against the rest"
+    chosen = st.multiselect(label, names, names[:3], max_selections=8, label_visibility="collapsed")
+    draw.blocks(ranking.of_classes(evaluation, subset, chosen))

@@ -1,6 +1,7 @@
 """Show report blocks on a page. Users' text goes through escaped HTML or `escaped`, never raw."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -29,7 +30,8 @@ def line(width: Literal["stretch", "content"] = "stretch") -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width=width)
 
 
-def styles() -> None:
+def start() -> None:
+    st.session_state["charts"] = Counter()
     st.html(f"<style>{BLOCK_CSS}{_PAGE_CSS}</style>")
 
 
@@ -41,19 +43,29 @@ def blocks(content: Iterable[Block]) -> None:
     for block in content:
         if isinstance(block, Charts):
             for column, chart in zip(st.columns(len(block.charts)), block.charts, strict=True):
-                figure = chart.draw()
+                figure, drawn = chart.draw(), st.session_state["charts"]
+                drawn[chart.title] += 1
                 column.html(block_html(Text(chart.title, "heading")))
                 column.plotly_chart(
                     figure,
                     config=style.CONFIG,
                     height=figure["layout"]["height"],
                     alt=chart.title,
-                    key=f"chart {chart.title}",
+                    key=f"chart {chart.title} {drawn[chart.title]}",
                 )
         elif isinstance(block, Code):
             st.code(block.text, block.language, wrap_lines=True)
         elif markup := block_html(block).strip():
             st.html(markup)
+
+
+def tabs(panes: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:
+    """Only the open one is worked out."""
+    drawn = st.tabs(list(panes), default=first, on_change="rerun", key=key)
+    for tab, pane in zip(drawn, panes.values(), strict=True):
+        if tab.open:
+            with tab:
+                pane()
 
 
 def findings(evaluation: Evaluation, topic: Topic, subject: str | None = None) -> None:

@@ -9,11 +9,12 @@ import streamlit as st
 from evalcore.analysis.constraints import Constraint
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.metrics import CHOOSABLE, Metric
+from evalcore.parsing import CURRENCY, parse_typed
 from evalcore.session import deciding, modes
 from evalcore.session.state import Session
 from pages.ui import draw
-from pages.ui.number_box import number_box
-from pages.ui.state import Change, bound, button
+from pages.ui.number_box import text_box
+from pages.ui.state import Change, bound, button, setting
 
 _MODES = {"hand": "By hand", "f1": "Best F1", "target": "A target", "cost": "Cost"}
 _OPERATORS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
@@ -87,8 +88,12 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
         _select(
             f"Direction {i + 1}", f"operator{i}", _OPERATORS, limit.operator, part("operator"), 110
         )
-        is_share = limit.metric.kind != "amount"
-        number_box(f"Limit {i + 1}", f"bound{i}", limit.bound, part("bound"), 85, is_share)
+
+        def typed(now: Session, text: str) -> Session:
+            return put(i, now, limit.with_typed_bound(text))
+
+        decimals = 0 if limit.metric.kind == "amount" else 2
+        text_box(f"Limit {i + 1}", f"bound{i}", limit.bound, typed, 85, decimals)
         button("Remove", partial(put, i), key=f"remove{i}", type="tertiary")
 
     with draw.line():
@@ -122,45 +127,57 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
 
 def _cost_form(session: Session, name: str, goal: Goal | None) -> None:
     evaluation = session.evaluation
-    amounts = {"": "in every row"} | {c: f"its {c}" for c in evaluation.dataset.spare_numbers}
+    with draw.line():
+        cost_widgets(session, "cost_fp", "false alarm")
+        cost_widgets(session, "cost_fn", "miss")
+        unit = bound("cost_unit", evaluation.settings.cost_unit or "", setting("cost_unit"))
+        looks: dict[str, Any] = {"label_visibility": "collapsed", "autocomplete": "off"}
+        st.text_input("Unit of the costs", placeholder="unit", width=70, **looks, **unit)
+        if goal:
+            _capacity(session, name, goal)
+        button("Remove costs", deciding.remove_costs, type="tertiary")
 
-    def cost_widgets(option: str, error: str, cost: float | str | None) -> None:
-        def priced(now: Session, price: float | str) -> Session:
-            return deciding.set_costs(now, **{option: 1.0 if price == "" else price})
 
+def cost_widgets(session: Session, option: str, error: str) -> None:
+    dataset, cost = session.evaluation.dataset, getattr(session.evaluation.settings, option)
+    amounts = {"": "in every row"} | {c: f"its {c}" for c in dataset.spare_numbers}
+
+    def priced(now: Session, price: float | str, **unit: str) -> Session:
+        return deciding.set_costs(now, **{option: price}, **unit)
+
+    def typed(now: Session, text: str) -> Session:
+        unit = {"cost_unit": sign[0]} if (sign := CURRENCY.search(text)) else {}
+        return priced(now, parse_typed(f"Cost of a {error}", text, "amount"), **unit)
+
+    with draw.line("content"):
         st.text(f"A {error} costs")
         if isinstance(cost, float):
-            number_box(f"Cost of a {error}", option, cost, priced, width=90)
+            text_box(f"Cost of a {error}", option, cost, typed, 80)
         if len(amounts) > 1:
-            column = evaluation.dataset.head.find(cost) if isinstance(cost, str) else ""
+            column = dataset.head.find(cost) if isinstance(cost, str) else ""
             words = amounts | ({column: f"its {column}"} if column else {})
-            _select(
-                f"Column with the cost of a {error}", f"{option} column", words, column, priced, 150
-            )
+            label = f"Column with the cost of a {error}"
+            _select(label, f"{option} column", words, column, priced, 140)
 
-    def limited(now: Session, most: int | None) -> Session:
-        limits = () if most is None else (Constraint(CHOOSABLE["flagged"], "<=", most),)
-        return deciding.set_goal(now, name, Goal(CHOOSABLE["cost"], limits))
 
-    with draw.line():
-        with draw.line("content"):
-            cost_widgets("cost_fp", "false alarm", evaluation.settings.cost_fp)
-        with draw.line("content"):
-            cost_widgets("cost_fn", "miss", evaluation.settings.cost_fn)
-        if goal:
-            with draw.line("content"):
-                st.text("Flag at most")
-                st.number_input(
-                    "Flag at most",
-                    min_value=0,
-                    value=None,
-                    step=10,
-                    placeholder="no limit",
-                    width=110,
-                    label_visibility="collapsed",
-                    **bound(
-                        "capacity", next((int(c.bound) for c in goal.constraints), None), limited
-                    ),
-                )
-                st.text(f"per {evaluation.choosing.predictions.cases:,} rows")
-        button("Remove costs", deciding.remove_costs, type="tertiary")
+def _capacity(session: Session, name: str, goal: Goal) -> None:
+    limit = next(iter(goal.constraints), Constraint(CHOOSABLE["flagged"], "<=", 0))
+
+    def typed(now: Session, text: str) -> Session:
+        limits = (limit.with_typed_bound(text, CHOOSABLE["flagged"]),) if text.strip() else ()
+        return deciding.set_goal(now, name, replace(goal, constraints=limits))
+
+    is_share = limit.metric.kind == "rate"
+    with draw.line("content"):
+        st.text("Flag at most")
+        shown = f"{100 * limit.bound:.12g}%" if is_share else limit.bound
+        text_box(
+            "Flag at most",
+            "capacity",
+            shown if goal.constraints else None,
+            typed,
+            85,
+            placeholder="no limit",
+        )
+        cases = session.evaluation.choosing.predictions.cases
+        st.text("of the rows" if is_share else f"per {cases:,} rows")

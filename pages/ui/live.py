@@ -1,5 +1,7 @@
 """The live panel as a Streamlit component. `st.slider` would report only on release."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from evalcore.charts.panel import content as panel
@@ -7,32 +9,18 @@ from evalcore.session import deciding
 from evalcore.session.state import Session
 from pages.ui import state
 
-_MOUNT = """
-export default function ({ data, parentElement, setTriggerValue }) {
-  const host = parentElement.querySelector(".ec-host");
-  host.send = (text) => setTriggerValue("threshold", text);
-  if (host.signature !== data.signature) {
-    host.signature = data.signature;
-    host.innerHTML = data.markup;  // from an autoescaping template
-    host.choose = mountPanel(host, JSON.parse(data.stops), (text) => host.send(text));
-  }
-  host.choose(data.chosen);
-}
-"""
+_MOUNT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
 def live_panel(session: Session, name: str) -> None:
     def commit() -> None:
-        typed = st.session_state["panel"].get("threshold")
+        typed = st.session_state.get("panel", {}).get("threshold")
         if typed is not None:
             # A new echo makes the box show the real threshold again, even after a typing slip.
             st.session_state["echo"] = st.session_state.get("echo", 0) + 1
-            state.apply(deciding.set_threshold, name, typed)
+            state.apply(deciding.set_threshold, name, typed["text"])
 
     live = panel.panel(session.evaluation, name)
-    chosen = panel.current_stop(session.evaluation, name) | {
-        "echo": st.session_state.get("echo", 0)
-    }
     mount = st.components.v2.component(
         "evalcore_panel",
         html='<div class="ec-host"></div>',
@@ -46,7 +34,8 @@ def live_panel(session: Session, name: str) -> None:
             "signature": live.signature,
             "markup": live.empty_markup,
             "stops": live.stops,
-            "chosen": chosen,
+            "chosen": [panel.current_stop(session.evaluation, name)],
+            "echo": st.session_state.get("echo", 0),
         },
         on_threshold_change=state.callback("panel", commit),
     )

@@ -13,7 +13,7 @@ from pages.ui.state import bound
 
 
 def subject(session: Session, names: list[str]) -> str:
-    chosen = session.subject if session.subject in names else names[0]
+    chosen = session.subject_among(names)
     if len(names) > 1:
         label = session.evaluation.subject_noun.capitalize()
         st.selectbox(

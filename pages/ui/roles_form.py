@@ -1,5 +1,6 @@
 """Change what each column means, and how the file is read."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,152 +8,109 @@ from typing import Any
 import streamlit as st
 
 from evalcore import phrasing
-from evalcore.errors import InputError, Question
-from evalcore.options import Columns
+from evalcore.errors import InputError
+from evalcore.options import Columns, Reading
 from evalcore.parsing import SEPARATORS
 from evalcore.reading.cells.label_lists import SINGLE
 from evalcore.reading.cells.labels import in_order, key_of, labels
+from evalcore.reading.layout.text import ENCODINGS
 from evalcore.reading.table import Table
-from evalcore.report.writers.plain import escaped
-from evalcore.session import loading
-from evalcore.session.state import Draft, Session
-from pages.ui.state import bound
+from evalcore.session import loading, roles
+from evalcore.session.state import Session
+from pages.ui.number_box import number_box
+from pages.ui.state import Change, bound, choice
 
 _MOST_MAPPED = 24
-_ENCODINGS = (
-    "utf-8",
-    "utf-16le",
-    "cp949",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-)
+_MOST_BOXES = 3
+_DIRECTIONS = {
+    None: "High means positive",
+    "lower_is_positive": "Low means positive",
+    "of_other_class": "The probability of the other class",
+}
 
 
-def columns_form(session: Session, draft: Draft, table: Table) -> None:
-    columns = _shown_columns(session, draft)
-    names = table.names
+def columns_form(session: Session, table: Table) -> None:
+    columns, names = roles.in_force(session), table.names
+    truth = next(iter(columns.truth), None)
+    classes = list(columns.truth) if len(columns.truth) > 1 else _values(table, truth)
 
-    def change(now: Session, **options: Any) -> Session:
-        kept = columns
-        if "score" in options:
-            lower = tuple(
-                name for name in columns.lower_is_positive if name in (options["score"] or ())
-            )
-            kept = replace(columns, lower_is_positive=lower)
-        return loading.set_columns(now, kept, threshold=None, **options)
+    def value(option: str, label: str, among: list[str], change: Change | None = None) -> None:
+        held = getattr(columns, option)
+        change = change or (lambda now, new: loading.set_columns(now, columns, **{option: new}))
+        choice(label, option, _words([*among, *filter(None, [held])]), held, change)
 
-    def several(option: str, label: str, among: list[str], **also: Any) -> None:
-        chosen = [name for name in getattr(columns, option) if name in among]
-        st.multiselect(
-            label,
-            among,
-            placeholder="None",
-            **bound(option, chosen, lambda now, new: change(now, **{option: new or None}, **also)),
-        )
-
-    def one(option: str, label: str, among: list[str], **also: Any) -> None:
-        chosen = getattr(columns, option)
-        st.selectbox(
-            label,
-            among,
-            index=None,
-            placeholder="None",
-            **bound(
-                option,
-                chosen if chosen in among else None,
-                lambda now, new: change(now, **{option: new}, **also),
-            ),
-        )
-
-    classes = (
-        list(columns.truth)
-        if len(columns.truth) > 1
-        else _values(table, next(iter(columns.truth), None))
-    )
     first, second, third = st.columns(3)
     with first:
-        several("truth", "Truth", names, positive=None, label_separator=None, class_score=None)
-        one(
-            "positive",
-            "Positive class",
-            list(dict.fromkeys([*classes, *filter(None, [columns.positive])])),
-        )
-        one(
+        _role(columns, names, "truth", "Truth", "Another truth column, for several labels")
+        value("positive", "Positive class", classes, roles.set_positive)
+        value(
             "label_separator",
             "Several labels in a cell, separated by",
             [";", ",", "|", " ", SINGLE],
         )
     with second:
-        several(
-            "score", "Scores of the positive class", names, class_score=None, confidence_column=None
-        )
-        several("pred", "Predicted class", names)
-        one("confidence_column", "Confidence in the predicted class", names, score=None)
-        several("lower_is_positive", "Scores where low means positive", list(columns.score))
+        _role(columns, names, "score", "Score", "Another model's score")
+        for number, name in enumerate(columns.score):
+            how = next((o for o in _DIRECTIONS if o and name in getattr(columns, o)), None)
+            label = f"What {phrasing.quoted(name)} says"
+            choice(label, f"direction{number}", _DIRECTIONS, how, partial(_turn, name))
+        _role(columns, names, "pred", "Predicted class", "Another model's predicted class")
+        _role(columns, names, "confidence_column", "Confidence in the predicted class")
     with third:
-        one("weight", "Weights", names)
-        one("count", "Counts", names)
-        one("split", "Validation and test marks", names, choose_on=None, test_on=None)
+        _role(columns, names, "weight", "Weights")
+        _role(columns, names, "count", "Counts")
+        _role(columns, names, "split", "Validation and test marks")
         if columns.split:
-            one("choose_on", "Choose on", _values(table, columns.split))
-            one("test_on", "Test on", _values(table, columns.split))
+            value("choose_on", "Choose on", _values(table, columns.split))
+            value("test_on", "Test on", _values(table, columns.split))
     if 1 < len(classes) <= _MOST_MAPPED and (columns.class_score or len(classes) > 2):
         _class_scores(columns, classes, names)
 
 
-def reading_form(draft: Draft, table: Table | None) -> None:
-    given = draft.settings.reading
+def _words(names: Iterable[str], nothing: str = "(none)") -> dict[str | None, str]:
+    return {None: nothing} | {name: name.strip() or "space" for name in names}
 
-    def choose(option: str, label: str, among: list[Any], value: Any) -> None:
-        st.selectbox(
-            label,
-            among,
-            index=None,
-            placeholder="Automatic",
-            width=170,
-            **bound(option, value, lambda now, new: loading.set_reading(now, **{option: new})),
-        )
 
-    with st.container(horizontal=True):
+def _turn(name: str, session: Session, how: str | None) -> Session:
+    return roles.turn(session, name, how)
+
+
+def _role(columns: Columns, names: list[str], role: str, label: str, another: str = "") -> None:
+    """A box for each column that has the role, so that replacing one is a single choice."""
+    held = [name for name in roles.holders(columns, role) if name in names]
+    if len(held) > _MOST_BOXES:
+        shown = bound(role, held, lambda now, new: roles.assign(now, role, new))
+        st.multiselect(label, names, **shown)
+        return
+
+    def replaced(place: int, now: Session, name: str | None) -> Session:
+        return roles.assign(now, role, [*held[:place], *filter(None, [name]), *held[place + 1 :]])
+
+    for place, name in enumerate([*held, *[None] * bool(another or not held)]):
+        title = label if not place else another if name is None else f"{label} {place + 1}"
+        choice(title, f"{role}{place}", _words(names), name, partial(replaced, place))
+
+
+def reading_form(given: Reading, table: Table | None, change: Change, of: str = "") -> None:
+    def changed(option: str, now: Session, new: Any) -> Session:
+        return change(now, **{option: new})
+
+    def choose(option: str, label: str, words: dict[str, str], value: str | None) -> None:
+        among = {None: "Automatic"} | ({value: value} if value else {}) | words
+        choice(label + of, option + of, among, value, partial(changed, option), width=170)
+
+    def header_row(now: Session, row: float | None) -> Session:
+        return change(now, header_row=None if row is None else phrasing.exact(row))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         if table is not None and len(table.sheets) > 1:
-            choose("sheet", "Sheet", list(table.sheets), table.reading.sheet)
-        choose(
-            "separator",
-            "Separator",
-            list(SEPARATORS),
-            {v: k for k, v in SEPARATORS.items()}.get(given.separator or ""),
-        )
-        choose("encoding", "Encoding", list(_ENCODINGS), given.encoding)
-        choose(
-            "decimal",
-            "Decimal mark",
-            ["point", "comma"],
-            {".": "point", ",": "comma"}.get(given.decimal or ""),
-        )
-        st.number_input(
-            "Header row (0 for none)",
-            min_value=0,
-            max_value=10_000,
-            value=None,
-            placeholder="Automatic",
-            width=190,
-            **bound(
-                "header_row",
-                given.header_row,
-                lambda now, row: loading.set_reading(now, header_row=row),
-            ),
-        )
-
-
-def _shown_columns(session: Session, draft: Draft) -> Columns:
-    if draft.error is None:
-        return session.whole.dataset.columns
-    settled = draft.error.settled if isinstance(draft.error, Question) else None
-    return settled or draft.settings.columns
+            choose("sheet", "Sheet", {name: name for name in table.sheets}, table.reading.sheet)
+        choose("separator", "Separator", {v: k for k, v in SEPARATORS.items()}, given.separator)
+        choose("encoding", "Encoding", {name: name for name in ENCODINGS}, given.encoding)
+        choose("decimal", "Decimal mark", {".": "point", ",": "comma"}, given.decimal)
+        label = f"Header row{of} (0 for none)"
+        shown: dict[str, Any] = {"empty": "Automatic", "label_visibility": "visible"}
+        number_box(label, f"header_row{of}", given.header_row, header_row, 260, "count", **shown)
 
 
 def _values(table: Table, column: str | None) -> list[str]:
@@ -170,16 +128,19 @@ def _class_scores(columns: Columns, classes: list[str], names: list[str]) -> Non
             [(name, column)] if column else []
         )
         return loading.set_columns(
-            now, replace(columns, score=(), lower_is_positive=()), class_score=pairs or None
+            now,
+            replace(columns, score=(), lower_is_positive=(), of_other_class=()),
+            class_score=pairs or None,
         )
 
     with st.container(horizontal=True):
         for number, name in enumerate(classes):
-            st.selectbox(
-                escaped(f"Score of {phrasing.shortened(name, 24)}"),
-                names,
-                index=None,
-                placeholder="None",
+            label, column = f"Score of {phrasing.shortened(name, 24)}", mapped.get(key_of(name))
+            choice(
+                label,
+                f"class_score{number}",
+                _words(names),
+                column,
+                partial(change, name),
                 width=190,
-                **bound(f"class_score{number}", mapped.get(key_of(name)), partial(change, name)),
             )

@@ -12,7 +12,9 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.alternatives import common_choices
 from evalcore.report.blocks import chart, plain
 from evalcore.report.sections import guide, threshold
-from evalcore.session import deciding
+from evalcore.report.sections.wording import chosen_how
+from evalcore.report.writers.plain import escaped
+from evalcore.session import deciding, loading
 from evalcore.session.state import Session
 from pages.ui import draw
 from pages.ui.number_box import percent_box
@@ -20,26 +22,39 @@ from pages.ui.state import button, setting
 
 
 def freeze_button(session: Session) -> None:
-    if session.evaluation.test_hidden:
+    evaluation = session.evaluation
+    if evaluation.test_hidden:
         label = "Freeze again" if session.view.frozen else "Freeze and test"
         told = "Fix this threshold, and reveal how it does on the test rows."
         button(label, deciding.freeze, type="primary", help=told)
+    for split in loading.splits_on_offer(session)[:1]:
+        told = (
+            f"Column {phrasing.quoted(split)} marks rows for testing. Until it is used, the "
+            "threshold is chosen and judged on all rows."
+        )
+        use = partial(loading.set_options, split=split)
+        button("Hold the test rows out", use, type="primary", help=escaped(told))
 
 
-def test_result(session: Session, name: str) -> None:
+def test_verdict(session: Session, name: str) -> None:
+    """One line above the panel. Its table is below, so that the panel stays in the window."""
     frozen = session.view.frozen
     if frozen is None:
         return
-    with st.container(border=True, key="test_result", gap=None):
-        told = f"Frozen at {frozen.choices[name].policy}. {threshold.test_verdict(frozen, name)}"
-        draw.text(told)
-        table, beside = st.columns([2, 1], vertical_alignment="center")  # the slider stays put
-        with table:
+    with st.container(key="test_verdict", horizontal=True, vertical_alignment="center"):
+        if session.evaluation.tested:
+            draw.text(f"Frozen. {threshold.test_verdict(frozen, name)}")
+        else:
+            draw.text("The threshold has moved since it was frozen, so the report has no test.")
+            button("Back to the frozen threshold", deciding.return_to_frozen, type="tertiary")
+
+
+def test_result(session: Session, name: str) -> None:
+    if frozen := session.view.frozen:
+        with st.container(border=True, key="test_result", gap=None):
+            choice = f"Frozen at {frozen.choices[name].policy}, {chosen_how(frozen, name)}."
+            draw.text(f"{choice} {threshold.test_verdict(frozen, name)}")
             draw.blocks([threshold.verification(frozen, name)])
-        if not session.evaluation.tested:
-            with beside:
-                st.text("The threshold has moved since, so the report leaves this test out.")
-                button("Back to the frozen threshold", deciding.return_to_frozen)
 
 
 def pin_button(name: str) -> None:
@@ -69,12 +84,7 @@ def tabs(session: Session, name: str) -> None:
         "Rows in a cell": _rows,
         "Which metric when": lambda session, name: draw.blocks(guide.GUIDE),
     }
-    for tab, pane in zip(
-        st.tabs(list(panes), on_change="rerun", key="details"), panes.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                pane(session, name)
+    draw.tabs({title: partial(pane, session, name) for title, pane in panes.items()}, "details")
 
 
 def _against_threshold(session: Session, name: str) -> None:
@@ -97,7 +107,9 @@ def _all_metrics(session: Session, name: str) -> None:
 
 def _best_thresholds(session: Session, name: str) -> None:
     choices = common_choices(
-        session.evaluation.choosing.analyses[name], session.evaluation.settings.stakes
+        session.evaluation.choosing.analyses[name],
+        session.evaluation.settings.stakes,
+        deciding.capacity(session),
     )
     labels = {goal: phrasing.capital(goal.phrase) for goal in choices}
     grid = threshold.side_by_side(
@@ -113,11 +125,11 @@ def _best_thresholds(session: Session, name: str) -> None:
 
     with st.container(key="goal_table", gap="xxsmall"):
         with st.container(horizontal=True):
-            st.text("Click a goal to set the slider", width=320)
+            st.text("Click a goal to set the slider", width=420)
             figures(list(grid.header[1:]))
         for goal, row in zip(choices, grid.rows, strict=True):
             with st.container(horizontal=True, vertical_alignment="center"):
-                button(labels[goal], deciding.set_goal, name, goal, width=320)
+                button(labels[goal], deciding.switch_goal, name, goal, width=420)
                 figures([plain(cell) for cell in row[1:]])
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -15,10 +16,11 @@ from evalcore.report.blocks import Grid, Text
 from evalcore.report.sections import provenance
 from evalcore.report.sections.wording import chosen_how
 from evalcore.report.writers.plain import escaped
-from evalcore.session import loading
+from evalcore.session import loading, roles
 from evalcore.session.inputs import File
 from evalcore.session.state import Draft, Session
 from pages.ui import draw
+from pages.ui.roles_form import reading_form
 from pages.ui.state import Change, apply, button, callback
 
 _PROPOSED = {"split": "to split validation and test", "weight": "as weights", "count": "as counts"}
@@ -31,28 +33,31 @@ SHAPES = Grid(
         ["A class and its confidence", "actual, predicted, confidence"],
     ],
     "One row for each case. Other columns are welcome. CSV, text, gzip, Excel, Parquet or JSON "
-    "Lines, up to 1 GB. Nothing leaves the machine that runs evalcore.",
+    "Lines, up to 1 GB. Add a JSON report to go on from it. Nothing leaves the machine that runs "
+    "evalcore.",
 )
 
 
-def uploader(label: str, receive: Change, hide_label: bool = False) -> None:
+def uploader(label: str, receive: Change, several: bool = False) -> None:
     # A new key empties the widget, and the upload is dropped by hand, or its bytes would stay.
     key = f"{label} {st.session_state.get('uploads', 0)}"
 
     def take() -> None:
-        file, context = st.session_state[key], get_script_run_ctx()
-        if file is not None:
+        given, context = st.session_state.get(key), get_script_run_ctx()
+        uploads: list[Any] = given if isinstance(given, list) else [given] * bool(given)
+        if uploads:
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-            if context is not None:
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            for file in uploads if context else ():
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
             with st.spinner("Reading the file…"):
-                apply(receive, File(file.getvalue(), file.name))
+                apply(receive, *(File(file.getvalue(), file.name) for file in uploads))
 
     st.file_uploader(
         label,
         key=key,
+        accept_multiple_files=several,
         on_change=callback(label, take),
-        label_visibility="collapsed" if hide_label else "visible",
+        label_visibility="collapsed" if several else "visible",
     )
 
 
@@ -66,6 +71,16 @@ def second_files(draft: Draft) -> None:
         uploader("An earlier JSON report, to apply its threshold to this file", loading.set_saved)
         if draft.inputs.saved:
             button("Remove the earlier report", loading.set_saved, None)
+    if draft.inputs.test:
+        given = draft.settings.reading_of_test
+        reading_form(given, draft.test_table, loading.set_test_reading, " of the test file")
+        if draft.settings.test_column:
+            pairs = (
+                f"{phrasing.quoted(own)} for {phrasing.quoted(n)}"
+                for n, own in draft.settings.test_column
+            )
+            label = f"Stop taking the test file's {phrasing.listed(pairs, 3)}"
+            button(label, partial(loading.set_options, test_column=None))
 
 
 def problem(session: Session, error: InputError) -> None:
@@ -85,7 +100,7 @@ def problem(session: Session, error: InputError) -> None:
             button("Go back to it", partial(replace, pending=None))
 
 
-def outcome(session: Session, draft: Draft) -> None:
+def outcome(session: Session) -> None:
     evaluation = session.whole
     dataset = evaluation.dataset
     sizes = [provenance.size_row(subset) for subset in dataset.subsets]
@@ -102,17 +117,18 @@ def outcome(session: Session, draft: Draft) -> None:
         if st.button(label, type="primary", icon=":material/arrow_forward:"):
             st.switch_page(f"pages/{page}.py")
         for answer in proposals(dataset.head, dataset.columns):
-            if draft.inputs.test is None or "split" not in answer.options:
-                role = _PROPOSED[next(iter(answer.options))]
-                use = partial(loading.set_columns, **answer.options)
-                button(f"Use {phrasing.quoted(answer.label)} {role}", use, draft.settings.columns)
+            role = _PROPOSED[next(iter(answer.options))]
+            use = partial(loading.set_options, **answer.options)
+            button(f"Use {phrasing.quoted(answer.label)} {role}", use)
         for name in (
             n for n in dataset.columns.score if n not in dataset.columns.lower_is_positive
         ):
             if evaluation.choosing.analyses[name].ranking["roc_auc"].value < 0.5:
-                lower = (*dataset.columns.lower_is_positive, name)
-                flip = partial(loading.set_columns, lower_is_positive=lower, threshold=None)
-                button(f"Low {phrasing.quoted(name)} means positive", flip, dataset.columns)
+                label = f"Low {phrasing.quoted(name)} means positive"
+                button(label, roles.turn, name, "lower_is_positive")
+                if evaluation.choosing.analyses[name].is_probability:
+                    label = f"{phrasing.quoted(name)} is the other class's probability"
+                    button(label, roles.turn, name, "of_other_class")
     for subset in dataset.subsets:
         if subset.source.missing:
             with st.expander(escaped(f"The dropped {subset.title or ''} rows")):

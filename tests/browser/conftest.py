@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from tests.browser import driver
@@ -30,9 +28,7 @@ def new_page(browser):
             faults.append(request.url)
 
     def logged(message):
-        # On a cold link, Streamlit first tries whether the page's name is a URL prefix.
-        probe = re.search(r"/\w+/_stcore/(health|host-config)$", message.location["url"])
-        if message.type == "error" and not probe:
+        if message.type == "error" and "ERR_INTERNET_DISCONNECTED" not in message.text:
             faults.append((message.text, message.location["url"]))
 
     def make(**options):

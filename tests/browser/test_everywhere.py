@@ -32,7 +32,7 @@ def test_users_text_stays_text(page, url, tmp_path, task):
     evalcore.evaluate(path, title=HOSTILE[0], notes=HOSTILE[1]).save(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("body[data-ready] h1")).to_have_text(HOSTILE[0])
-    expect(page.locator(".js-plotly-plot").first).to_contain_text("<img src=x")
+    expect(page.locator("[data-figure]").first).to_contain_text("<img src=x")
     assert_inert(page)
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -37,16 +38,33 @@ def shown_is_exact(page):
 
 def drag(page):
     """Everything follows before the mouse is released."""
-    marks = page.locator(".ec-mark > span")
-    before = [mark.bounding_box() for mark in marks.all()]
+    marks = page.locator(".ec-area.js-plotly-plot").filter(visible=True).locator(".textpoint text")
+    expect(marks).to_have_count(2)
     page.mouse.move(*slider_point(page, 0.5))
     page.mouse.down()
     page.mouse.move(*slider_point(page, 0.8), steps=5)
     assert shown_is_exact(page) == pytest.approx(0.8, abs=0.02)
-    for mark, place in zip(marks.all(), before, strict=True):
-        assert mark.inner_text() == "TP {tp:,}, FP {fp:,}".format(**counts(page))
-        assert mark.bounding_box() != place
+    tp, fp, fn, tn = counts(page).values()
+    assert marks.all_text_contents() == [f"TP {tp:,}, FP {fp:,}"] * 2
+    places = "dots => dots.map(dot => dot.getAttribute('transform'))"
+    moved = page.locator(".ec-area .point").evaluate_all(places)
+    page.wait_for_timeout(700)  # by now Plotly has drawn them itself
+    for ours, its in zip(moved, page.locator(".ec-area .point").evaluate_all(places), strict=True):
+        assert numbers_in(ours) == pytest.approx(numbers_in(its), abs=0.1)
+    held = page.locator("[data-plot=roc]").evaluate(
+        "plot => [plot.data.at(-1).x[0], plot.data.at(-1).y[0]]"
+    )
+    assert held == pytest.approx([fp / (fp + tn), tp / (tp + fn)], abs=1e-5)
     page.mouse.up()
+
+
+def numbers_in(text):
+    return [float(number) for number in re.findall(r"[\d.]+", text)]
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_upload_drag_and_download(page, url, file, tmp_path):
@@ -80,8 +98,11 @@ def test_typing_keys_and_clicks_set_the_threshold(page, url, file):
     assert 0.123456 < shown_is_exact(page) < 0.14
     settle(page)
     expect(page.locator(".ec-slider")).to_be_focused()
-    area = page.locator("[data-plot=pr]").bounding_box()
-    page.mouse.click(area["x"] + 0.2 * area["width"], area["y"] + 0.02 * area["height"])
+    area = page.locator("[data-plot=pr] .nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 0.21 * area["width"], area["y"] + 0.03 * area["height"], steps=3)
+    expect(page.locator(".hovertext")).to_contain_text("Threshold 0.")
+    page.mouse.down()
+    page.mouse.up()
     settle(page)
     clicked = shown_is_exact(page)
     assert counts(page)["tp"] / FRAME.y_true.sum() == pytest.approx(0.2, abs=0.03)
@@ -115,13 +136,29 @@ def test_the_report_works_from_disk_with_no_network(new_page, tmp_path):
     page = new_page(offline=True)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("body[data-ready]")).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    expect(page.locator(".js-plotly-plot")).to_have_count(8)
     page.locator(".ec-tiles").scroll_into_view_if_needed()
     drag(page)
     page.get_by_role("button", name="Back to the recorded threshold").click()
     assert shown_is_exact(page) == 0.4321
     type_threshold(page, "0.70001")
-    assert shown_is_exact(page) == pytest.approx(0.7, abs=0.002)
+    expect(page.get_by_role("status")).to_contain_text(f"It shows those at {shown_is_exact(page)}")
+    type_threshold(page, "30%")
+    assert shown_is_exact(page) == 0.3
+    expect(page.get_by_role("status")).to_be_hidden()
+
+
+@pytest.mark.parametrize("title", ["Threshold", "Curves"])
+def test_a_mark_hovers_with_its_own_counts_and_can_be_saved(page, url, file, title):
+    start(page, url, file)
+    go(page, title)
+    plot = page.locator(".js-plotly-plot").first
+    page.mouse.move(*centre(plot.locator(".point")), steps=4)
+    tp, fp, *_ = counted(FRAME.y_true, FRAME.score >= 0.5)
+    expect(page.locator(".hovertext")).to_contain_text(f"TP {tp:,}, FP {fp:,}")
+    with page.expect_download() as saving:
+        plot.locator(".modebar-btn[data-title*=ownload]").click()
+    assert saving.value.suggested_filename.endswith(".png")
 
 
 def test_a_question_a_bad_file_and_last_months_report(page, url, tmp_path):

@@ -9,9 +9,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from evalcore.analysis.goals import parse_goal
-from evalcore.session import deciding, loading
+from evalcore.report.json_format import as_json
+from evalcore.session import deciding, dropping, loading
+from evalcore.session.inputs import File
 from evalcore.session.state import Session
-from pages.ui.state import Holder
+from evalcore.session.store import Holder
 from tests.helpers import HOSTILE, PAYMENTS, ROOT, binary, holding, multiclass
 
 PAGES = ("upload", "threshold", "curves", "calibration", "multiclass", "compare", "report")
@@ -52,9 +54,7 @@ def visit(app, page):
     app.switch_page(f"pages/{page}.py").run()
     assert not app.exception, (page, app.exception[0].message, app.exception[0].stack_trace)
     shown = [element.proto.body for element in app.get("html")]
-    return " ".join(
-        [*(e.value for e in app.info), *(b for b in shown if not b.startswith("<style"))]
-    )
+    return " ".join([*(e.value for e in app.info), *(b for b in shown[2:])])
 
 
 def visit_everything(app):
@@ -78,12 +78,34 @@ def test_every_page_and_tab_draws(dashboard, kind):
     visit_everything(app)
 
 
+@pytest.mark.parametrize("kind", ["two models", "multilabel", "multiclass", "confidence"])
+def test_every_page_and_tab_draws_beside_an_earlier_report(dashboard, kind):
+    earlier = holding(FILES[kind][:120])
+    earlier = deciding.set_threshold(earlier, earlier.evaluation.subjects[0], 0.6)
+    report = File(as_json(earlier.evaluation).encode(), "may.json")
+    app, holder = dashboard(dropping.drop(holding(FILES[kind]), report))
+    visit_everything(app)
+    assert holder.session.evaluation.saved and holder.session.evaluation.acting
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_names_the_files_the_model_and_the_rows(dashboard, page):
+    test = File(binary(90, seed=1).to_csv(index=False).encode(), "june.csv")
+    session = loading.set_test(holding(binary(), "may.csv"), test)
+    app, _ = dashboard(loading.open_file(session, File(b"a,b\nx,y\n", "odd.csv")))
+    visit(app, page)
+    shown = app.get("html")[1].proto.body
+    assert "may.csv, test file june.csv" in shown and "score, on 200 validation rows" in shown
+    waiting = [link.proto.label for link in app.get("page_link")]
+    assert page == "upload" or "odd.csv" in waiting[0]
+
+
 @pytest.mark.parametrize("kind", ["two models", "multiclass"])
 def test_a_replaced_file_is_let_go(dashboard, kind):
     def upload(frame):
         visit(app, "upload")
         data = frame.to_csv(index=False).encode()
-        app.file_uploader[0].set_value(("file.csv", data, "text/csv")).run()
+        app.file_uploader[0].set_value([("file.csv", data, "text/csv")]).run()
 
     app, holder = dashboard()
     upload(FILES[kind])
@@ -93,6 +115,7 @@ def test_a_replaced_file_is_let_go(dashboard, kind):
         weakref.ref(holder.session.evaluation),
     ]
     upload(binary())
+    upload(binary(seed=1))  # the one before can still be brought back
     gc.collect()
     assert [held() for held in first] == [None, None]
 
@@ -122,19 +145,19 @@ def test_a_page_that_does_not_apply_says_why_and_where_to_go(dashboard, kind, pa
 def test_a_direction_outlives_a_change_of_the_other_scores(dashboard):
     frame = binary().assign(low=lambda f: 9 - f.score, other=lambda f: f.score**2)
     app, holder = dashboard(holding(frame))
-    app.multiselect("score").set_value(["score", "low"]).run()
+    app.selectbox("score1").set_value("low").run()
     assert "no model is called better" in visit(app, "compare")
     visit(app, "upload")
-    app.multiselect("lower_is_positive").set_value(["low"]).run()
-    for scores, lower in ((["low", "other"], ("low",)), (["other"], ())):
-        app.multiselect("score").set_value(scores).run()
+    app.selectbox("direction1").set_value("Low means positive").run()
+    for box, score, lower in (("score0", "other", ("low",)), ("score1", "(none)", ())):
+        app.selectbox(box).set_value(score).run()
         assert holder.session.evaluation.dataset.columns.lower_is_positive == lower
 
 
 @pytest.mark.parametrize(
     ("goal", "shown"),
     [
-        (parse_goal("cost", ("flagged<=50",)), {"capacity": 50}),
+        (parse_goal("cost", ("flagged<=50",)), {"capacity": "50"}),
         (parse_goal("specificity", ("recall>=0.9",), 0.95), {"bound0": "0.9", "guarantee": 0.95}),
     ],
 )
@@ -163,7 +186,7 @@ def test_only_costs_that_were_typed_outlast_the_cost_form(dashboard, typed):
 
 def test_columns_can_be_changed_and_settings_survive_page_switches(dashboard):
     app, holder = dashboard(holding(PAYMENTS))
-    app.multiselect("score").set_value(["linear"]).run()
+    app.selectbox("score0").set_value("(none)").run()
     visit(app, "threshold")
     app.text_input("beta").set_value("3").run()
     visit(app, "report")
@@ -189,6 +212,14 @@ def _with_box(dashboard, key):
         ("bound0", "0,9", "subject_to", ("recall>=0.9", "flagged<=900")),
         ("bound0", "90%", "subject_to", ("recall>=0.9", "flagged<=900")),
         ("bound0", "1,25%", "subject_to", ("recall>=0.0125", "flagged<=900")),
+        ("bound1", "1.000", "subject_to", ("recall>=0.8", "flagged<=1000")),
+        ("bound1", "1,000", "subject_to", ("recall>=0.8", "flagged<=1000")),
+        ("bound1", "60%", "subject_to", ("recall>=0.8", "flagged_share<=0.6")),
+        ("bound0", "1,000", "subject_to", ("recall>=1", "flagged<=900")),
+        ("cost_fn", "$7", "cost_fn", 7),
+        ("cost_fn", "$7", "cost_unit", "$"),
+        ("cost_fn", "$1,000", "cost_fn", 1000),
+        ("cost_fn", "1.234,50 €", "cost_fn", 1234.5),
         ("prevalence", "0,7", "prevalence", 0.007),
         ("prevalence", "2 %", "prevalence", 0.02),
         ("prevalence", "", "prevalence", None),
@@ -209,7 +240,7 @@ def test_numbers_are_read_as_people_type_them(dashboard, key, typed, option, mea
         ("cost_fn", "-1", "0 or more"),
         ("cost_fn", "inf", "finite"),
         ("cost_fn", "2%", "not a share"),
-        ("bound1", "5%", "not a share"),
+        ("cost_fn", "1.000", "may mark thousands or decimals"),
         ("beta", "", "must be a number"),
         ("beta", "0", "above 0"),
         ("bound0", "![a](b)", "must be a number"),

@@ -7,7 +7,6 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from evalcore.analysis.stops import BARS, Scale, is_crowded, stop_thresholds
 from evalcore.analysis.tally import Tally
 from evalcore.caching import cached
 from evalcore.charts import style
-from evalcore.charts.panel.layout import Layout, Plot, layout_for
+from evalcore.charts.panel.layout import Layout, layout_for
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.options import Stakes
 from evalcore.parsing import threshold_text
@@ -29,7 +28,7 @@ from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
 
 _FOLDER = Path(__file__).parent
-SCRIPT = (_FOLDER / "panel.js").read_text("utf-8")
+SCRIPT = "".join((_FOLDER / name).read_text("utf-8") for name in ("plots.js", "panel.js"))
 CSS = (
     ".ec-panel{"
     + "".join(f"--{cell}:{shade};" for cell, shade in style.CELL_COLOURS.items())
@@ -52,7 +51,9 @@ class Panel:
 
     @cached_property
     def stops(self) -> str:
-        return json.dumps(self.columns(self.thresholds), separators=(",", ":"))
+        plots = [plot.figure() for plot in self.layout.plots]
+        content = {"columns": self.columns(self.thresholds), "plots": plots, "config": style.CONFIG}
+        return json.dumps(content, separators=(",", ":"))
 
     @cached_property
     def empty_markup(self) -> str:
@@ -70,7 +71,7 @@ class Panel:
         return {
             "threshold": [threshold_text(self.analysis.raw(t)) for t in thresholds.tolist()],
             "rank": np.asarray(counts.flagged).tolist(),
-            **{name: style.values(np.round(column, 5)) for name, column in places.items()},
+            **{name: style.values(column) for name, column in places.items()},
             **self.layout.fields(counts),
         }
 
@@ -86,7 +87,6 @@ class Panel:
                 name: _scale_markup(scale, self.layout.one_scale)
                 for name, scale in self._scales.items()
             },
-            paths={plot.name: self._path(plot) for plot in self.layout.plots},
         )
 
     @cached_property
@@ -95,28 +95,6 @@ class Panel:
             "score": Scale(self.analysis, by_share=False),
             "share": Scale(self.analysis, by_share=True),
         }
-
-    def _path(self, plot: Plot) -> str:
-        x, y = plot.point(self.tally.at(self.thresholds))
-        known = np.isfinite(x) & np.isfinite(y)
-        points = list(
-            dict.fromkeys(
-                zip(
-                    (1000 * x[known]).round().tolist(),
-                    (1000 - 1000 * y[known]).round().tolist(),
-                    strict=True,
-                )
-            )
-        )
-        if not points:
-            return ""
-        if plot.stepped:
-            return f"M0 {points[0][1]:g}" + "".join(f"V{b:g}H{a:g}" for a, b in points)
-        edge = None if plot.leaves_at is None else 1000 - 1000 * plot.leaves_at
-        return "M{:g} {:g}".format(*points[0]) + "".join(
-            f"{'M' if before == b == edge else 'L'}{a:g} {b:g}"
-            for (_, before), (a, b) in pairwise(points)
-        )
 
 
 def panel(evaluation: Evaluation, name: str) -> Panel:
@@ -128,7 +106,7 @@ def panel(evaluation: Evaluation, name: str) -> Panel:
 def _panel(analysis: ScoreAnalysis, kind: type[Policy], stakes: Stakes, binned: bool) -> Panel:
     # Between an engine's bin edges counts would be approximate, so no round value is a stop.
     tally, thresholds = analysis.tally(stakes), stop_thresholds(analysis, with_round=not binned)
-    return Panel(analysis, tally, layout_for(kind)(analysis, tally, thresholds), thresholds)
+    return Panel(analysis, tally, layout_for(kind)(analysis, stakes, thresholds), thresholds)
 
 
 def current_stop(evaluation: Evaluation, name: str) -> dict[str, Any]:

@@ -1,40 +1,19 @@
 """What the live panel says for a binary model, and for a multiclass model that abstains."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from evalcore import phrasing
 from evalcore.analysis.metrics import ABSTAINING, METRICS, Counts, Metric
 from evalcore.analysis.scores import ScoreAnalysis
-from evalcore.analysis.stops import Scale, is_crowded, round_values
-from evalcore.analysis.tally import Tally
+from evalcore.charts.panel import plots
+from evalcore.charts.panel.plots import Plot
+from evalcore.options import Stakes
 from evalcore.policy.kinds.abstain import Abstain
 from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
-
-Ticks = tuple[tuple[str, float], ...]
-_UNIT: Ticks = (("0", 0), ("0.25", 0.25), ("0.5", 0.5), ("0.75", 0.75), ("1", 1))
-_POINT = "TP {tp}, FP {fp}"
-
-
-@dataclass(frozen=True)
-class Plot:
-    name: str
-    title: str
-    x: str
-    y: str
-    point: Callable[[Counts], tuple[Array, Array]]  # each between 0 and 1
-    label: str  # beside the mark; here and below, {field} stands for that field at the stop
-    aside: str = ""
-    references: tuple[tuple[str, float, float], ...] = ()  # a name, and its height at each end
-    stepped: bool = False
-    leaves_at: float | None = None  # the height at which it runs out of the frame
-    x_ticks: Ticks = _UNIT
-    y_ticks: Ticks = _UNIT
 
 
 @dataclass(frozen=True)
@@ -53,6 +32,7 @@ class Layout:
     sentence: str
     plots: tuple[Plot, ...]
     tiles: tuple[Tile, ...]
+    money: Callable[[float], str] = phrasing.amount
     one_scale: bool = False  # for the histogram's two sides; a rare class would vanish on it
 
     def fields(self, counts: Counts) -> dict[str, list[str]]:
@@ -68,7 +48,8 @@ class Layout:
             fields["answered"] = list(map(phrasing.percent, coverage.tolist()))
         for tile in self.tiles:
             metric = tile.metric
-            fields[metric.name] = list(map(metric.text, metric.of(counts).tolist()))
+            write = self.money if metric.name == "cost" else metric.text
+            fields[metric.name] = list(map(write, metric.of(counts).tolist()))
             if metric.parts and f"{{{metric.name}_top}}" in tile.detail:
                 fields[f"{metric.name}_top"], fields[f"{metric.name}_bottom"] = map(
                     amounts, metric.parts(counts)
@@ -80,15 +61,12 @@ def _fraction(metric: Metric, words: str, joint: str = "of") -> Tile:
     return Tile(metric, f"{{{metric.name}_top}} {joint} {{{metric.name}_bottom}}{words}")
 
 
-def _point(x: Metric, y: Metric) -> Callable[[Counts], tuple[Array, Array]]:
-    return lambda counts: (x.of(counts), y.of(counts))
-
-
-def layout_for(kind: type[Policy]) -> Callable[[ScoreAnalysis, Tally, Array], Layout]:
+def layout_for(kind: type[Policy]) -> Callable[[ScoreAnalysis, Stakes, Array], Layout]:
     return abstaining if kind is Abstain else flagging
 
 
-def flagging(analysis: ScoreAnalysis, tally: Tally, thresholds: Array) -> Layout:
+def flagging(analysis: ScoreAnalysis, stakes: Stakes, thresholds: Array) -> Layout:
+    tally = analysis.tally(stakes)
     m, ends = METRICS, tally.at(np.array([np.nan, -np.inf]))
     prevalence, baseline = (
         float(m[name].of(ends)[0]) for name in ("prevalence", "majority_accuracy")
@@ -97,32 +75,7 @@ def flagging(analysis: ScoreAnalysis, tally: Tally, thresholds: Array) -> Layout
         phrasing.amount(tally.sweep.total),
         phrasing.amount(tally.sweep.positives.total),
     )
-    auc, precision = (
-        phrasing.number(analysis.ranking[name].value) for name in ("roc_auc", "average_precision")
-    )
-    plots = [
-        Plot(
-            "pr",
-            "Precision-recall",
-            "Recall",
-            "Precision",
-            _point(m["recall"], m["precision"]),
-            _POINT,
-            f"average precision {precision}",
-            (("prevalence", prevalence, prevalence),),
-            stepped=True,
-        ),
-        Plot(
-            "roc",
-            "ROC",
-            "FPR",
-            "Recall",
-            _point(m["fpr"], m["recall"]),
-            _POINT,
-            f"AUC {auc}",
-            (("chance", 0, 1),),
-        ),
-    ]
+    drawn = plots.both_curves(analysis, prevalence)
     tiles = [
         _fraction(m["precision"], " flagged are positive"),
         _fraction(m["recall"], " positives are found"),
@@ -142,7 +95,7 @@ def flagging(analysis: ScoreAnalysis, tally: Tally, thresholds: Array) -> Layout
     )
     if tally.prices:
         nobody, everybody = ends.cost.tolist()
-        plots.append(_cost_plot(analysis, tally.at(thresholds).cost, nobody, everybody))
+        drawn.append(plots.cost(analysis, tally.at(thresholds).cost, nobody, everybody))
         tiles.append(
             Tile(
                 m["cost"],
@@ -159,61 +112,16 @@ def flagging(analysis: ScoreAnalysis, tally: Tally, thresholds: Array) -> Layout
         ("Positive", "Negative"),
         names,
         sentence,
-        tuple(plots),
+        tuple(drawn),
         tuple(tiles),
+        stakes.money,
     )
 
 
-def _cost_plot(analysis: ScoreAnalysis, costs: Array, nobody: float, everybody: float) -> Plot:
-    # The dearer extreme can be a hundred times the other, and would flatten the part that matters.
-    top = 1.15 * (min(float(costs.max()), 3 * min(nobody, everybody)) or float(costs.max()) or 1)
-    scale = Scale(analysis, is_crowded(analysis))
-    write = phrasing.percent if scale.by_share else "{:g}".format
-    return Plot(
-        "cost_curve",
-        "Total cost",
-        "Share flagged" if scale.by_share else "Threshold",
-        "",
-        lambda counts: (scale.place(counts.threshold), np.minimum(counts.cost / top, 1)),
-        "{cost}",
-        leaves_at=1,
-        references=tuple(
-            (name, v / top, v / top)
-            for name, v in (("flag nobody", nobody), ("flag everybody", everybody))
-            if v <= top
-        ),
-        x_ticks=tuple((write(value), place) for value, place in scale.ticks()),
-        y_ticks=tuple((_compact(v), v / top) for v in round_values(0, top, 4).tolist()),
-    )
-
-
-def _compact(value: float) -> str:
-    size, suffix = next(
-        ((s, x) for s, x in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if value >= s), (1, "")
-    )
-    return f"{value / size:g}{suffix}"
-
-
-def abstaining(analysis: ScoreAnalysis, tally: Tally, thresholds: Array) -> Layout:
+def abstaining(analysis: ScoreAnalysis, stakes: Stakes, thresholds: Array) -> Layout:
+    tally = analysis.tally(stakes)
     coverage, accuracy = ABSTAINING["coverage"], ABSTAINING["accuracy"]
     overall = tally.sweep.positives.total / tally.sweep.total
-    # Accuracy mostly lies between the overall value and 1, so the frame closes in on that.
-    bottom = max(math.floor(10 * (overall - 0.02)) / 10, 0)
-
-    def height(value: Any) -> Any:
-        return np.maximum((value - bottom) / (1 - bottom), 0)
-
-    plot = Plot(
-        "coverage_curve",
-        "Accuracy against coverage",
-        "Coverage",
-        "Accuracy of the answers",
-        lambda counts: (coverage.of(counts), height(accuracy.of(counts))),
-        "{tp} right, {fp} wrong",
-        leaves_at=0 if bottom else None,
-        references=(("answering everything", float(height(overall)), float(height(overall))),),
-        y_ticks=tuple((f"{v:g}", float(height(v))) for v in round_values(bottom, 1, 4).tolist()),
-    )
     return Layout(
         "Confidence",
         ("Right", "Wrong"),
@@ -227,7 +135,7 @@ def abstaining(analysis: ScoreAnalysis, tally: Tally, thresholds: Array) -> Layo
         },
         f"Answers {{flagged}} of {phrasing.amount(tally.sweep.total)} ({{answered}}): "
         "{tp} rightly and {fp} wrongly. The rest are passed to a person.",
-        (plot,),
+        (plots.coverage(overall),),
         (_fraction(coverage, " rows are answered"), _fraction(accuracy, " answers are right")),
         one_scale=True,
     )

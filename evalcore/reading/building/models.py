@@ -29,9 +29,19 @@ def _scored(
     table: Table, columns: Columns, column: str, name: str, positive: str, actual: Array
 ) -> Detector:
     scores = numbers(table, column)
+    if column in columns.of_other_class:
+        _require_unit(table, column, "a probability", "say that low values mean positive")
+        return Detector(name, positive, actual, complement(scores), "probability")
     if column in columns.lower_is_positive:
         return Detector(name, positive, actual, -scores, "decision", sign=-1)
     return Detector(name, positive, actual, scores, "decision")
+
+
+def _require_unit(table: Table, column: str, what: str, otherwise: str) -> None:
+    outside = (numbers(table, column) < 0) | (numbers(table, column) > 1)
+    if outside.any():
+        problem = f"but {what} lies between 0 and 1. Fix the cell, or {otherwise}."
+        raise table.cell_error(column, int(outside.argmax()), problem)
 
 
 def with_kinds(predictions: Predictions) -> Predictions:
@@ -67,14 +77,9 @@ def binary(table: Table, columns: Columns, truth: Classes, weights: Weights) -> 
     for name, codes in ({} if own and len(truth.names) > 2 else truth.predicted).items():
         if columns.confidence_column and len(truth.names) <= 2:
             confidence = numbers(table, columns.confidence_column)
-            outside = (confidence < 0) | (confidence > 1)
-            if outside.any():
-                raise table.cell_error(
-                    columns.confidence_column,
-                    int(outside.argmax()),
-                    "but a confidence lies between 0 and 1. Fix the cell, or give the column as "
-                    "a score.",
-                )
+            _require_unit(
+                table, columns.confidence_column, "a confidence", "give the column as a score"
+            )
             scores = np.where(codes == place, confidence, complement(confidence))
             detectors.append(
                 Detector(columns.confidence_column, positive, actual, scores, "probability")

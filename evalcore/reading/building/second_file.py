@@ -1,24 +1,61 @@
 """A test file, read with the validation file's column names and labels."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pyarrow as pa
 
 from evalcore import phrasing
-from evalcore.errors import InputError
+from evalcore.errors import Answer, InputError, Question
 from evalcore.findings import Finding
-from evalcore.options import Columns
+from evalcore.options import Columns, Reading, Settings
 from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.labels import key_of, labels
-from evalcore.reading.roles.resolve import is_listed, spelled_as_in
+from evalcore.reading.roles.profile import profiles
+from evalcore.reading.roles.resolve import is_listed
 from evalcore.reading.table import Table
 
 
-def with_same_names(test: Table, columns: Columns) -> Table:
-    spelled_as_in(test, columns)  # names the column that is missing
-    wanted = [*columns.truth, *columns.outputs, columns.weight, columns.count]
-    names = {test.find(name): name for name in wanted if name}
-    return replace(test, cells=test.cells.rename_columns([names.get(n, n) for n in test.names]))
+def with_same_names(test: Table, columns: Columns, renamed: dict[str, str]) -> Table:
+    """`renamed` has what the test file calls each column that it names in another way."""
+    wanted = [n for n in (*columns.truth, *columns.outputs, *columns.carried) if n]
+    names, missing = {}, []
+    for name in wanted:
+        try:
+            names[test.find(renamed.get(name, name))] = name
+        except InputError:
+            missing.append(name)
+    if missing:
+        answers = [
+            Answer(own, column.describe(), {"test_column": renamed | {missing[0]: own}})
+            for own, column in profiles(test).items()
+            if own not in names
+        ]
+        raise Question(
+            f"The test file {phrasing.quoted(test.name)} has no column "
+            f"{phrasing.quoted(missing[0])}. Which of its columns is that?",
+            "--test-column COLUMN=ITS_NAME",
+            answers[:40],
+        )
+    own_names = [names.get(n, f"{n} (unused)" if n in wanted else n) for n in test.names]
+    return replace(test, cells=test.cells.rename_columns(own_names))
+
+
+@contextmanager
+def about_the_test_file(settings: Settings) -> Iterator[None]:
+    """Its questions are the first file's, and their answers go to options of its own."""
+    try:
+        yield
+    except Question as asked:
+        if not asked.answers or not asked.answers[0].options.keys() <= vars(Reading()).keys():
+            raise
+        answers = [
+            replace(a, options={"test_reading": dict(settings.test_reading) | a.options})
+            for a in asked.answers
+        ]
+        option = f"--test-reading {next(iter(asked.answers[0].options))}=VALUE"
+        raise Question(f"In the test file: {asked.message}", option, answers) from None
 
 
 def with_same_labels(test: Table, validation: Table, columns: Columns) -> Table:

@@ -116,6 +116,8 @@ def _check_reducible(head: Table, columns: Columns, by: list[str]) -> None:
             "Several labels in a row can't be reduced to counts. Evaluate one label at a time, "
             "with its own truth and score column."
         )
+    if columns.of_other_class:
+        raise InputError("At this size, work out the positive class's probability in your query.")
     if columns.confidence_column and len(profiles(head)[columns.truth[0]].classes) <= 2:
         raise InputError(
             "At this size, give the positive class's probability as the score, in place of a "

@@ -38,9 +38,10 @@ def resolve_columns(table: Table, given: Columns) -> Columns:
     if len(columns.truth) == 1 and not columns.label_separator:
         columns = replace(columns, label_separator=list_separator(labels(table, columns.truth[0])))
     classes = _classes(table, columns)
-    if columns.lower_is_positive and not columns.class_score:
+    turned = columns.lower_is_positive + columns.of_other_class
+    if turned and not columns.class_score:
         scores = columns.score or _scores_beside(profiled, columns, classes)
-        columns = replace(columns, score=tuple(dict.fromkeys(scores + columns.lower_is_positive)))
+        columns = replace(columns, score=tuple(dict.fromkeys(scores + turned)))
     if not (columns.score or columns.class_score or columns.pred):
         columns = find_outputs(profiled, columns, classes)
     _check_combination(columns)
@@ -64,6 +65,7 @@ def spelled_as_in(table: Table, given: Columns) -> Columns:
         score=several(given.score),
         pred=several(given.pred),
         lower_is_positive=several(given.lower_is_positive),
+        of_other_class=several(given.of_other_class),
         class_score=tuple((name, table.find(column)) for name, column in given.class_score),
         confidence_column=one(given.confidence_column),
         weight=one(given.weight),
@@ -193,6 +195,8 @@ def _check_combination(columns: Columns) -> None:
             f"Column {phrasing.names(clash)} can't be both the truth and the model's output. "
             "Choose another column."
         )
+    if set(columns.lower_is_positive) & set(columns.of_other_class):
+        raise InputError("A score can be turned round in one way only. Keep one of the two.")
     if columns.score and columns.class_score:
         raise InputError("Give either score columns or a column for each class, not both.")
     if set(columns.score) & set(columns.pred):
@@ -232,6 +236,7 @@ def _with_positive(table: Table, columns: Columns, actual: dict[str, str]) -> Co
     named = {
         key
         for name in columns.score
+        if name not in columns.of_other_class
         for family in families([profiled[name]], set(classes))
         for key in family
     }

@@ -54,7 +54,9 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
                     "Model",
                     (
                         phrasing.quoted(d.name),
-                        _KINDS[d.kind] + (", low means positive" if d.sign < 0 else ""),
+                        _KINDS[d.kind]
+                        + ", low means positive" * (d.sign < 0)
+                        + ", of the other class" * (d.name in columns.of_other_class),
                     ),
                 ]
             )
@@ -105,7 +107,7 @@ def data(evaluation: Evaluation) -> Section:
 
 def prices(stakes: Stakes) -> str:
     alarm, miss = (
-        f"its {phrasing.quoted(cost)}" if isinstance(cost, str) else phrasing.amount(cost or 0)
+        f"its {phrasing.quoted(cost)}" if isinstance(cost, str) else stakes.money(cost or 0)
         for cost in (stakes.cost_fp, stakes.cost_fn)
     )
     return f"A false alarm costs {alarm}, and a miss costs {miss}."

@@ -1,13 +1,14 @@
 """The curves, and what their areas mean."""
 
 from evalcore import phrasing
-from evalcore.analysis.metrics import LIFT, METRICS
+from evalcore.analysis.multiclass import worst_classes
 from evalcore.charts import curves
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.report.blocks import Block, Chart, Charts, Section, Text, metrics_across, metrics_down
 from evalcore.report.sections import section, titled
 
+_MOST_CLASSES = 4
 AREAS = ("roc_auc", "average_precision", "pr_auc_trapezoid")
 
 
@@ -21,13 +22,52 @@ def curves_section(evaluation: Evaluation) -> Section | None:
     return Section(titled("Curves", subset), blocks)
 
 
+@section(50, "classes")
+def class_curves_section(evaluation: Evaluation) -> Section:
+    subset, noun = evaluation.judged, evaluation.class_noun[1]
+    names = with_curves(evaluation, subset)
+    title = f"Curves of the {'weakest ' * (len(names) > _MOST_CLASSES)}{noun}"
+    return Section(titled(title, subset), of_classes(evaluation, subset, names[:_MOST_CLASSES]))
+
+
+def with_curves(evaluation: Evaluation, subset: Subset) -> list[str]:
+    """The classes or labels that have scores, the weakest first."""
+    model = evaluation.models[0]
+    scored = {name for name, analysis in subset.analyses.items() if analysis.has_scores}
+    if classifier := subset.classifiers.get(model):
+        scored = {classifier.classes[code] for code in classifier.class_scores}
+    return [n for n in worst_classes(evaluation.on_all_rows(subset, model).classes) if n in scored]
+
+
+def of_classes(evaluation: Evaluation, subset: Subset, names: list[str]) -> list[Block]:
+    model = evaluation.models[0]
+    if model not in subset.classifiers:
+        return both_curves(marked(evaluation, subset, names))
+    each = {name: subset.against_rest(model, name) for name in names}
+    drawn = [
+        curves.Curve(analysis, (subset.as_predicted(model, name),))
+        for name, analysis in each.items()
+        if analysis.sweep.has_both
+    ]
+    told = (
+        "Each class is set against the rest. Its mark is where the model's own answers put it. "
+        "They are the top class and no threshold, so a mark can lie off its curve."
+    )
+    areas = metrics_across("Class", {name: own.ranking for name, own in each.items()}, AREAS)
+    return [*both_curves(drawn), Text(told, "aside"), areas] if drawn else []
+
+
 def marked(evaluation: Evaluation, subset: Subset, names: list[str]) -> curves.Marked:
     drawable = [
         name
         for name in names
         if subset.analyses[name].has_scores and subset.analyses[name].sweep.has_both
     ]
-    return [(subset.analyses[name], evaluation.choices[name].policy.cut) for name in drawable]
+    prevalence = evaluation.settings.prevalence
+    return [
+        curves.Curve(subset.analyses[name], evaluation.point(subset, name).marks, prevalence)
+        for name in drawable
+    ]
 
 
 def both_curves(drawn: curves.Marked) -> list[Block]:
@@ -35,7 +75,20 @@ def both_curves(drawn: curves.Marked) -> list[Block]:
         Chart("Precision-recall", lambda: curves.precision_recall(drawn)),
         Chart("ROC", lambda: curves.roc(drawn)),
     )
-    return [Charts(charts)] if drawn else []
+    if not drawn or drawn[0].prevalence is None:
+        return [Charts(charts)] if drawn else []
+    prevalence = drawn[0].prevalence
+    areas = phrasing.listed(
+        f"{phrasing.number(curve.analysis.average_precision_at(prevalence))}"
+        + f" for {phrasing.quoted(curve.analysis.name)}" * (len(drawn) > 1)
+        for curve in drawn
+    )
+    told = (
+        f"Precision is restated for {phrasing.percent(prevalence)} positives, where average "
+        f"precision is {areas}. ROC is the same at any prevalence. The counts at the marks, and "
+        "the figures below, are these rows'."
+    )
+    return [Charts(charts), Text(told)]
 
 
 def ranking(evaluation: Evaluation, subset: Subset, names: list[str]) -> list[Block]:
@@ -65,14 +118,15 @@ def from_the_top(evaluation: Evaluation, subset: Subset, names: list[str]) -> li
     drawn = marked(evaluation, subset, names)
     if not drawn:
         return []
-    analysis = drawn[0][0]
-    metrics = (METRICS["flagged_share"], METRICS["recall"], LIFT)
-    share, recall, lift = (float(metric.of(analysis.top_tenth)) for metric in metrics)
+    analysis, prevalence = drawn[0].analysis, drawn[0].prevalence
+    metrics = ("flagged_share", "recall", "lift")
+    share, recall, lift = (float(drawn[0].along(m, analysis.top_tenth)) for m in metrics)
+    where = f", where {phrasing.percent(prevalence)} are positive" if prevalence else ""
     return [
         Text(
             f"Working the top {phrasing.percent(share)} of rows by "
             f"{phrasing.quoted(analysis.name)} finds {phrasing.percent(recall)} of the positives, "
-            f"{lift:.1f} times what chance would."
+            f"{lift:.1f} times what chance would{where}."
         ),
         Charts(
             (

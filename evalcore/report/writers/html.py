@@ -4,7 +4,6 @@ import base64
 import datetime
 import functools
 import gzip
-import importlib.util
 import json
 from pathlib import Path
 from typing import Any
@@ -54,7 +53,7 @@ def as_html(evaluation: Evaluation) -> str:
 
     def live(name: str) -> str:
         sliding, stop = panel.panel(evaluation, name), panel.current_stop(evaluation, name)
-        panels.append({"stops": json.loads(sliding.stops), "chosen": stop})
+        panels.append({"stops": json.loads(sliding.stops), "chosen": [stop]})
         return sliding.markup(stop)
 
     return _TEMPLATES.get_template("report.html").render(
@@ -68,7 +67,7 @@ def as_html(evaluation: Evaluation) -> str:
         payload=lambda: _packed(
             json.dumps({"figures": figures, "panels": panels, "config": style.CONFIG}).encode()
         ),
-        plotly=lambda: _plotly() if figures else "",
+        plotly=lambda: _plotly() if figures or panels else "",
         css=BLOCK_CSS + panel.CSS + (_FOLDER / "report.css").read_text("utf-8"),
         script=panel.SCRIPT + (_FOLDER / "report.js").read_text("utf-8"),
     )
@@ -80,7 +79,4 @@ def _packed(data: bytes) -> str:
 
 @functools.cache
 def _plotly() -> str:
-    # Found without importing plotly, which takes longer than the whole report.
-    spec = importlib.util.find_spec("plotly")
-    assert spec is not None and spec.origin is not None
-    return _packed((Path(spec.origin).parent / "package_data" / "plotly.min.js").read_bytes())
+    return _packed(style.plotly_script())

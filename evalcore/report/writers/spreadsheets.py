@@ -106,7 +106,7 @@ def as_workbook(evaluation: Evaluation) -> bytes:
         keys = [key for key in results.KEYS if any(key in row for row in records)]
         tables: dict[str, list[list[Any]]] = {
             "Results": [keys, *([row.get(key) for key in keys] for row in records)],
-            "Thresholds": list(threshold_table(evaluation)),
+            "Thresholds": _with_exact_text(list(threshold_table(evaluation))),
         }
         for name, rows in tables.items():
             sheet = book.add_worksheet(name)
@@ -118,20 +118,21 @@ def as_workbook(evaluation: Evaluation) -> bytes:
     return file.getvalue()
 
 
+def _with_exact_text(table: list[list[Any]]) -> list[list[Any]]:
+    """A workbook keeps 16 digits, and a threshold may need 17. The numbers are for sorting."""
+    rows = [[*table[0], "threshold_exact"]]
+    for name, threshold, *figures in table[1:]:
+        is_number = isinstance(threshold, float)
+        exact = threshold_text(threshold) if is_number else threshold
+        rows.append([name, threshold if is_number else None, *figures, exact])
+    return rows
+
+
 def _write(sheet: Any, row: int, cells: Sequence[Any], style: Any) -> None:
     for column, cell in enumerate(cells):
-        # A workbook keeps 16 digits, and a threshold that needs 17 must not be rounded.
-        inexact = (
-            sheet.name == "Thresholds"
-            and column == 1
-            and isinstance(cell, float)
-            and float(f"{cell:.16g}") != cell
-        )
-        if isinstance(cell, str) or inexact:
+        if isinstance(cell, str):
             # XlsxWriter passes text of this form through as rich-text XML.
-            text = str(cell) + (
-                " " if str(cell).startswith("<r>") and str(cell).endswith("</r>") else ""
-            )
+            text = cell + (" " if cell.startswith("<r>") and cell.endswith("</r>") else "")
             sheet.write_string(row, column, text.encode(errors="replace").decode(), style)
         elif cell is not None and math.isfinite(cell):
             sheet.write_number(row, column, cell, style)

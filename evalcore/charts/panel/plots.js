@@ -1,0 +1,88 @@
+// The panel's Plotly curves. `pick` is given the stop that is clicked.
+function mountPlot(area, figure, config, stops, handles, pick) {
+  const [x, y] = ["x", "y"].map((axis) => (stop) => stop[`${figure.name}_${axis}`]);
+  const label = (stop) => figure.label.replace(/\{(\w+)\}/g, (_, field) => stop[field]);
+  const hover = (stop) => `Threshold ${stop.threshold}<br>${label(stop)}`;
+  const { data, layout } = structuredClone(figure);
+  const template = data.pop(), curve = data.at(-1), first = data.length;
+  const points = stops.filter((stop) => x(stop) !== null && y(stop) !== null);
+  if (curve.line.shape === "vh" && points.length) points.unshift({ ...points[0], [`${figure.name}_x`]: 0 });
+  Object.assign(curve, { x: points.map(x), y: points.map(y), text: points.map(hover) });
+  for (let i = 0; i < handles; i++) data.push(structuredClone(template));
+  layout.dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom"; // a finger scrolls
+  let marked = [], drawn = false, timer;
+
+  function describe() {
+    const [xs, ys] = [layout.xaxis.range, layout.yaxis.range];
+    const height = (stop) => (y(stop) - ys[0]) / (ys[1] - ys[0]);
+    marked.forEach((stop, i) => {
+      const inside = (value, [low, high]) => value !== null && value >= low && value <= high;
+      // Unless it is zoomed, the frame holds on to a mark that would leave it.
+      const level = ys.join() === figure.layout.yaxis.range.join() && y(stop) !== null ? Math.min(Math.max(y(stop), ys[0]), ys[1]) : y(stop);
+      const seen = inside(x(stop), xs) && inside(level, ys);
+      const other = marked[1 - i];
+      const above = height(stop) < 0.2 || (other && height(stop) < 0.93 && (height(stop) - height(other) || i - 0.5) > 0);
+      Object.assign(data[first + i], {
+        x: [seen ? x(stop) : null], y: [seen ? level : null], text: [label(stop)], hovertext: [hover(stop)],
+        textposition: `${above ? "top" : "bottom"} ${x(stop) > (xs[0] + xs[1]) / 2 ? "left" : "right"}`,
+      });
+    });
+  }
+
+  async function draw() {
+    if (!window.Plotly || !area.clientWidth || !marked.length) return;
+    const { color, fontFamily, backgroundColor: paper } = getComputedStyle(area.closest(".ec-panel"));
+    describe();
+    for (const mark of data.slice(first)) {
+      mark.marker.color = mark.marker.line.color = color;
+      mark.textfont = { color, size: 12, weight: 600, shadow: [-2, -1, 1, 2].map((d) => `${d}px 0 1px ${paper}, 0 ${d}px 1px ${paper}`).join() };
+    }
+    Object.assign(layout, {
+      width: area.clientWidth, height: area.clientHeight, paper_bgcolor: paper, datarevision: Math.random(),
+      font: { color, family: fontFamily, size: 11 }, modebar: { bgcolor: paper, color: "#8a94a0", activecolor: color },
+    });
+    const options = { ...config, responsive: false, modeBarButtons: [["toImage", "zoomIn2d", "resetScale2d"]],
+      toImageButtonOptions: { filename: figure.name, width: 700, height: 500, scale: 2 } };
+    const fresh = !drawn;
+    drawn = true;
+    await Plotly.react(area, data, layout, options);
+    if (!fresh) return;
+    area.on("plotly_click", ({ points: [hit] }) => hit.curveNumber === first - 1 && pick(stops.find((stop) => stop.threshold === points[hit.pointIndex].threshold)));
+    area.on("plotly_relayout", () => { Object.assign(layout, area.layout); later(); });
+  }
+
+  function later() {
+    clearTimeout(timer);
+    timer = setTimeout(draw, 200);
+  }
+
+  // A redraw takes longer than a frame. So during a drag the marks that Plotly drew are moved along
+  // its axes, and it redraws once the handle rests.
+  function slide() {
+    const traces = [...area.querySelectorAll(".scatterlayer > .trace")].slice(-handles);
+    return data.slice(first).every((mark, i) => {
+      const [dot, text] = [".point", ".textpoint text"].map((part) => traces[i]?.querySelector(part));
+      const { xaxis, yaxis } = area._fullLayout ?? {};
+      if (traces[i]) traces[i].style.visibility = mark.x[0] === null ? "hidden" : "";
+      if (mark.x[0] === null) return true;
+      if (!dot || !text || !xaxis?.l2p) return false;
+      const [left, top] = [xaxis.l2p(mark.x[0]), yaxis.l2p(mark.y[0])];
+      const [leftward, upward] = ["left", "top"].map((side) => mark.textposition.includes(side));
+      dot.setAttribute("transform", `translate(${left},${top})`);
+      text.parentNode.setAttribute("transform", `translate(${leftward ? -4.75 : 4.75},${upward ? -7.75 : 13.75})`);
+      for (const [name, value] of [["x", left], ["y", top], ["text-anchor", leftward ? "end" : "start"]]) text.setAttribute(name, value);
+      text.textContent = text.dataset.unformatted = mark.text[0];
+      return true;
+    });
+  }
+
+  new ResizeObserver(() => (area.isConnected ? draw() : window.Plotly?.purge(area))).observe(area);
+  return {
+    draw,
+    mark(now) {
+      marked = now;
+      describe();
+      if (drawn && slide()) later(); else draw();
+    },
+  };
+}

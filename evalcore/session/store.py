@@ -1,0 +1,80 @@
+"""Each tab's session, kept in the server's memory so that it outlives a reload."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from evalcore import limits
+from evalcore.session.state import Session
+
+
+@dataclass(eq=False)
+class Holder:
+    session: Session = field(default_factory=Session)
+    actions: dict[str, Callable[[], object]] = field(default_factory=dict)  # of widgets, by name
+    ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))  # only its tab has it
+    used: float = 0.0
+    keep: Callable[["Holder"], None] = lambda holder: None  # tells its store of a change
+
+
+@dataclass
+class Store:
+    most_bytes: int = limits.KEPT_BYTES
+    most_sessions: int = limits.KEPT_SESSIONS
+    clock: Callable[[], float] = time.time  # a monotonic clock may stop while a laptop sleeps
+    _holders: dict[str, Holder] = field(default_factory=dict)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def claim(self, ticket: str, copy: bool = False) -> Holder:
+        """The holder with this ticket, or a new one. A duplicated tab goes on from a copy."""
+        with self._lock:
+            self.tidy()
+            known = self._holders.get(ticket)
+            if known is None:
+                return Holder()
+            return Holder(known.session) if copy else known
+
+    def touch(self, holder: Holder) -> None:
+        with self._lock:
+            holder.used = self.clock()
+            self._holders.pop(holder.ticket, None)
+            if holder.session.draft or holder.session.report:
+                self._holders[holder.ticket] = holder  # the last to be used comes last
+            self.tidy()
+
+    def tidy(self) -> None:
+        with self._lock:
+            for holder in list(self._holders.values()):
+                if self.clock() - holder.used > 3600 * limits.KEPT_HOURS:
+                    self._forget(holder, f"after {limits.KEPT_HOURS} hours without use")
+            sizes = {holder: _bytes(holder.session) for holder in self._holders.values()}
+            while len(sizes) > 1 and (
+                len(sizes) > self.most_sessions or sum(sizes.values()) > self.most_bytes
+            ):
+                oldest = next(iter(sizes))
+                self._forget(oldest, "to make room for newer work on this server")
+                del sizes[oldest]
+
+    def tidy_every_minute(self) -> None:
+        def loop() -> None:
+            while not time.sleep(60):  # type: ignore[func-returns-value]
+                self.tidy()
+
+        threading.Thread(target=loop, daemon=True).start()
+
+    def _forget(self, holder: Holder, why: str) -> None:
+        del self._holders[holder.ticket]
+        holder.session = Session().telling(f"Your file and settings were forgotten {why}.")
+        holder.actions.clear()
+
+
+def _bytes(session: Session) -> int:
+    """Of the files, their cells, and about as much again for what is worked out from them."""
+    both = [session, *filter(None, [session.before])]
+    inputs = [i for s in both for i in (s.inputs, s.pending and s.pending.inputs) if i]
+    files = {file for each in inputs for file in each.files}
+    tables = {view.evaluation.dataset.table for s in both for view in s.views.values()}
+    raw = sum(len(file.content) for file in files if isinstance(file.content, bytes))
+    return 2 * raw + 2 * sum(table.cells.get_total_buffer_size() for table in tables)

@@ -1,0 +1,108 @@
+"""What surrounds every page: which file, model and rows it shows, and what has just changed."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NoReturn
+
+import streamlit as st
+
+import evalcore
+from evalcore import limits, phrasing
+from evalcore.report.blocks import Text
+from evalcore.report.sections.wording import rows_of
+from evalcore.report.writers.plain import escaped
+from evalcore.session import loading
+from evalcore.session.state import Session
+from pages.ui import draw, state
+
+Rows = Literal["choosing", "picked", "all"]
+EXAMPLES = {
+    "twenty.csv": ("20 rows", "Small enough to count by hand. Synthetic."),
+    "payments.csv": (
+        "Payment fraud",
+        "Two models, validation and test rows, amounts and channels. Synthetic.",
+    ),
+    "digits.csv": (
+        "Ten digits",
+        "Ten classes with a probability each, on the UCI handwritten digits.",
+    ),
+}
+KEPT = f"Your work stays in this tab, in the server's memory only, for {limits.KEPT_HOURS} hours."
+
+
+def start(rows: Rows = "all", all_models: bool = True) -> Session:
+    draw.start()
+    held = state.holder()
+    session, notices = held.session, held.session.notices
+    with st.container(key="context", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if session.inputs:
+            draw.blocks([Text(_context(session, rows, all_models), "aside")])
+        if session.before and session.before.inputs:
+            told = f"Go back to {phrasing.quoted(session.before.inputs.file.name)}, as it was."
+            state.button("Undo", loading.undo, type="tertiary", help=escaped(told))
+        if session.draft:
+            told = f"Forget the files and the settings now. {KEPT}"
+            state.button("Start afresh", lambda _: Session(), type="tertiary", help=told)
+        for notice in dict.fromkeys(notices):
+            # A toast, because any fixed place on the page may be scrolled out of sight.
+            st.toast(escaped(notice), duration="long")
+    if notices:
+        held.session = session = replace(session, notices=())
+    return session
+
+
+def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
+    """Every page but Upload starts here."""
+    session = start(rows, all_models)
+    with st.container(key="waiting"):
+        if session.pending:
+            name, stays = session.pending.inputs.file.name, session.inputs
+            what = (
+                "A change waits"
+                if stays and stays.file.name == name
+                else f"{phrasing.quoted(name)} waits"
+            )
+            still = (
+                f" This page still shows {phrasing.quoted(stays.file.name)} as it was."
+                if stays
+                else ""
+            )
+            told = escaped(f"{what} for you on the Upload page.{still}")
+            st.page_link("pages/upload.py", label=told, icon=":material/warning:")
+    if session.inputs is None:
+        st.info(f"No file is open. {KEPT}")
+        st.page_link("pages/upload.py", label="Upload predictions", icon=":material/upload:")
+        example_buttons()
+        st.stop()
+    return session
+
+
+def _context(session: Session, rows: Rows, all_models: bool) -> str:
+    assert session.inputs is not None
+    evaluation, inputs = session.evaluation, session.inputs
+    files = phrasing.shortened(inputs.file.name, 34)
+    files += f", test file {phrasing.shortened(inputs.test.name, 26)}" if inputs.test else ""
+    models = evaluation.models if all_models else [session.subject_among(evaluation.models)]
+    subsets = {
+        "choosing": evaluation.subsets[:1],
+        "picked": evaluation.subsets[-1:] if session.show_test else evaluation.subsets[:1],
+        "all": evaluation.subsets,
+    }[rows]
+    named = phrasing.listed((phrasing.shortened(model, 28) for model in models), 2)
+    sizes = phrasing.listed(map(rows_of, subsets))
+    return f"{files}\nModel{'s' * (len(models) > 1)} {named}, on {sizes}"
+
+
+def example_buttons() -> None:
+    folder = Path(evalcore.__file__).with_name("examples")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text("Or open an example:")
+        for name, (label, about) in EXAMPLES.items():
+            state.button(label, state.open_path, folder / name, help=about)
+
+
+def elsewhere(reason: str, page: str) -> NoReturn:
+    """For a page that doesn't apply to this file."""
+    st.info(escaped(reason))
+    st.page_link(f"pages/{page.lower()}.py", label=f"Go to {page}", icon=":material/arrow_forward:")
+    st.stop()

@@ -1,0 +1,61 @@
+// What every page needs of the browser: the tab's ticket, and that what was typed counts.
+const TICKET = "evalcore ticket", OPEN = "evalcore open";
+
+function start() {
+  // Only a duplicated tab starts with the mark of an open one.
+  const shell = { copy: sessionStorage.getItem(OPEN) !== null && !document.wasDiscarded, sentAt: null };
+  sessionStorage.setItem(OPEN, "");
+  addEventListener("pageshow", () => sessionStorage.setItem(OPEN, ""));
+  addEventListener("pagehide", () => sessionStorage.removeItem(OPEN));
+
+  // Leaving a box sends its text. A tap elsewhere would overtake that, so it waits for the answer.
+  const isBox = (element) => element.matches("[data-testid=stTextInput] input, [data-testid=stTextArea] textarea");
+  const sending = () => { [shell.sentAt, shell.sentIn] = [Date.now(), shell.run]; };
+  const running = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
+  // Text that ended up as it was starts no run, so the wait for one is short.
+  const waiting = () => Date.now() - shell.sentAt < (running() ? 20000 : shell.run === shell.sentIn ? 1500 : 0);
+  let edited = null;
+  const leave = ({ target }) => {
+    if (target === edited) sending();
+    edited = null;
+  };
+  addEventListener("ec-sending", sending);
+  addEventListener("input", ({ target }) => { if (isBox(target)) edited = target; }, true);
+  addEventListener("focusout", leave, true);
+  addEventListener("click", async (event) => {
+    const control = event.target.closest("a, button:not(.ec-panel *, [role=combobox] ~ *), [role=tab], [role=radio], summary");
+    if (!event.isTrusted || !control || !waiting()) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    while (waiting()) await new Promise((resume) => setTimeout(resume, 30));
+    shell.sentAt = null;
+    const twin = [...document.querySelectorAll(control.tagName)].find((other) => other.textContent === control.textContent);
+    (control.isConnected ? control : twin)?.click();
+  }, true);
+
+  addEventListener("keydown", (event) => {
+    const box = event.target, way = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (event.key === "Enter" && box.tagName === "INPUT") leave(event);
+    const least = box.closest("[class*=st-key-steps-]")?.className.match(/st-key-steps-(\d)/);
+    if (!way || !least || !/^\d*\.?\d*$/.test(box.value)) return;
+    event.preventDefault();
+    const decimals = Math.min(Math.max(Number(least[1]), box.value.split(".")[1]?.length ?? 0), 12);
+    const next = Math.max(Number(box.value) + way * 10 ** -decimals, 0).toFixed(decimals);
+    // React sees a new value only through the native setter.
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(box, next.replace(/^([1-9]\d{0,2}\.\d{3})$/, "$10"));
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    clearTimeout(shell.stepping);
+    shell.stepping = setTimeout(() => box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true })), 300);
+  }, true);
+  return shell;
+}
+
+export default function ({ data, setStateValue }) {
+  const shell = (window.evalcoreShell ??= start());
+  if (shell.run === data.run) return;
+  if (shell.run !== shell.sentIn) shell.sentAt = null;
+  shell.run = data.run;
+  if (data.ticket) sessionStorage.setItem(TICKET, data.ticket);
+  if (data.ticket) shell.copy = false;
+  else setStateValue("tab", { ticket: sessionStorage.getItem(TICKET), copy: shell.copy, asked: data.run });
+}

@@ -1,0 +1,149 @@
+"""Nothing that a person has set is lost, or changes without a word."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from evalcore.analysis.goals import parse_goal
+from evalcore.evaluation.alternatives import common_choices
+from evalcore.report.json_format import as_json, document
+from evalcore.session import deciding, dropping, loading, modes, roles
+from evalcore.session.inputs import File
+from evalcore.session.state import Session
+from evalcore.session.store import Holder, Store
+from tests.helpers import PAYMENTS, TWENTY, binary, holding, value
+
+
+def file(frame, name="file.csv", **saving):
+    return File(frame.to_csv(index=False, **saving).encode(), name)
+
+
+def worked_on():
+    session = loading.set_options(holding(PAYMENTS), split="split")
+    session = deciding.pin(deciding.set_threshold(session, "boosted", 0.3), "boosted")
+    session = deciding.set_costs(deciding.freeze(session), cost_fp=5, cost_fn=200, cost_unit="€")
+    session = deciding.set_goal(session, "boosted", parse_goal("cost", ["flagged<=100"]))
+    return deciding.change(deciding.freeze(session), notes="For Tuesday")
+
+
+@pytest.mark.parametrize("order", ["together", "report first", "data first"])
+def test_a_report_and_its_file_restore_the_session(order):
+    before = worked_on()
+    files = [
+        File(as_json(before.to_save()).encode(), "r.json"),
+        File(PAYMENTS.read_bytes(), PAYMENTS.name),
+    ]
+    files = files[::-1] if order == "data first" else files
+    after = Session()
+    for dropped in [files] if order == "together" else [[own] for own in files]:
+        after = dropping.drop(after, *dropped)
+    assert document(after.to_save()) == document(before.to_save())
+    assert after.view.pins == before.view.pins and after.evaluation.tested
+    assert after.evaluation.goal == before.evaluation.goal and set(after.seen) == set(before.seen)
+
+
+def test_loading_a_file_can_be_undone():
+    before = replace(worked_on(), subject="linear")
+    loaded = loading.open_file(before, file(binary()))
+    assert loaded.subject is None and not loaded.view.pins
+    assert loading.undo(loaded).view is before.view
+    assert loading.undo(loading.undo(loaded)).view is loaded.view
+
+
+def test_every_goal_on_offer_keeps_the_limit_on_alerts():
+    session = worked_on()
+    analysis, stakes = (
+        session.evaluation.choosing.analyses["boosted"],
+        session.evaluation.settings.stakes,
+    )
+    offered = common_choices(analysis, stakes, deciding.capacity(session))
+    assert "cost" in {goal.objective.name for goal in offered}
+    assert all((analysis.detector.scores >= cut).sum() <= 100 for cut in offered.values())
+    back = modes.switch(modes.switch(session, "boosted", "hand"), "boosted", "cost")
+    assert back.evaluation.goal == session.evaluation.goal
+
+
+def test_a_fixed_cost_comes_back():
+    session = deciding.set_costs(worked_on(), cost_fn="amount")
+    assert deciding.set_costs(session, cost_fn="").evaluation.settings.cost_fn == 200
+
+
+def test_a_wrong_guess_is_corrected_in_one_choice():
+    frame = binary().rename(columns={"y_true": "bought"}).assign(label=binary(seed=1).y_true)
+    session = holding(frame)
+    assert roles.in_force(session).truth == ("label",)
+    assert "stays the truth" in roles.assign(session, "truth", []).notices[-1]
+    corrected = roles.assign(session, "truth", ["bought"])
+    assert value(document(corrected.evaluation), "roc_auc") == pytest.approx(
+        roc_auc_score(frame.bought, frame.score)
+    )
+    pair = holding(pd.DataFrame({"actual": list("abcabc"), "predicted": list("abcaac")}))
+    swapped = roles.in_force(roles.assign(pair, "truth", ["predicted"]))
+    assert (swapped.truth, swapped.pred) == (("predicted",), ("actual",))
+
+
+@pytest.mark.parametrize("both_columns", [True, False])
+def test_another_positive_class_takes_that_classes_probability(both_columns):
+    one, other = binary(), binary().assign(score=lambda f: f.score**2)
+    frame = pd.DataFrame({"y_true": one.y_true, "prob_1": one.score})
+    if both_columns:
+        frame = frame.drop(columns="prob_1").assign(
+            a_prob_0=1 - one.score,
+            a_prob_1=one.score,
+            b_prob_0=1 - other.score,
+            b_prob_1=other.score,
+        )
+    session = holding(frame) if both_columns else roles.assign(holding(frame), "score", ["prob_1"])
+    session = deciding.set_threshold(session, session.evaluation.models[0], 0.7)
+    session = roles.set_positive(session, "0")
+    for model in session.evaluation.models:
+        assert value(document(session.evaluation), "roc_auc", model=model) == pytest.approx(
+            roc_auc_score(one.y_true, one.score)
+        )
+    assert any("0.7 was removed" in notice for notice in session.notices)
+
+
+def test_a_test_file_keeps_the_split_and_the_pins_and_is_read_on_its_own():
+    frame = binary(300).assign(split=["train", "validation", "test"] * 100)
+    first = File(b"Title,,\n" + frame.to_csv(index=False).encode(), "first.csv")
+    session = loading.set_reading(loading.open_file(Session(), first), header_row=2)
+    session = deciding.pin(loading.set_options(session, split="split"), "score")
+    later = binary(80, seed=3)
+    session = loading.set_test(session, file(later.rename(columns={"score": "prob"}), sep=";"))
+    question = session.pending.error
+    session = loading.answer(
+        session, question, next(a for a in question.answers if a.label == "prob")
+    )
+    told, valid = document(deciding.freeze(session).evaluation), frame[frame.split == "validation"]
+    for split, rows in (("validation", valid), ("test", later)):
+        assert value(told, "roc_auc", split=split) == pytest.approx(
+            roc_auc_score(rows.y_true, rows.score)
+        )
+    assert len(session.view.pins) == 1
+
+
+def test_a_frozen_result_outlives_a_change_that_leaves_its_policies():
+    session = loading.set_options(worked_on(), encoding="utf-8")
+    assert session.evaluation.tested and session.view.pins
+    changed = roles.assign(session, "score", ["linear"])
+    assert not changed.view.frozen and {"pin", "frozen"} <= set(" ".join(changed.notices).split())
+
+
+def test_the_store_is_bounded_and_forgets():
+    now = [0.0]
+    store = Store(most_sessions=2, clock=lambda: now[0])
+    holders = [Holder(holding(TWENTY)) for _ in range(3)]
+    for holder in holders:
+        store.touch(holder)
+    assert [store.claim(h.ticket) is h for h in holders] == [False, True, True]
+    assert holders[0].session.inputs is None and "make room" in holders[0].session.notices[0]
+    copy = store.claim(holders[1].ticket, copy=True)
+    assert copy.session is holders[1].session and copy.ticket != holders[1].ticket
+    now[0] = 25 * 3600
+    assert store.claim(holders[2].ticket).session.inputs is holders[2].session.inputs is None
+    small, pair = Store(most_bytes=1000), [Holder(holding(binary())) for _ in range(2)]
+    for holder in pair:
+        small.touch(holder)
+    assert [holder.session.inputs is None for holder in pair] == [True, False]
