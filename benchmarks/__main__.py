@@ -4,13 +4,13 @@ import os
 import platform
 import sys
 
-from benchmarks import dashboard, processes, simulations, sweeps
+from benchmarks import dashboard, processes, simulations, sweeps, verdicts
 from benchmarks.measuring import print_table
 
 BENCHMARKS = {
     "guarantees": simulations.guarantees,
     "coverage": simulations.coverage,
-    "equal-models": simulations.equal_models,
+    "verdicts": verdicts.false_alarms,
     "optimism": simulations.optimism,
     "arrays": sweeps.arrays,
     "intervals": sweeps.intervals,

@@ -1,4 +1,4 @@
-"""Do guarantees, intervals and tests keep their word? Seeded draws from a known population."""
+"""Do guarantees and intervals keep their word? Seeded draws from a known population."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,48 +8,64 @@ import numpy as np
 from scipy.special import ndtr
 
 from benchmarks.measuring import Rows
-from evalcore.analysis import paired
+from evalcore.analysis.area_intervals import ranking
 from evalcore.analysis.goals import parse_goal
 from evalcore.analysis.metrics import METRICS, Counts
-from evalcore.analysis.ranking import ranking, step_sum
+from evalcore.analysis.ranking import step_sum
 from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.search import best_threshold, stability
 from evalcore.analysis.sweep import Sweep
 from evalcore.analysis.tally import Tally
 from evalcore.errors import InputError
-from evalcore.predictions import Array, Detector, Weights
+from evalcore.predictions import Array, Weights
 
-DRAWS, PREVALENCE, GAP, TIE_STEP = 2000, 0.2, 2.0, 0.25
+DRAWS, PREVALENCE, TIE_STEP, CLUSTER_ROWS = 2000, 0.2, 0.25, 10
 GOALS = {"recall>=0.8": "specificity", "specificity>=0.9": "recall", "precision>=0.7": "recall"}
 COVERED = ("precision", "recall", "specificity", "f1", "mcc", "roc_auc", "average_precision")
 
 
 @dataclass(frozen=True)
 class Population:
-    """Normal scores, GAP apart for the two classes. With ties, they are floored to TIE_STEP."""
+    """Normal scores, `gap` apart for the two classes. With ties, they are floored to TIE_STEP."""
 
-    positives: int  # expected in a draw: each row's class is drawn too, as in real data
-    tied: bool
+    positives: int = 0  # expected in a draw: each row's class is drawn too, as in real data
+    tied: bool = False
+    gap: float = 2.0
+    clusters: int = 0
+    correlation: float = 0.0  # within a cluster, of the scores and of what decides the class
 
     @property
     def label(self) -> dict[str, str]:
-        return {"Positives": f"{self.positives:,}", "Ties": "yes" if self.tied else "no"}
+        size = f"{self.positives:,} positives" + ", tied" * self.tied
+        if self.clusters:
+            size = f"{self.clusters} clusters, ICC {self.correlation:g}"
+        return {"Sample": size + f", ROC AUC {ndtr(self.gap / 2**0.5):.2f}" * (self.gap != 2)}
 
-    def draws(self, models: int = 1) -> Iterator[tuple[Array, Array]]:
-        random = np.random.default_rng([self.positives, self.tied])
-        rows = round(self.positives / PREVALENCE)
+    def draws(self, models: int = 1) -> Iterator[tuple[Array, Array, Array | None]]:
+        random = np.random.default_rng([self.positives, self.tied, self.clusters])
+        rows = self.clusters * CLUSTER_ROWS or round(self.positives / PREVALENCE)
+        cluster = np.arange(rows) // CLUSTER_ROWS
+
+        def noise() -> Array:
+            shared, own = random.normal(size=(2, rows))
+            return self.correlation**0.5 * shared[cluster] + (1 - self.correlation) ** 0.5 * own
+
         for _ in range(DRAWS):
-            actual = random.random(rows) < PREVALENCE
-            shared, own = random.normal(size=rows), random.normal(size=(models, rows))
-            scores = (shared + own) / np.sqrt(2) + GAP * actual
-            yield actual, np.floor(scores / TIE_STEP) * TIE_STEP if self.tied else scores
+            actual, shared = ndtr(noise()) < PREVALENCE, noise()
+            scores = (
+                shared + np.array([noise() for _ in range(models)])
+            ) / 2**0.5 + self.gap * actual
+            scores = np.floor(scores / TIE_STEP) * TIE_STEP if self.tied else scores
+            if 0 < actual.sum() < rows:
+                yield actual, scores, cluster if self.clusters else None
 
     def tallies(self) -> Iterator[Tally]:
-        return (Tally(Sweep.of(actual, scores[0], Weights())) for actual, scores in self.draws())
+        for actual, scores, cluster in self.draws():
+            yield Tally(Sweep.of(actual, scores[0], Weights(cluster=cluster)))
 
     def counts(self, threshold: float | Array) -> Counts:
         threshold = np.nan_to_num(threshold, nan=np.inf)
-        tp, fp = PREVALENCE * ndtr(GAP - threshold), (1 - PREVALENCE) * ndtr(-threshold)
+        tp, fp = PREVALENCE * ndtr(self.gap - threshold), (1 - PREVALENCE) * ndtr(-threshold)
         return Counts(tp, fp, PREVALENCE - tp, 1 - PREVALENCE - fp)
 
     def truth(self, name: str, threshold: float) -> float:
@@ -61,12 +77,16 @@ class Population:
         return float(np.trapezoid(curve.tp / PREVALENCE, curve.fp / (1 - PREVALENCE)))
 
 
-POPULATIONS = [Population(*case) for case in itertools.product((30, 100, 1000), (False, True))]
+SIZES = [Population(positives) for positives in (10, 30, 100, 1000)]
+CLUSTERED = [Population(clusters=n, correlation=c) for n in (30, 200) for c in (0, 0.7)]
 
 
 def guarantees() -> Rows:
-    for (limit, objective), population in itertools.product(GOALS.items(), POPULATIONS):
-        plain, sure = (parse_goal(objective, (limit,), g) for g in (None, 0.95))
+    cases = list(itertools.product(GOALS, [*SIZES[1:], Population(100, tied=True), *CLUSTERED]))
+    # The worst case: scores that say nothing, and a target that every threshold just misses.
+    cases += [("precision>=0.201", Population(positives, gap=0)) for positives in (30, 1000)]
+    for limit, population in cases:
+        plain, sure = (parse_goal(GOALS.get(limit), (limit,), g) for g in (None, 0.95))
         (constraint,) = plain.constraints
         missed, refused = dict.fromkeys((plain, sure), 0), dict.fromkeys((plain, sure), 0)
         for tally, goal in itertools.product(population.tallies(), (plain, sure)):
@@ -87,55 +107,31 @@ def guarantees() -> Rows:
         }
 
 
-def coverage(threshold: float = 1.0) -> Rows:
-    for population in POPULATIONS:
+def coverage() -> Rows:
+    others = [Population(30, tied=True), *(Population(n, gap=g) for g in (1, 3) for n in (10, 100))]
+    for population in (*SIZES, *others, *CLUSTERED):
+        threshold = population.gap / 2
         truths = {name: population.truth(name, threshold) for name in COVERED}
-        covered = dict.fromkeys(COVERED, 0)
+        covered: dict[str, list[bool]] = {name: [] for name in COVERED}
         for seed, tally in enumerate(population.tallies()):
-            found = tally.estimates(threshold, Resampling(seed)) | ranking(
-                tally.sweep, Resampling(seed)
-            )
+            metrics = tuple(METRICS[name] for name in COVERED if METRICS[name].parts)
+            estimates = tally.estimates(threshold, Resampling(seed), metrics) | ranking(tally.sweep)
             for name, truth in truths.items():
-                covered[name] += found[name].low is not None and not found[name].excludes(truth)
-        yield population.label | {METRICS[n].label: f"{c / DRAWS:.1%}" for n, c in covered.items()}
-
-
-def equal_models(threshold: float = 1.0) -> Rows:
-    for population in POPULATIONS:
-        called = np.zeros(4)
-        for seed, (actual, scores) in enumerate(population.draws(models=2)):
-            models = [
-                (Detector("", "", actual, s, "decision"), Sweep.of(actual, s, Weights()))
-                for s in scores
-            ]
-            one, other = (ranking(sweep, None) for _, sweep in models)
-            auc, ap = (one[m].value - other[m].value for m in ("roc_auc", "average_precision"))
-            places = [paired.placements(*model) for model in models]
-            first, second = (paired.precision_bins(*model) for model in models)
-            flags = (scores[0] >= threshold, scores[1] >= threshold)
-            cut = paired.threshold_differences(flags, actual, Weights(), 2.0, Resampling(seed))
-            delong = paired.delong_difference(auc, places[0] - places[1], actual, Weights())
-            called += [
-                delong.p_value is not None and delong.p_value < 0.05,
-                cut["accuracy"].p_value is not None and cut["accuracy"].p_value < 0.05,
-                paired.precision_difference(
-                    ap, (first, second), actual, Weights(), Resampling(seed)
-                ).excludes(0),
-                cut["f1"].excludes(0),
-            ]
-        tests = ("ROC AUC (DeLong)", "Accuracy (McNemar)", "Average precision", "F1")
-        yield population.label | {t: f"{c / DRAWS:.1%}" for t, c in zip(tests, called, strict=True)}
+                covered[name].append(
+                    estimates[name].low is not None and not estimates[name].excludes(truth)
+                )
+        yield population.label | {METRICS[n].label: f"{np.mean(c):.1%}" for n, c in covered.items()}
 
 
 def optimism() -> Rows:
     goal = parse_goal("f1")
-    for population in POPULATIONS:
+    for population in SIZES[1:]:
         gaps = []
         for seed, tally in enumerate(itertools.islice(population.tallies(), 400)):
             choice = best_threshold(tally, goal)
             seen = float(goal.objective.of(tally.at(choice.threshold)))
-            found = stability(tally, goal, choice, Resampling(seed))
-            assert found is not None
-            gaps.append([seen - population.truth("f1", choice.threshold), found.optimism["f1"]])
+            again = stability(tally, goal, choice, Resampling(seed))
+            assert again is not None
+            gaps.append([seen - population.truth("f1", choice.threshold), again.optimism["f1"]])
         real, estimated = np.mean(gaps, axis=0)
         yield population.label | {"Real drop in F1": f"{real:.3f}", "Estimated": f"{estimated:.3f}"}

@@ -7,9 +7,10 @@ import numpy as np
 from sklearn import metrics
 
 from benchmarks.measuring import CONDITIONS, Rows, condition, fastest, scores
+from evalcore.analysis.area_intervals import ranking
 from evalcore.analysis.goals import parse_goal
 from evalcore.analysis.metrics import METRICS
-from evalcore.analysis.ranking import areas, outline, ranking
+from evalcore.analysis.ranking import areas, outline
 from evalcore.analysis.resampling import RESAMPLES, Resampling
 from evalcore.analysis.search import best_threshold
 from evalcore.analysis.sweep import Sweep
@@ -76,7 +77,7 @@ def _intervals(actual: Array, score: Array) -> dict[str, str]:
     def fast() -> None:
         sweep = Sweep.of(actual, score, Weights())
         found = (
-            ranking(sweep, Resampling())["average_precision"],
+            ranking(sweep)["average_precision"],
             Tally(sweep).estimates(0.5, Resampling())["f1"],
         )
         ends["fast"] = np.array([[estimate.low, estimate.high] for estimate in found])

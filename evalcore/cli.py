@@ -30,11 +30,21 @@ Examples:
 Exit status: 0 done, 1 a --require failed, 2 bad input or usage."""
 
 
+def _last(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+    if len(set(given)) > 1:
+        _complain(
+            f"Warning: {option.opts[0]} takes one value, so only the last counts: "
+            f"{phrasing.quoted(given[-1])}."
+        )
+    return given[-1] if given else None
+
+
 def _with_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, option in reversed(OPTIONS.items()):
         kind: dict[str, Any] = {
             "metavar": option.takes.removesuffix("..."),
-            "multiple": option.repeats,
+            "multiple": True,
+            "callback": None if option.repeats else _last,
         }
         kind = kind if option.takes else {"is_flag": True}
         told = option.help + " It can be repeated." * option.repeats
@@ -93,9 +103,19 @@ def serve(
 @cli.command(epilog=_EXAMPLES)
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @_with_options
-@click.option("--test", metavar="FILE", help="Apply the threshold, frozen, to this second file.")
 @click.option(
-    "--from-report", metavar="PATH", help="Take the columns and the threshold from a JSON report."
+    "--test",
+    metavar="FILE",
+    multiple=True,
+    callback=_last,
+    help="Apply the threshold, frozen, to this second file.",
+)
+@click.option(
+    "--from-report",
+    metavar="PATH",
+    multiple=True,
+    callback=_last,
+    help="Take the columns and the threshold from a JSON report.",
 )
 @click.option("--json", "print_json", is_flag=True, help="Print JSON in place of text.")
 @click.option(
@@ -131,7 +151,8 @@ def report(
     click.echo(printed.encode(errors="replace"), nl=False)
     for gate in failed:
         _complain(
-            f"Requirement failed for {phrasing.quoted(gate.subject)}: {gate.constraint}, but it is "
+            f"Requirement failed for {phrasing.quoted(gate.subject)}{gate.where}: "
+            f"{gate.constraint}, but it is "
             f"{gate.constraint.metric.text(gate.estimate.value)}."
         )
     sys.exit(1 if failed else 0)

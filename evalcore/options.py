@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from evalcore import parsing, phrasing
 from evalcore.errors import InputError
-from evalcore.parsing import Cost, between, parse_threshold, texts, threshold_text
+from evalcore.parsing import Cost, between, one_of, parse_threshold, texts, threshold_text
 
 Given = TypeVar("Given")
 Held = TypeVar("Held")
@@ -49,6 +49,11 @@ class Option(Generic[Given, Held]):
             vars(settings)[name] = () if self.repeats else self.default
         else:
             vars(settings)[name] = self.parse(name, given)
+
+
+def _alone(held: tuple[str, ...]) -> object:
+    """Programs that read the JSON report expect a single value as text."""
+    return held[0] if len(held) == 1 else list(held)
 
 
 OPTIONS: dict[str, Option[Any, Any]] = {}
@@ -95,13 +100,29 @@ class Columns:
     weight: Text = Option("COL", "Sample weights.")
     count: Text = Option("COL", "How many cases each row stands for.")
     split: Text = Option("COL", "The column that marks validation and test rows.")
-    choose_on: Text = Option("VALUE", "Choose the threshold on the rows with this mark.")
-    test_on: Text = Option("VALUE", "Apply it, frozen, to the rows with this mark.")
+    choose_on: Texts = Option(
+        "VALUE...", "Choose the threshold on the rows with this mark.", texts, write=_alone
+    )
+    test_on: Texts = Option(
+        "VALUE...", "Apply it, frozen, to the rows with this mark.", texts, write=_alone
+    )
+    cluster: Text = Option("COL", "Rows that share this value belong together, as a patient's do.")
+    per_cluster: Text = Option(
+        "max|mean",
+        "Judge one row for each cluster, by its highest or its mean score.",
+        one_of("max", "mean"),
+    )
+    fold: Text = Option("COL", "The cross-validation fold that each row was predicted in.")
 
     @property
     def carried(self) -> tuple[str, ...]:
         """The columns besides the truth and the outputs that a test file needs too."""
-        return tuple(filter(None, (self.weight, self.count)))
+        return tuple(filter(None, (self.weight, self.count, self.cluster)))
+
+    @property
+    def aside(self) -> tuple[str, ...]:
+        """The columns with a role other than the truth or an output."""
+        return (*self.carried, *filter(None, (self.split, self.fold)))
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -192,7 +213,7 @@ class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
     prevalence: Number = Option(
         "P", "Also give the results at this share of positives.", between(0, 1)
     )
-    by: Text = Option("COL", "Results for each segment.")
+    by: Texts = Option("COL...", "Results for each segment.", texts, write=_alone)
     require: Texts = Option(
         "RULE...", "A gate that must hold: 'recall>=0.8', 'f1[macro]>=0.7'.", texts
     )

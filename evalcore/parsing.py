@@ -138,6 +138,16 @@ def between(low: float, high: float) -> Callable[[str, Any], float]:
     return parse
 
 
+def one_of(*allowed: str) -> Callable[[str, Any], str]:
+    def parse(option: str, value: Any) -> str:
+        if str(value).lower() not in allowed:
+            choices = phrasing.listed(allowed).replace(" and ", " or ")
+            raise InputError(f"{flag(option)} takes {choices}, not {phrasing.quoted(value)}.")
+        return str(value).lower()
+
+    return parse
+
+
 def cost(option: str, value: Any) -> Cost:
     try:
         number = parse_number(option, value)

@@ -25,6 +25,10 @@ def amount(value: float) -> str:
     return f"{value:.3g}" if abs(value) < 1 else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def roughly(count: float) -> str:
+    return f"{float(f'{max(math.ceil(count), 1):.2g}'):,.0f}"
+
+
 def percent(share: float) -> str:
     if math.isnan(share):
         return UNDEFINED

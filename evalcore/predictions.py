@@ -22,6 +22,7 @@ class Weights:
 
     weight: Array | None = None
     count: Array | None = None
+    cluster: Array | None = None  # rows with one number belong together; the numbers are shuffled
 
     @cached_property
     def mass(self) -> Array | None:
@@ -35,12 +36,23 @@ class Weights:
         return self.count if self.weight is None else self.weight * self.mass
 
     def take(self, rows: Array) -> "Weights":
-        return Weights(_take(self.weight, rows), _take(self.count, rows))
+        return Weights(_take(self.weight, rows), _take(self.count, rows), _take(self.cluster, rows))
 
     def sums(self, groups: Array, size: int) -> tuple[Array, Array]:
         """The mass and the squares of each numbered group."""
         mass = np.bincount(groups, self.mass, size).astype(float)
         return mass, mass if self.weight is None else np.bincount(groups, self.squares, size)
+
+    def cluster_sums(self, values: Array) -> Array | None:
+        if self.cluster is None:
+            return None
+        return np.bincount(self.cluster, values if self.mass is None else values * self.mass)
+
+    def only(self, rows: Array | None) -> "Weights":
+        """The other rows count for nothing."""
+        if rows is None:
+            return self
+        return replace(self, count=rows * (1.0 if self.count is None else self.count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +65,12 @@ class Detector:
     scores: Array  # already multiplied by `sign`, so that higher always means positive
     kind: ScoreKind
     sign: int = 1
+    known: Array | None = None  # the rows that say whether they have this label, if not all do
 
     def take(self, rows: Array) -> "Detector":
-        return replace(self, actual=self.actual[rows], scores=self.scores[rows])
+        return replace(
+            self, actual=self.actual[rows], scores=self.scores[rows], known=_take(self.known, rows)
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,5 +18,5 @@ if name is None:
 if not subset.analyses[name].is_probability:
     frame.elsewhere(calibration.why_not(subset.analyses[name]), "Threshold")
 draw.blocks([calibration.verdict(subset, name)])
-draw.findings(evaluation, "calibration", name)
+draw.findings(evaluation, "calibration", name, told=["miscalibrated"])
 draw.blocks(calibration.evidence(evaluation, subset, name))

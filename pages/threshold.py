@@ -59,5 +59,6 @@ with st.container(gap="xsmall"):
     if has_scores:
         draw.blocks([Text(threshold.status(evaluation, name))])
     draw.findings(evaluation, "threshold", name)
+    details.offers(session)
     draw.blocks(threshold.guarantee_cost(evaluation, name))
 details.tabs(session, name)

@@ -1,17 +1,16 @@
 """Per-class counts to macro, weighted and micro averages, for multiclass and multilabel alike."""
 
-import math
-
 import numpy as np
 
-from evalcore.analysis.intervals import Estimate, Estimates, percentile, undefined
+from evalcore.analysis.intervals import Estimate, Estimates, from_replicates, undefined
 from evalcore.analysis.metrics import METRICS, ONE_CLASS, Counts
-from evalcore.analysis.resampling import RESAMPLES
+from evalcore.analysis.resampling import RESAMPLES, Replicates
 from evalcore.predictions import Array
 
 AVERAGED = ("precision", "recall", "f1", "fbeta")
 MEANINGS = {
     "macro": "The plain mean over classes: a small class counts as much as a large one.",
+    "macro_actual": "The plain mean over the classes in the truth, without those only predicted.",
     "weighted": "The mean weighted by support: large classes decide it.",
     "micro": "All decisions pooled before dividing.",
 }
@@ -22,31 +21,32 @@ def resamples_for(cells: int) -> int:
     return int(np.clip(4_000_000 // max(cells, 1), 200, RESAMPLES))
 
 
-def from_draws(name: str, values: Array) -> Estimate:
-    """The first value is the sample's own, and the rest are its resamples'."""
-    metric = METRICS[name]
-    if math.isnan(values[0]):
-        return undefined(metric.undefined)
-    return percentile(float(values[0]), values[1:], metric.bounds)
-
-
-def averaged(counts: Counts) -> dict[str, Estimates]:
+def averaged(counts: Counts, again: Replicates) -> dict[str, Estimates]:
     """`counts` has a row for the sample and for each resample, and a column for each class."""
     pooled = counts.with_cells(counts.cells.sum(axis=2).T)
     support = counts.positives
+    actual = support > 0
     # A class that a resample happens to miss says nothing there, so it must not count as 0.
     seen = (support + counts.fp > 0) | (support[:1] + counts.fp[:1] == 0)
     means: dict[str, Estimates] = {average: {} for average in MEANINGS}
+
+    def from_draws(name: str, values: Array) -> Estimate:
+        return from_replicates(METRICS[name], values, again)
+
     for name in AVERAGED:
-        values = np.nan_to_num(
-            METRICS[name].of(counts)
-        )  # undefined counts as 0, as in scikit-learn
+        # Undefined counts as 0, as in scikit-learn.
+        values = np.nan_to_num(METRICS[name].of(counts))
         with np.errstate(all="ignore"):
             means["macro"][name] = from_draws(name, values.sum(axis=1) / seen.sum(axis=1))
+            means["macro_actual"][name] = from_draws(
+                name, (values * actual).sum(axis=1) / actual.sum(axis=1)
+            )
             means["weighted"][name] = from_draws(
                 name, (values * support).sum(axis=1) / support.sum(axis=1)
             )
         means["micro"][name] = from_draws(name, METRICS[name].of(pooled))
+    if (support[0] > 0).all():
+        del means["macro_actual"]
     return means
 
 

@@ -1,23 +1,24 @@
 """Can the probabilities be believed? After Van Calster and others, arXiv 2412.10288."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from evalcore.analysis import logistic
+from evalcore.analysis.cells import Cells
 from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
-    percentile,
+    around,
+    effective_cases,
     undefined,
     wilson_bounds,
 )
 from evalcore.analysis.metrics import METRICS, ONE_CLASS, Counts
-from evalcore.analysis.resampling import Resampling
-from evalcore.analysis.sweep import NOBODY, Ranked, Sweep
+from evalcore.analysis.spread import spread
+from evalcore.analysis.sweep import Ranked, Sweep
 from evalcore.analysis.tally import Tally
 from evalcore.predictions import Array
 
@@ -34,6 +35,7 @@ class Bins:
     low: Array
     high: Array
     mass: Array
+    cases: Array  # effective ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,55 +47,54 @@ class DecisionCurve:
 
 @dataclass(frozen=True, eq=False)
 class _Groups:
-    """One class's rows in groups of like score, with each group's mean of what is needed."""
+    """Each class's rows in groups of like score, with each group's mean of what is needed."""
 
+    cells: Cells
+    positive: Array
     exact: bool  # each group holds a single score
-    mass: Array
-    squares: Array
     probability: Array
     squared_error: Array
     surprise: Array
     logit: Array
 
 
-def calibration(sweep: Sweep, resampling: Resampling) -> Estimates:
-    """Point values use every row. Intervals resample groups of like scores."""
-    pos, neg = _groups(sweep.positives, True), _groups(sweep.negatives, False)
-    mass = np.concatenate([pos.mass, neg.mass])
-    draws = resampling.draws(mass, np.concatenate([pos.squares, neg.squares]))
-    both = np.vstack([mass, draws])  # the first row is the sample itself
-    method = "bootstrap" if pos.exact and neg.exact else "bootstrap_binned"
+def calibration(sweep: Sweep) -> Estimates:
+    """Point values use every row. Intervals come from the influence of groups of like scores."""
+    groups = _groups(sweep)
+    cells, units = groups.cells, groups.cells.units
 
-    def total(name: str) -> Array:
-        return (both * np.concatenate([getattr(pos, name), getattr(neg, name)])).sum(axis=1)
+    def ratio(name: str, top: Array, bottom: Array) -> Estimate:
+        value = float(cells.mass @ top / (cells.mass @ bottom))
+        influence = (top - value * bottom) / (cells.mass @ bottom)
+        return around(value, spread(influence, cells), METRICS[name].bounds, units)
 
-    def estimate(name: str, values: Array) -> Estimate:
-        return percentile(float(values[0]), values[1:], METRICS[name].bounds, method)
-
-    prevalence = sweep.positives.total / sweep.total
-    with np.errstate(all="ignore"):
-        ratio = both[:, : len(pos.mass)].sum(axis=1) / total("probability")
+    prevalence, ones = sweep.positives.total / sweep.total, np.ones(len(cells.mass))
     bins = reliability(sweep)
     estimates = {
-        "brier": estimate("brier", total("squared_error") / both.sum(axis=1)),
+        "brier": ratio("brier", groups.squared_error, ones),
         "brier_baseline": Estimate(prevalence * (1 - prevalence)),
-        "log_loss": estimate("log_loss", total("surprise") / both.sum(axis=1)),
-        "observed_expected": estimate("observed_expected", ratio)
-        if np.isfinite(ratio[0])
+        "log_loss": ratio("log_loss", groups.surprise, ones),
+        "observed_expected": ratio("observed_expected", groups.positive * 1.0, groups.probability)
+        if cells.mass @ groups.probability > 1e-60
         else undefined("every probability is 0"),
         "ece": Estimate(
             float(np.average(np.abs(bins.observed - bins.predicted), weights=bins.mass))
         ),
     }
     for name, free_slope in (("calibration_intercept", False), ("calibration_slope", True)):
-        reason = _why_no_fit(sweep, free_slope)
-        values = np.array([np.nan]) if reason else _fits(sweep, pos, neg, both, free_slope)
+        reason = why_no_fit(sweep, free_slope)
+        line = np.full(2, np.nan) if reason else _fit(sweep, groups, free_slope)
         estimates[name] = (
             undefined(reason or "the fit does not converge")
-            if math.isnan(values[0])
-            else estimate(name, values)
+            if np.isnan(line).any()
+            else _coefficient(line, groups, free_slope)
         )
     return estimates
+
+
+def logistic_line(sweep: Sweep) -> Array:
+    """The intercept and the slope on the logit, without a penalty. NaN if there are none."""
+    return np.full(2, np.nan) if why_no_fit(sweep, True) else _fit(sweep, _groups(sweep), True)
 
 
 def reliability(sweep: Sweep, bins: int = 10) -> Bins:
@@ -102,39 +103,38 @@ def reliability(sweep: Sweep, bins: int = 10) -> Bins:
         len(s.scores) if s.weights.count is None else s.weights.count.sum() for s in sweep.sides
     )
     ranks = np.floor(np.arange(1, bins) * (cases - 1) / bins) + 1
-    lower_edges = np.append(
-        -np.inf, np.nextafter(np.unique(sweep.quantiles(ranks / cases)), np.inf)
-    )
-    edges = np.append(lower_edges, NOBODY)
-    hits, misses = (-np.diff(side.at_least(edges)) for side in sweep.sides)
-    hit_squares, miss_squares = (-np.diff(side.squares_at_least(edges)) for side in sweep.sides)
-    expected = sum(
-        _sums(side, side.scores, np.searchsorted(side.scores, edges)) for side in sweep.sides
-    )
-    mass = hits + misses
-    low, high = wilson_bounds(hits, mass, hit_squares, hit_squares + miss_squares)
-    held = mass > 0
-    return Bins(
-        np.asarray(expected)[held] / mass[held],
-        hits[held] / mass[held],
-        low[held],
-        high[held],
-        mass[held],
-    )
+    return binned(sweep, np.nextafter(np.unique(sweep.quantiles(ranks / cases)), np.inf))
+
+
+def binned(sweep: Sweep, starts: Array) -> Bins:
+    """A bin starts at each of these rising scores, and one lies below them all."""
+    pos, neg = (side.cells(starts[::-1]).take(slice(None, None, -1)) for side in sweep.sides)
+    expected = sum(_sums(side, starts, [np.asarray])[0] for side in sweep.sides)
+    mass, clusters = pos.mass + neg.mass, Cells.joined(pos, neg).clusters
+    held, by_cluster = mass > 0, None
+    if clusters is not None:
+        hits, misses = np.hsplit(clusters, 2)
+        by_cluster = hits, hits + misses
+    cases = effective_cases(pos.mass, mass, pos.squares, pos.squares + neg.squares, by_cluster)[
+        held
+    ]
+    observed = pos.mass[held] / mass[held]
+    predicted = np.asarray(expected)[held] / mass[held]
+    return Bins(predicted, observed, *wilson_bounds(observed, cases), mass[held], cases)
 
 
 def isotonic(sweep: Sweep) -> tuple[Array, Array]:
-    """The best never-falling curve, drawn through the middle of each of its flat stretches."""
-    from scipy.optimize import isotonic_regression  # slow to import
+    """The best never-falling curve, drawn through the middle of each of its flat stretches.
 
-    fine = reliability(sweep, 500)
-    starts = isotonic_regression(fine.observed, weights=fine.mass).blocks[:-1]
-    mass = np.add.reduceat(fine.mass, starts)
-    x, y = (
-        np.add.reduceat(values * fine.mass, starts) / mass
-        for values in (fine.predicted, fine.observed)
-    )
-    return x, y
+    SciPy would pool these few bins too, but takes longer to import than a small report to make.
+    """
+    fine, pools = reliability(sweep, 500), []
+    for pool in np.column_stack([fine.mass, fine.predicted * fine.mass, fine.observed * fine.mass]):
+        pools.append(pool)
+        while len(pools) > 1 and pools[-2][2] / pools[-2][0] >= pools[-1][2] / pools[-1][0]:
+            pools.append(pools.pop() + pools.pop())
+    mass, predicted, observed = np.transpose(pools)
+    return predicted / mass, observed / mass
 
 
 def decision_curve(sweep: Sweep) -> DecisionCurve:
@@ -144,41 +144,53 @@ def decision_curve(sweep: Sweep) -> DecisionCurve:
     return DecisionCurve(thresholds, benefit.of(Tally(sweep).at(thresholds)), benefit.of(everybody))
 
 
-def _logit(probabilities: Array) -> Array:
+def logit(probabilities: Array) -> Array:
     clipped = probabilities.clip(EPSILON, 1 - EPSILON)
     return np.log(clipped / (1 - clipped))
 
 
-def _sums(side: Ranked, values: Array, bounds: Array) -> Array:
-    mass = side.weights.mass
-    spans = pairwise(bounds)
-    return np.array(
-        [(values[a:b] if mass is None else values[a:b] * mass[a:b]).sum() for a, b in spans]
-    )
+def _sums(side: Ranked, starts: Array, functions: list[Callable[[Array], Array]]) -> Array:
+    """Of each function of the scores, in each bin. A few bins at a time, to spare memory."""
+    bounds = np.concatenate([[0], np.searchsorted(side.scores, starts), [len(side.scores)]])
+    held = np.flatnonzero(np.diff(bounds))
+    sums = np.zeros((len(functions), len(bounds) - 1))
+    for bins in filter(len, np.array_split(held, len(side.scores) // 2**15 + 1)):
+        rows = slice(bounds[bins[0]], bounds[bins[-1] + 1])
+        mass = 1.0 if side.weights.mass is None else side.weights.mass[rows]
+        for own, function in zip(sums, functions, strict=True):
+            own[bins] = np.add.reduceat(
+                function(side.scores[rows]) * mass, bounds[bins] - rows.start
+            )
+    return sums
 
 
-def _groups(side: Ranked, positive: bool) -> _Groups:
-    edges = np.append(side.landmarks(_GROUPS)[::-1], NOBODY)
-    bounds = np.searchsorted(side.scores, edges)
-    means = np.zeros((4, len(bounds) - 1))
-    mass = np.zeros(len(bounds) - 1)
-    exact = True
-    for i, (a, b) in enumerate(pairwise(bounds)):
-        p = side.scores[a:b]
-        weights = None if side.weights.mass is None else side.weights.mass[a:b]
-        right = p if positive else 1 - p
-        columns = (p, (1 - right) ** 2, -np.log(right.clip(EPSILON, 1 - EPSILON)), _logit(p))
-        means[:, i] = [np.average(column, weights=weights) for column in columns]
-        mass[i] = b - a if weights is None else weights.sum()
-        exact &= bool(p[0] == p[-1])
-    squares = -np.diff(side.squares_at_least(edges))
-    return _Groups(exact, mass, np.where(squares > 0, squares, mass**2), *means)
+def _groups(sweep: Sweep) -> _Groups:
+    parts, sums, exact = [], [], True
+    for side, right in zip(sweep.sides, (lambda p: p, lambda p: 1 - p), strict=True):
+        cuts = side.landmarks(_GROUPS)
+        parts.append(side.cells(cuts).take(slice(None, None, -1)))
+        sums.append(_sums(side, cuts[::-1], _averaged(right)))
+        exact &= len(side.scores) <= _GROUPS
+    cells = Cells.joined(*parts)
+    held, positive = cells.mass > 0, np.arange(len(cells.mass)) < len(parts[0].mass)
+    means = np.hstack(sums)[:, held] / cells.mass[held]
+    return _Groups(cells.take(held), positive[held], exact, *means)
 
 
-def _why_no_fit(sweep: Sweep, free_slope: bool) -> str | None:
+def _averaged(right: Callable[[Array], Array]) -> list[Callable[[Array], Array]]:
+    """`right` is the probability that was given to what happened."""
+    return [
+        np.asarray,
+        lambda p: (1 - right(p)) ** 2,
+        lambda p: -np.log(right(p).clip(EPSILON, 1 - EPSILON)),
+        logit,
+    ]
+
+
+def why_no_fit(sweep: Sweep, free_slope: bool) -> str | None:
     if not sweep.has_both:
         return ONE_CLASS
-    pos, neg = (_logit(side.scores[[0, -1]]) for side in sweep.sides)
+    pos, neg = (logit(side.scores[[0, -1]]) for side in sweep.sides)
     if free_slope and pos[0] == pos[1] == neg[0] == neg[1]:
         return "every probability is the same"
     if free_slope and (pos[0] >= neg[1] or neg[0] >= pos[1]):
@@ -186,27 +198,38 @@ def _why_no_fit(sweep: Sweep, free_slope: bool) -> str | None:
     return None
 
 
-def _fits(sweep: Sweep, pos: _Groups, neg: _Groups, both: Array, free_slope: bool) -> Array:
-    """The exact fit, followed by the fits to the resamples."""
+def _fit(sweep: Sweep, groups: _Groups, free_slope: bool) -> Array:
+    """The groups give a start that leaves a step or two for all the rows."""
 
-    def grouped(weights: Array) -> list[logistic.Part]:
-        return [
-            (pos.logit, True, weights[:, : len(pos.mass)]),
-            (neg.logit, False, weights[:, len(pos.mass) :]),
-        ]
+    def grouped() -> Iterator[logistic.Part]:
+        for positive in (True, False):
+            own = groups.positive == positive
+            yield groups.logit[own], positive, groups.cells.mass[own]
 
     def rows() -> Iterator[logistic.Part]:
         for side, positive in zip(sweep.sides, (True, False), strict=True):
             for start in range(0, len(side.scores), 16384):
                 block, mass = slice(start, start + 16384), side.weights.mass
-                yield _logit(side.scores[block]), positive, None if mass is None else mass[block]
+                yield logit(side.scores[block]), positive, None if mass is None else mass[block]
 
-    start = np.array([[0.0, 0.0 if free_slope else 1.0]])
-    rough = logistic.fit(lambda: grouped(both[:1]), start, free_slope)
+    start = np.array([0.0, 0.0 if free_slope else 1.0])
+    rough = logistic.fit(grouped, start, free_slope)
     if np.isnan(rough).any():
-        return logistic.fit(rows, start, free_slope)[:, int(free_slope)]
-    exact = rough if pos.exact and neg.exact else logistic.fit(rows, rough, free_slope)
-    again = logistic.fit(lambda: grouped(both[1:]), rough.repeat(len(both) - 1, axis=0), free_slope)
-    if np.isnan(again[:, 0]).mean() > 0.05:  # too many resamples separate perfectly
-        again[:] = np.nan
-    return np.vstack([exact, again + exact - rough])[:, int(free_slope)]
+        return logistic.fit(rows, start, free_slope)
+    return rough if groups.exact else logistic.fit(rows, rough, free_slope)
+
+
+def _coefficient(line: Array, groups: _Groups, free_slope: bool) -> Estimate:
+    """With the sandwich variance, which holds even where the line is the wrong shape."""
+    fitted = 1 / (1 + np.exp(-(line[0] + line[1] * groups.logit).clip(-500, 500)))
+    curvature, value = groups.cells.mass * fitted * (1 - fitted), float(line[int(free_slope)])
+    with np.errstate(all="ignore"):
+        lever = (
+            groups.logit - curvature @ groups.logit / curvature.sum()
+            if free_slope
+            else np.ones(len(fitted))
+        )
+        influence = lever * (groups.positive - fitted) / (curvature @ lever**2)
+    if not (np.abs(influence) * groups.cells.mass < 1e30).all():
+        return Estimate(value)
+    return around(value, spread(influence, groups.cells), (-math.inf, math.inf), 0)

@@ -3,25 +3,22 @@
 import numpy as np
 
 from evalcore.analysis import averages
+from evalcore.analysis.area_intervals import ranking
 from evalcore.analysis.calibration import EPSILON
 from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
     Results,
     mean_estimate,
+    share_of_rows,
     undefined,
-    wilson,
 )
 from evalcore.analysis.metrics import ONE_CLASS
-from evalcore.analysis.ranking import ranking
-from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import Sweep
 from evalcore.predictions import Array, Classifier, Weights
 
-MOST_BOOTSTRAPPED = 12  # classes whose average precision each get an interval
 
-
-def score_results(model: Classifier, weights: Weights, resampling: Resampling) -> Results:
+def score_results(model: Classifier, weights: Weights) -> Results:
     support = weights.sums(model.actual, len(model.classes))[0]
     classes: dict[str, Estimates] = {}
     own = np.full(len(model.actual), -np.inf)  # each row's score for its actual class
@@ -30,7 +27,7 @@ def score_results(model: Classifier, weights: Weights, resampling: Resampling) -
         rows = model.actual == code
         np.copyto(own, scores, where=rows)
         sweep = Sweep.of(rows, scores, weights)
-        areas = ranking(sweep, resampling if len(model.class_scores) <= MOST_BOOTSTRAPPED else None)
+        areas = ranking(sweep)
         del areas["pr_auc_trapezoid"]
         classes[model.classes[code]] = areas | {"support": Estimate(float(support[code]))}
         if sweep.has_both:
@@ -41,7 +38,7 @@ def score_results(model: Classifier, weights: Weights, resampling: Resampling) -
     overall |= _top_k(model, own, weights)
     if model.probabilities:
         overall["log_loss"] = mean_estimate(
-            -np.log(own.clip(EPSILON, 1 - EPSILON)), weights, resampling
+            -np.log(own.clip(EPSILON, 1 - EPSILON)), weights, (0, np.inf)
         )
     return Results(overall, classes, averages.averaged_ranking(list(classes.values())))
 
@@ -67,6 +64,5 @@ def _top_k(model: Classifier, own: Array, weights: Weights) -> Estimates:
     estimates = {}
     for k in (2, 3, 5):
         if k < len(model.class_scores):
-            mass, squares = weights.sums(scored & (ahead < k), 2)
-            estimates[f"top{k}_accuracy"] = wilson(mass[1], mass.sum(), squares[1], squares.sum())
+            estimates[f"top{k}_accuracy"] = share_of_rows(scored & (ahead < k), weights)
     return estimates

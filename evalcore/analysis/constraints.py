@@ -36,6 +36,10 @@ class Constraint:
         slack = TOLERANCE * max(abs(self.bound), 1)
         return room >= -slack if self.operator.endswith("=") else room > slack
 
+    def scaled(self, times: float) -> "Constraint":
+        """For so many times the rows: a limit on a count stays the same share of them."""
+        return replace(self, bound=self.bound * times) if self.metric.kind == "amount" else self
+
     def with_typed_bound(self, text: str, metric: Metric | None = None) -> "Constraint":
         """A limit on flagged rows may be a number of them or a share."""
         metric = metric or self.metric

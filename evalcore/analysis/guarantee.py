@@ -1,6 +1,9 @@
 """Which thresholds meet a constraint in the long run, with a stated confidence."""
 
+import bisect
 import math
+from itertools import pairwise
+from statistics import NormalDist
 
 import numpy as np
 
@@ -12,7 +15,8 @@ from evalcore.predictions import Array
 # These rates are over one actual class, and only ever move one way with the threshold.
 _MONOTONE: tuple[Among, ...] = ("positives", "negatives")
 _SEARCHED: tuple[Among, ...] = ("flagged rows", "answers")
-_TESTED_RANKS = 2000
+_TESTED_RANKS = 1000
+_LAST_START, _APART = 0.45, 4  # as a share of the positives; and the ratio between starts
 
 
 def guaranteed(constraints: tuple[Constraint, ...]) -> list[Constraint]:
@@ -44,63 +48,94 @@ def cases_needed(constraint: Constraint, risk: float) -> int:
     return math.ceil(math.log(risk) / math.log(_target(constraint)) - 1e-12)
 
 
-def certified(constraint: Constraint, counts: Counts, risk: float) -> Array:
-    """For falling thresholds: where the long-run rate meets the constraint, but for `risk`."""
+def right_and_all(constraint: Constraint, counts: Counts) -> tuple[Array, Array]:
     assert constraint.metric.parts is not None
     hits, cases = constraint.metric.parts(counts)
-    hits = hits if constraint.direction > 0 else cases - hits
+    return hits if constraint.direction > 0 else cases - hits, cases
+
+
+def certified(constraint: Constraint, counts: Counts, risk: float, effect: float = 1) -> Array:
+    """For falling thresholds: where the long-run rate meets the constraint, but for `risk`.
+
+    `effect` rows of a cluster say as much as one independent row would.
+    """
+    hits, cases = (count / effect for count in right_and_all(constraint, counts))
     if constraint.metric.among in _SEARCHED:
         return _learn_then_test(constraint, hits, cases, risk)
-    total, needed = int(cases[0]), cases_needed(constraint, risk)
+    total, needed = float(cases[0]), cases_needed(constraint, risk)
     if total < needed:
+        worth = f", which in their clusters count as {total:,.0f}" * (effect > 1)
         raise InputError(
             f"Guaranteeing {constraint} takes at least {needed:,} {constraint.metric.among}, and "
-            f"there are {total:,}. Collect more, lower the target, or drop the guarantee."
+            f"there are {total * effect:,.0f}{worth}. Collect about "
+            f"{math.ceil((needed - total) * effect - 1e-9):,} more, lower the target, or drop the "
+            "guarantee."
         )
-    return hits >= _fewest_hits(total, _target(constraint), risk)
+    steps = range(len(hits))[:: 1 if hits[-1] >= hits[0] else -1]
+    first = bisect.bisect_left(
+        steps, True, key=lambda i: bool(_chance_of(hits[i], total, _target(constraint)) <= risk)
+    )
+    return hits >= (hits[steps[first]] if first < len(steps) else np.inf)
+
+
+def times_as_many(constraint: Constraint, counts: Counts, risk: float, effect: float) -> Array:
+    """At each threshold, how many times these rows would certify the rate seen there."""
+    hits, cases = right_and_all(constraint, counts)
+    target, z = _target(constraint), NormalDist().inv_cdf(1 - risk)
+    with np.errstate(all="ignore"):
+        seen = (hits / cases).clip(max=1 - 1e-12)
+        gain = seen * np.log(seen / target) + (1 - seen) * np.log((1 - seen) / (1 - target))
+        needed = np.maximum(z**2 / 2 / gain + 1 / (seen - target), cases_needed(constraint, risk))
+        return np.where(seen > target + 1e-12, needed * effect / cases, np.inf)
 
 
 def _target(constraint: Constraint) -> float:
     return constraint.bound if constraint.direction > 0 else 1 - constraint.bound
 
 
-def _chance_of(hits: Array | int, cases: Array | int, rate: float) -> Array:
+def _chance_of(hits: Array | float, cases: Array | float, rate: float) -> Array:
     """P(at least this many hits). It is below the risk exactly when the one-sided
     Clopper-Pearson bound reaches the rate."""
     from scipy.special import betainc  # slow to import, and only guarantees need it
 
     return np.where(
-        np.asarray(hits) > 0, betainc(np.maximum(hits, 1), np.subtract(cases, hits) + 1, rate), 1.0
+        np.asarray(hits) > 0,
+        betainc(np.maximum(hits, 1e-9), np.subtract(cases, hits) + 1, rate),
+        1.0,
     )
-
-
-def _fewest_hits(cases: int, rate: float, risk: float) -> int:
-    low, high = 0, cases
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if _chance_of(middle, cases, rate) <= risk else (middle + 1, high)
-    return low
 
 
 def _learn_then_test(constraint: Constraint, hits: Array, flagged: Array, risk: float) -> Array:
-    """Fixed-sequence testing from several starts (Angelopoulos and others, arXiv 2110.01052).
+    """Fixed-sequence testing (Angelopoulos and others, arXiv 2110.01052), with a fallback.
 
-    The starts and the order depend only on the scores, never on the labels. Each start gets an
-    equal share of the risk, and walks to lower thresholds until its first failure.
+    Each start has a share of the risk, and walks to lower thresholds until it fails. A walk
+    that reaches the next start hands its share on, so a good model is tested at the whole risk. The
+    starts follow from the number of positives, and not from which rows those are.
     """
-    total = flagged[-1]
-    starts = max(math.ceil(math.log2(max(total / cases_needed(constraint, risk), 1))), 1)
-    fewest = cases_needed(constraint, risk / starts)
-    passed = np.zeros(len(flagged), bool)
-    if total < fewest:
-        return passed
-    tested = np.unique(
-        np.searchsorted(flagged, np.geomspace(fewest, total, _TESTED_RANKS).clip(max=total))
-    )
-    clear = _chance_of(hits[tested], flagged[tested], _target(constraint)) <= risk / starts
-    failures = np.append(np.flatnonzero(~clear), len(tested))
-    for start in np.searchsorted(
-        flagged[tested], np.geomspace(fewest, total, starts, endpoint=False)
-    ):
-        passed[tested[start : failures[np.searchsorted(failures, start)]]] = True
+    target, passed = _target(constraint), np.zeros(len(flagged), bool)
+    highest = max(_LAST_START * hits[-1], cases_needed(constraint, risk))
+    number = int(math.log(highest / cases_needed(constraint, risk), _APART) + 1)
+    starts = [*(highest / _APART ** np.arange(number)[::-1]), np.inf]
+    level = 0.0
+    for start, end in pairwise(starts):
+        level += risk / number
+        ranks = _telling_ranks(target, level, flagged[-1])
+        ranks = ranks[(ranks >= start * 0.85) & (ranks < end * 0.85)]
+        tested = np.unique(np.searchsorted(flagged, ranks - 1e-9))
+        clear = np.logical_and.accumulate(
+            _chance_of(hits[tested], flagged[tested], target) <= level
+        )
+        passed[tested[clear]] = True
+        level *= bool(clear.all())
     return passed
+
+
+def _telling_ranks(target: float, risk: float, most: float) -> Array:
+    """The fewest cases that allow each number of errors. In between, an exact test wastes risk."""
+    errors = np.unique(np.geomspace(1, most * (1 - target) + 1, _TESTED_RANKS).astype(int)) - 1
+    low, high = errors.astype(float), np.full(len(errors), math.floor(most) + 1.0)
+    while (high - low > 1).any():
+        middle = (low + high + 1) // 2
+        enough = _chance_of(middle - errors, middle, target) <= risk
+        low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+    return high[high <= most]

@@ -309,6 +309,13 @@ _OTHERS = (
         bounds=_UNBOUNDED,
     ),
     Metric(
+        "saving",
+        "Saving",
+        "What it saves against flagging nobody, or everybody if that is allowed and cheaper.",
+        kind="amount",
+        bounds=_UNBOUNDED,
+    ),
+    Metric(
         "alerts_per_1000",
         "Alerts per 1,000",
         "Rows flagged among 1,000 cases.",

@@ -1,21 +1,32 @@
 """One class in each row: the confusion matrix and what follows from it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalcore.analysis import averages
+from evalcore.analysis.cells import Cells
 from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
     Results,
+    effective_cases,
+    f1_of,
+    from_replicates,
+    rate,
     undefined,
     wilson,
-    wilson_bounds,
 )
-from evalcore.analysis.metrics import Counts
+from evalcore.analysis.metrics import METRICS, Counts
 from evalcore.analysis.resampling import Resampling
 from evalcore.predictions import Array, Classifier, Weights
+
+_CLASS_RATES: dict[str, tuple[Callable[[Counts], Array], str]] = {
+    "precision": (lambda c: c.flagged, "the class is never predicted"),
+    "recall": (lambda c: c.positives, "the class is not in the truth"),
+    "f1": (lambda c: c.flagged + c.fn, ""),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +37,21 @@ class Confusion:
     codes: Array  # each one's number in the classifier
     actual: Array
     predicted: Array
-    mass: Array
-    squares: Array
+    cells: Cells
+
+    @property
+    def mass(self) -> Array:
+        return self.cells.mass
 
     def counts(self, mass: Array, beta: float = 2.0) -> Counts:
         """Each class against the rest, for each row of cell masses."""
         size, right = len(self.classes), self.actual == self.predicted
 
         def sums(groups: Array, cells: Array) -> Array:
-            return np.array(
-                [np.bincount(groups[cells], row[cells], size) for row in np.atleast_2d(mass)], float
-            )
+            rows = np.atleast_2d(mass)[:, cells]
+            places = np.arange(len(rows))[:, None] * size + groups[cells]
+            totals = np.bincount(places.ravel(), rows.ravel(), len(rows) * size)
+            return totals.reshape(len(rows), size).astype(float)
 
         tp, fp, fn = (
             sums(self.actual, right),
@@ -93,19 +108,21 @@ def confusion(model: Classifier, weights: Weights) -> Confusion:
     cells = np.arange(size * size)
     if size > 1000:
         cells, pairs = np.unique(pairs, return_inverse=True)
-    mass, squares = weights.sums(pairs, len(cells))
-    cells, mass, squares = cells[mass > 0], mass[mass > 0], squares[mass > 0]
+    held = weights.sums(pairs, len(cells))[0] > 0
+    cells, sums = (
+        cells[held],
+        Cells.of(weights, (held.cumsum() - 1).clip(0)[pairs], int(held.sum())),
+    )
     codes, places = np.unique(np.concatenate([cells // size, cells % size]), return_inverse=True)
     names = tuple(model.classes[code] for code in codes)
-    return Confusion(names, codes, places[: len(cells)], places[len(cells) :], mass, squares)
+    return Confusion(names, codes, places[: len(cells)], places[len(cells) :], sums)
 
 
 def class_results(matrix: Confusion, beta: float, resampling: Resampling) -> Results:
     if not matrix.classes:
         return Results({"accuracy": undefined("nothing is answered")})
-    draws = resampling.draws(matrix.mass, matrix.squares, averages.resamples_for(len(matrix.mass)))
-    counts = matrix.counts(np.vstack([matrix.mass, draws]), beta)
-    squares = matrix.counts(matrix.squares)
+    again = resampling.replicates(matrix.cells, averages.resamples_for(len(matrix.mass)))
+    counts = matrix.counts(again.masses, beta)
     total, right, actual, predicted = (
         counts.positives.sum(axis=1),
         counts.tp.sum(axis=1),
@@ -124,49 +141,40 @@ def class_results(matrix: Confusion, beta: float, resampling: Resampling) -> Res
             "mcc": (right * total - chance) / np.sqrt(spreads[0] * spreads[1]),
             "kappa": (right * total - chance) / (total**2 - chance),
         }
-    commonest, all_squares = actual[0].argmax(), matrix.squares.sum()
     overall = {
-        "accuracy": wilson(right[0], total[0], squares.tp.sum(), all_squares),
-        "majority_accuracy": wilson(
-            actual[0, commonest], total[0], squares.positives[0, commonest], all_squares
-        ),
+        "accuracy": rate(matrix.cells, matrix.actual == matrix.predicted),
+        "majority_accuracy": rate(matrix.cells, matrix.actual == actual[0].argmax()),
         **{
-            name: averages.from_draws(name, np.where(np.isfinite(v), v, np.nan))
+            name: from_replicates(METRICS[name], np.where(np.isfinite(v), v, np.nan), again)
             for name, v in values.items()
         },
     }
-    return Results(overall, _each_class(matrix.classes, counts, squares), averages.averaged(counts))
+    return Results(overall, _each_class(matrix), averages.averaged(counts, again))
 
 
-def _each_class(names: tuple[str, ...], counts: Counts, squares: Counts) -> dict[str, Estimates]:
-    tp, fp, fn, tp2 = counts.tp[0], counts.fp[0], counts.fn[0], squares.tp[0]
-    rates = {
-        "precision": (tp, tp + fp, tp2, tp2 + squares.fp[0], "the class is never predicted"),
-        "recall": (tp, tp + fn, tp2, tp2 + squares.fn[0], "the class is not in the truth"),
-    }
+def _each_class(matrix: Confusion) -> dict[str, Estimates]:
+    cells = matrix.cells
+    counts, squares = matrix.counts(cells.mass), matrix.counts(cells.squares)
+    clusters = None if cells.clusters is None else matrix.counts(cells.clusters)
+    amounts = {"support": counts.positives, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn}
     classes: dict[str, Estimates] = {
-        name: {
-            m: Estimate(float(v[i]))
-            for m, v in (("support", tp + fn), ("tp", tp), ("fp", fp), ("fn", fn))
-        }
-        for i, name in enumerate(names)
+        name: {metric: Estimate(float(values[0, i])) for metric, values in amounts.items()}
+        for i, name in enumerate(matrix.classes)
     }
-    for metric, (hits, total, hit_squares, all_squares, reason) in rates.items():
-        low, high = wilson_bounds(hits, total, hit_squares, all_squares)
-        for i, name in enumerate(names):
-            classes[name][metric] = (
-                Estimate(float(hits[i] / total[i]), float(low[i]), float(high[i]), "wilson")
+    for metric, (among, reason) in _CLASS_RATES.items():
+        by_cluster = clusters and (clusters.tp, among(clusters))
+        hits, total = counts.tp[0], among(counts)[0]
+        cases = effective_cases(hits, total, squares.tp[0], among(squares)[0], by_cluster)
+        for i, own in enumerate(classes.values()):
+            share = (
+                wilson(hits[i] / total[i], cases[i], bool(clusters))
                 if total[i]
                 else undefined(reason)
             )
-    # F1 is 2J / (1 + J) for the rate J = TP / (TP + FP + FN). Wilson's interval on J holds up for
-    # a class of three rows, where a bootstrap would have no width.
-    bounds = wilson_bounds(tp, tp + fp + fn, tp2, tp2 + squares.fp[0] + squares.fn[0])
-    f1, low, high = 2 * tp / (2 * tp + fp + fn), *(2 * j / (1 + j) for j in bounds)
-    for i, name in enumerate(names):
-        classes[name]["f1"] = Estimate(
-            float(f1[i]), float(min(low[i], f1[i])), float(max(high[i], f1[i])), "wilson_jaccard"
-        )
+            own[metric] = f1_of(share) if metric == "f1" else share
+    for name, own in classes.items():  # by its own formula, to the last digit
+        tp, fp, fn = (own[cell].value for cell in ("tp", "fp", "fn"))
+        classes[name]["f1"] = replace(own["f1"], value=2 * tp / (2 * tp + fp + fn))
     return classes
 
 

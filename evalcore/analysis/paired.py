@@ -1,35 +1,43 @@
 """Differences between two models on the same rows."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from evalcore.analysis.area_intervals import corner_cuts, mean_variance, precision_influence
+from evalcore.analysis.cells import Cells
+from evalcore.analysis.goals import Goal
 from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
-    normal,
-    percentile,
+    replicated,
     smoothed,
+    tested,
     undefined,
 )
-from evalcore.analysis.metrics import METRICS, Counts
-from evalcore.analysis.ranking import mean_variance, step_sum
-from evalcore.analysis.resampling import Resampling
+from evalcore.analysis.metrics import METRICS, Counts, Metric
+from evalcore.analysis.resampling import Replicates, Resampling
+from evalcore.analysis.search import merit, nearby_cuts
+from evalcore.analysis.spread import Spread, spread
 from evalcore.analysis.sweep import Sweep
+from evalcore.analysis.tally import Tally
 from evalcore.predictions import Array, Detector, Weights
 
-COMPARED = (
-    "precision",
-    "recall",
-    "specificity",
-    "f1",
-    "fbeta",
-    "accuracy",
-    "balanced_accuracy",
-    "mcc",
+COMPARED = tuple(
+    METRICS[name]
+    for name in (
+        "precision",
+        "recall",
+        "specificity",
+        "f1",
+        "fbeta",
+        "accuracy",
+        "balanced_accuracy",
+        "mcc",
+    )
 )
-_CORNERS = 64
 
 
 def placements(detector: Detector, sweep: Sweep) -> Array:
@@ -49,80 +57,90 @@ def placements(detector: Detector, sweep: Sweep) -> Array:
     return shares
 
 
-def delong_difference(value: float, gaps: Array, actual: Array, weights: Weights) -> Estimate:
-    """DeLong's paired test, from the differences between the two models' placements."""
-    mass, squares = weights.sums(actual, 2)
-    spread = (gaps - value) ** 2
-    spreads = np.bincount(
-        actual, spread if weights.squares is None else spread * weights.squares, 2
-    )
-    variance = sum(map(mean_variance, spreads, mass, squares))
-    estimate = normal(value, variance, "delong", (-1, 1))
-    if not math.isfinite(variance) or (variance < 1e-24 and abs(value) > 1e-12):
-        return Estimate(value)
-    p_value = math.erfc(abs(value) / math.sqrt(2 * variance)) if variance >= 1e-24 else 1.0
-    return replace(estimate, p_value=p_value)
+def influences(detector: Detector, sweep: Sweep, auc: float) -> dict[str, Array]:
+    cuts = corner_cuts(sweep)
+    by_cell = precision_influence(sweep, sweep.cells(cuts))
+    cells = len(cuts) - np.searchsorted(cuts[::-1], detector.scores, "right")
+    sizes = np.where(detector.actual, sweep.positives.total, sweep.negatives.total)
+    return {
+        "roc_auc": (placements(detector, sweep) - auc) / sizes,
+        "average_precision": by_cell[cells + (len(cuts) + 1) * ~detector.actual],
+    }
 
 
-def precision_bins(detector: Detector, sweep: Sweep) -> Array:
-    """Each row's place among a few falling corners; the last place is below them all."""
-    cuts = sweep.positives.landmarks(_CORNERS)
-    return (len(cuts) - np.searchsorted(cuts[::-1], detector.scores, "right")).astype(np.int16)
-
-
-def precision_difference(
-    value: float, bins: tuple[Array, Array], actual: Array, weights: Weights, resampling: Resampling
+def score_difference(
+    metric: str, value: float, gaps: Array, actual: Array, weights: Weights, sides: Cells
 ) -> Estimate:
-    """A paired bootstrap of average precision, over the cells that the two rankings cross in."""
-    size = _CORNERS + 1
-    mass, squares = weights.sums((actual * size + bins[0]) * size + bins[1], 2 * size * size)
-    cells = np.flatnonzero(mass)
-    both = np.vstack([mass[cells], resampling.draws(mass[cells], squares[cells])])
-    sums = []
-    for places in (cells // size % size, cells % size):
-        groups = cells // size**2 * size + places
-        totals = np.array([np.bincount(groups, row, 2 * size) for row in both]).reshape(-1, 2, size)
-        steps = np.pad(totals.cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
-        sums.append(step_sum(steps[:, 1], steps[:, 0]))
-    gaps = sums[0] - sums[1]
-    method = "paired_bootstrap" if abs(gaps[0] - value) < 1e-12 else "paired_bootstrap_binned"
-    return percentile(value, gaps[1:] + value - gaps[0], (-1, 1), method)
+    """From the gaps between two models' influences. For ROC AUC it is DeLong's paired test, and
+    with clusters Obuchowski's. `sides` has the negatives and the positives."""
+    units = min(sides.take([0]).units, sides.take([1]).units)
+    if metric != "roc_auc" or weights.cluster is not None:
+        scatter = spread(gaps, weights, None if metric == "brier" else actual)
+        return tested(value, scatter, (-1, 1), units, "paired_influence")
+    squares = np.bincount(
+        actual, gaps**2 if weights.squares is None else gaps**2 * weights.squares, 2
+    )
+    variance = sum(map(mean_variance, squares * sides.mass**2, sides.mass, sides.squares))
+    return tested(value, Spread(variance), (-1, 1), units, "delong")
+
+
+def cost_difference(gaps: Array, weights: Weights) -> Estimate:
+    """From the gap between what each row costs under two policies."""
+    mass = np.ones(len(gaps)) if weights.mass is None else weights.mass
+    total, scatter = float(gaps @ mass), spread(gaps - np.average(gaps, weights=mass), weights)
+    return tested(total, scatter, (-math.inf, math.inf), len(gaps), "paired_influence")
 
 
 def threshold_differences(
-    flags: tuple[Array, Array], actual: Array, weights: Weights, beta: float, resampling: Resampling
+    flags: tuple[Array, Array],
+    actual: Array,
+    weights: Weights,
+    beta: float,
+    resampling: Resampling,
+    metrics: Iterable[Metric] = COMPARED,
 ) -> Estimates:
     codes = actual.view(np.int8) * 4 + flags[0].view(np.int8) * 2 + flags[1].view(np.int8)
-    mass, squares = weights.sums(codes, 8)
-    cells = np.vstack([mass, resampling.draws(mass, squares)]).reshape(-1, 2, 2, 2)
+    joint = Cells.of(weights, codes, 8)
+    # Where one model alone flags a row of some class, the other might have done so too.
+    split = np.repeat(joint.mass.reshape(2, 4)[:, 1:3].any(axis=1), 4) & np.tile(
+        [False, True, True, False], 2
+    )
+    again = resampling.replicates(joint, drawn_from=smoothed(joint, split))
+    cells = again.masses.reshape(-1, 2, 2, 2)
     first, second = (
         Counts(c[:, 1, 1], c[:, 0, 1], c[:, 1, 0], c[:, 0, 0], beta=beta)
         for c in (cells.sum(axis=3), cells.sum(axis=2))
     )
+    fewest = min(joint.take(side).units or np.inf for side in (slice(4), slice(4, 8)))
     differences = {}
-    for metric in map(METRICS.__getitem__, COMPARED):
+    for metric in metrics:
         gaps = metric.of(first) - metric.of(second)
         width = metric.bounds[1] - metric.bounds[0]
         differences[metric.name] = (
             undefined(f"it is undefined for one model: {metric.undefined}")
             if math.isnan(gaps[0])
-            else percentile(float(gaps[0]), gaps[1:], (-width, width), "paired_bootstrap")
+            else replicated(gaps, again, (-width, width), paired=True, units=fewest)
         )
-    right = (flags[0] == actual, flags[1] == actual)
-    return differences | {"accuracy": accuracy_difference(right, weights, resampling)}
+    if "accuracy" in differences:
+        right = (flags[0] == actual, flags[1] == actual)
+        differences["accuracy"] = accuracy_difference(right, weights, resampling)
+    return differences
 
 
 def accuracy_difference(
     right: tuple[Array, Array], weights: Weights, resampling: Resampling
 ) -> Estimate:
     """With McNemar's exact test, which looks only at the rows where one model alone is right."""
-    mass, squares = weights.sums(right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
-    differ = mass[1] + mass[2] > 0
-    draws = resampling.draws(*smoothed(mass, squares, np.array([False, differ, differ, False])))
-    value = float((mass[2] - mass[1]) / mass.sum())
-    estimate = percentile(
-        value, (draws[:, 2] - draws[:, 1]) / draws.sum(axis=1), (-1, 1), "paired_bootstrap"
+    cells = Cells.of(weights, right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
+    mass, squares, differ = cells.mass, cells.squares, cells.mass[1] + cells.mass[2] > 0
+    again = resampling.replicates(
+        cells, drawn_from=smoothed(cells, np.array([False, differ, differ, False]))
     )
+    with np.errstate(invalid="ignore"):
+        gaps = (again.masses[:, 2] - again.masses[:, 1]) / again.masses.sum(axis=1)
+    estimate = replicated(gaps, again, (-1, 1), paired=True)
+    if again.jackknife:
+        return replace(estimate, p_value=estimate.p_against(0))
     if weights.weight is not None:  # weights are not counts, so use the normal form of the test
         z = abs(mass[2] - mass[1]) / math.sqrt(squares[1] + squares[2]) if differ else 0.0
         return replace(estimate, p_value=math.erfc(z / math.sqrt(2)))
@@ -132,3 +150,55 @@ def accuracy_difference(
     return replace(
         estimate, p_value=min(2 * float(betainc(more, fewer + 1, 0.5)), 1.0) if differ else 1.0
     )
+
+
+def balanced_difference(gaps: Array, actual: Array, weights: Weights) -> Estimate:
+    """The mean over classes of how much more often one model is right."""
+    sizes = np.bincount(actual, weights.mass)
+    sums = np.bincount(actual, gaps if weights.mass is None else gaps * weights.mass)
+    means, shares = (
+        np.divide(top, sizes, out=np.zeros(len(sizes)), where=sizes > 0) for top in (sums, 1)
+    )
+    classes = np.count_nonzero(sizes)
+    # Not centred on a class's own mean, which in a class of one row would leave no variance.
+    influence = (gaps - means.sum() / classes) * shares[actual] / classes
+    return tested(
+        float(means.sum() / classes),
+        spread(influence, weights),
+        (-1, 1),
+        len(gaps),
+        "paired_influence",
+    )
+
+
+def rechosen_difference(
+    value: float,
+    models: list[tuple[Detector, Tally, float]],
+    weights: Weights,
+    goal: Goal,
+    resampling: Resampling,
+) -> Estimate:
+    """With both thresholds chosen again in each resample. Held fixed, they would pass off the luck
+    of where a constraint fell as a difference between the models."""
+    cuts = [nearby_cuts(tally.sweep, cut, 14) for _, tally, cut in models]
+    size = max(map(len, cuts)) + 1
+    first, second = (
+        len(own) - np.searchsorted(own[::-1], detector.scores, "right")
+        for (detector, _, _), own in zip(models, cuts, strict=True)
+    )
+    held, places = np.unique(
+        (models[0][0].actual * size + first) * size + second, return_inverse=True
+    )
+    cells = Cells.of(weights, places, len(held))
+    masses, bests = np.vstack([cells.mass, resampling.draws(cells, 500)]), []
+    for bins in (held // size % size, held % size):
+        reached = bins[:, None] < np.arange(size + 1)
+        fp, tp = (masses @ (reached & (held // size**2 == side)[:, None]) for side in (0, 1))
+        counts = Counts(tp, fp, tp[:, -1:] - tp, fp[:, -1:] - fp, beta=models[0][1].beta)
+        allowed = np.all([c.holds(c.metric.of(counts)) for c in goal.constraints], axis=0)
+        bests.append(merit(goal.objective, counts, allowed).max(axis=1) * goal.objective.better)
+    with np.errstate(invalid="ignore"):
+        gaps = bests[0] - bests[1]
+        gaps = np.append(value, gaps[1:] - gaps[0] + value)
+    width = goal.objective.bounds[1] - goal.objective.bounds[0]
+    return replicated(gaps, Replicates(masses, cells.units), (-width, width), paired=True)

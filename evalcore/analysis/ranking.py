@@ -5,19 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.analysis.intervals import (
-    Estimate,
-    Estimates,
-    normal,
-    percentile,
-    undefined,
-)
-from evalcore.analysis.metrics import ONE_CLASS
-from evalcore.analysis.resampling import RESAMPLES, Resampling
+from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import NOBODY, Corners, Steps, Sweep
 from evalcore.predictions import Array
-
-RESAMPLED_CORNERS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +19,7 @@ class Band:
     high: Array
 
 
-def _blocks(corners: Corners) -> Iterator[tuple[slice, slice]]:
+def blocks(corners: Corners) -> Iterator[tuple[slice, slice]]:
     """Each corner and the one before it, in blocks small enough to stay in cache."""
     size = len(corners.tp)
     for start in range(1, size, 16384):
@@ -41,7 +31,7 @@ def areas(sweep: Sweep) -> tuple[float, float, float]:
     """ROC AUC, average precision and the trapezoid PR area."""
     c = sweep.corners
     outranked = steps = lead_in = 0.0
-    for before, here in _blocks(c):
+    for before, here in blocks(c):
         gained = c.tp[here] - c.tp[before]
         outranked += float((gained * (c.fp[here] + c.fp_above[here])).sum()) / 2
         steps += float((gained * (c.tp[here] / (c.tp[here] + c.fp[here]))).sum())
@@ -53,42 +43,11 @@ def areas(sweep: Sweep) -> tuple[float, float, float]:
     return min(max(auc, 0.0), 1.0), min(steps / positives, 1.0), (steps + lead_in) / 2 / positives
 
 
-def delong(sweep: Sweep, auc: float) -> Estimate:
-    """DeLong, DeLong and Clarke-Pearson (1988), summed over the corners in place of the rows."""
-    c, (positives, negatives) = sweep.corners, (side.total for side in sweep.sides)
-    tp2, fp2, above2 = c.tp, c.fp, c.fp_above
-    if sweep.weighted:
-        tp2, fp2 = (side.squares_at_least(c.thresholds) for side in sweep.sides)
-        above2 = sweep.negatives.squares_at_least(np.nextafter(c.thresholds, np.inf))
-        above2[c.thresholds == np.inf] = 0
-    squares = [float(side.squares_at_least(-np.inf)) for side in sweep.sides]
-    spread = [0.0, (squares[1] - fp2[-1]) * (1 - auc) ** 2]  # negatives below every positive
-    for before, here in _blocks(c):
-        beats = 1 - (c.fp[here] + c.fp_above[here]) / (2 * negatives)
-        spread[0] += ((tp2[here] - tp2[before]) * (beats - auc) ** 2).sum()
-        spread[1] += ((above2[here] - fp2[before]) * (c.tp[before] / positives - auc) ** 2).sum()
-        tied = (c.tp[before] + c.tp[here]) / (2 * positives)
-        spread[1] += ((fp2[here] - above2[here]) * (tied - auc) ** 2).sum()
-    variance = sum(map(mean_variance, spread, (positives, negatives), squares))
-    return normal(auc, variance, "delong", (0, 1))
-
-
-def mean_variance(spread: float, mass: float, squares: float) -> float:
-    """The variance of a weighted mean; with equal weights, the usual s²/n."""
-    room = mass**2 - squares
-    return float(spread / room) if room > 1e-9 * squares else np.inf
-
-
 def resampled_steps(
-    sweep: Sweep, cuts: Array, resampling: Resampling, draws: int = RESAMPLES
+    sweep: Sweep, cuts: Array, resampling: Resampling, draws: int
 ) -> tuple[Array, Array]:
     """Resampled TP and FP at nobody, at each falling cut, and at everybody."""
-    edges = np.concatenate([[NOBODY], cuts, [-np.inf]])
-    mass = np.concatenate([np.diff(side.at_least(edges)) for side in sweep.sides])
-    squares = np.concatenate([np.diff(side.squares_at_least(edges)) for side in sweep.sides])
-    cells = resampling.draws(mass, np.where(squares > 0, squares, mass**2), draws).reshape(
-        draws, 2, -1
-    )
+    cells = resampling.draws(sweep.cells(cuts), draws).reshape(draws, 2, -1)
     steps = np.pad(cells.cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
     return steps[:, 0], steps[:, 1]
 
@@ -98,31 +57,6 @@ def step_sum(tp: Array, fp: Array) -> Array:
     with np.errstate(all="ignore"):
         precision = np.nan_to_num(tp[..., 1:] / (tp[..., 1:] + fp[..., 1:]))
         return (np.diff(tp) * precision).sum(axis=-1) / tp[..., -1]
-
-
-def average_precision(
-    sweep: Sweep, value: float, resampling: Resampling, corners: int = RESAMPLED_CORNERS
-) -> Estimate:
-    cuts = sweep.positives.landmarks(corners)
-    draws = step_sum(*resampled_steps(sweep, cuts, resampling))
-    if len(cuts) == len(sweep.corners.tp) - 1:
-        return percentile(value, draws, (0, 1))
-    coarse = sweep.at(np.concatenate([[NOBODY], cuts, [-np.inf]]))
-    return percentile(
-        value, draws + value - step_sum(coarse.tp, coarse.fp), (0, 1), "bootstrap_binned"
-    )
-
-
-def ranking(sweep: Sweep, resampling: Resampling | None) -> Estimates:
-    """Without resampling, average precision gets no interval."""
-    names = ("roc_auc", "average_precision", "pr_auc_trapezoid")
-    if not sweep.has_both:
-        return dict.fromkeys(names, undefined(ONE_CLASS))
-    auc, steps, trapezoid = areas(sweep)
-    precision = (
-        Estimate(steps) if resampling is None else average_precision(sweep, steps, resampling)
-    )
-    return dict(zip(names, (delong(sweep, auc), precision, Estimate(trapezoid)), strict=True))
 
 
 def outline(sweep: Sweep, most: int = 400) -> Steps:

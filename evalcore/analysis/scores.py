@@ -1,11 +1,13 @@
 """One model's scores on one sample: all that can be known before a threshold is chosen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from evalcore.analysis import paired
+from evalcore.analysis.area_intervals import ranking
 from evalcore.analysis.calibration import (
     Bins,
     DecisionCurve,
@@ -17,7 +19,7 @@ from evalcore.analysis.calibration import (
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.intervals import Estimates
 from evalcore.analysis.metrics import Counts
-from evalcore.analysis.ranking import Band, bands, outline, ranking, step_sum
+from evalcore.analysis.ranking import Band, bands, outline, step_sum
 from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.search import Optimum, Stability, best_threshold, stability
 from evalcore.analysis.sweep import Ranked, Steps, Sweep
@@ -38,7 +40,7 @@ class ScoreAnalysis:
     ) -> None:
         self.detector, self.weights, self.resampling = detector, weights, resampling
         self.name = detector.name
-        self._amounts = amounts
+        self.amounts = amounts
 
     @property
     def has_scores(self) -> bool:
@@ -47,6 +49,10 @@ class ScoreAnalysis:
     @property
     def is_probability(self) -> bool:
         return self.detector.kind == "probability"
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.is_probability
 
     def raw(self, threshold: float) -> float:
         """To the file's own scale, and back."""
@@ -69,7 +75,7 @@ class ScoreAnalysis:
 
     @cached_property
     def ranking(self) -> Estimates:
-        return ranking(self.sweep, self.resampling) if self.has_scores else {}
+        return ranking(self.sweep) if self.has_scores else {}
 
     @cached_property
     def outline(self) -> Steps:
@@ -81,11 +87,15 @@ class ScoreAnalysis:
 
     @cached_property
     def calibration(self) -> Estimates:
-        return calibration(self.sweep, self.resampling) if self.is_probability else {}
+        return calibration(self.sweep) if self.is_probability else {}
 
     @cached_property
-    def reliability(self) -> tuple[Bins, tuple[Array, Array]]:
-        return reliability(self.sweep), isotonic(self.sweep)
+    def reliability(self) -> Bins:
+        return reliability(self.sweep)
+
+    @cached_property
+    def isotonic(self) -> tuple[Array, Array]:
+        return isotonic(self.sweep)
 
     @cached_property
     def decision_curve(self) -> DecisionCurve:
@@ -96,11 +106,13 @@ class ScoreAnalysis:
         return Tally(self.sweep).at(float(self.sweep.quantiles(np.array([0.9 + 1e-9]))[0]))
 
     @cached_property
-    def pairing(self) -> tuple[Array, Array]:
-        """What a comparison with another model needs of each row."""
-        return paired.placements(self.detector, self.sweep), paired.precision_bins(
-            self.detector, self.sweep
-        )
+    def influences(self) -> dict[str, Array]:
+        """Each row's influence on the figures that need no threshold, to compare models by."""
+        own = paired.influences(self.detector, self.sweep, self.ranking["roc_auc"].value)
+        if self.is_probability:
+            errors = (self.detector.scores - self.detector.actual) ** 2
+            own["brier"] = (errors - self.calibration["brier"].value) / self.sweep.total
+        return own
 
     def average_precision_at(self, prevalence: float) -> float:
         counts = Tally(self.sweep).counts(self.sweep.corners).at_prevalence(prevalence)
@@ -131,8 +143,8 @@ class ScoreAnalysis:
         if not isinstance(cost, str):
             return cost
         rows = self.detector.actual == positives
-        amounts, weight = self._amounts(cost, rows), self.weights.weight
-        weights = Weights(amounts if weight is None else amounts * weight, self.weights.count)
+        amounts, weight = self.amounts(cost, rows), self.weights.weight
+        weights = replace(self.weights, weight=amounts if weight is None else amounts * weight)
         return Ranked.of(self.detector.scores, weights, rows)
 
 

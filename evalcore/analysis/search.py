@@ -11,7 +11,7 @@ from evalcore.analysis.goals import Goal
 from evalcore.analysis.metrics import Counts, Metric
 from evalcore.analysis.ranking import resampled_steps
 from evalcore.analysis.resampling import Resampling
-from evalcore.analysis.sweep import NOBODY, Steps
+from evalcore.analysis.sweep import NOBODY, Steps, Sweep
 from evalcore.analysis.tally import Price, Tally
 from evalcore.errors import InputError
 from evalcore.predictions import Array
@@ -62,11 +62,50 @@ def _allowed(tally: Tally, counts: Counts, goal: Goal) -> Array:
     if goal.guarantee:
         rates = guarantee.guaranteed(goal.constraints)
         for constraint in rates:
-            allowed &= guarantee.certified(constraint, counts, (1 - goal.guarantee) / len(rates))
+            risk, effect = (1 - goal.guarantee) / len(rates), _effect(tally, counts, constraint)
+            allowed &= guarantee.certified(constraint, counts, risk, effect)
     return allowed
 
 
-def _merit(objective: Metric, counts: Counts, allowed: Array) -> Array:
+def _effect(tally: Tally, counts: Counts, constraint: Constraint) -> float:
+    """The design effect of the clusters, where the rate is nearest to its target."""
+    if not tally.sweep.clustered:
+        return 1.0
+    metric, cases = constraint.metric, guarantee.right_and_all(constraint, counts)[1]
+    gaps = np.nan_to_num(np.abs(metric.of(counts) - constraint.bound), nan=np.inf)
+    near = int((gaps + 1 / np.maximum(cases, 1)).argmin())
+    estimate = tally.estimates(counts.threshold[near], Resampling(), (metric,))[metric.name]
+    return max(float(cases[near] / estimate.cases), 1.0) if estimate.cases else 1.0
+
+
+def _why_no_guarantee(tally: Tally, counts: Counts, goal: Goal, met: Array) -> str:
+    rates = guarantee.guaranteed(goal.constraints)
+    risk = (1 - (goal.guarantee or 0)) / len(rates)
+    times = np.max(
+        [guarantee.times_as_many(c, counts, risk, _effect(tally, counts, c)) for c in rates], axis=0
+    )
+    times = np.where(met, times, np.inf)
+    best = int(times.argmin()) if np.isfinite(times).any() else int(met.argmax())
+    seen = phrasing.listed(
+        f"{c.metric.phrase} {c.metric.text(c.metric.of(counts)[best])} on "
+        f"{phrasing.amount(guarantee.right_and_all(c, counts)[1][best])} {c.metric.among}"
+        for c in rates
+    )
+    more = "No number of rows would do, unless the rates turn out higher."
+    if times[best] < 1000:
+        # Searching the thresholds costs some of the risk, so a near miss takes more than a little.
+        extra = phrasing.roughly(tally.sweep.total * (max(times[best], 1) * 1.3 - 1))
+        more = f"If that holds up, about {extra} more rows would settle it."
+    return (
+        f"These rows reach {phrasing.listed(map(str, goal.constraints))}, but not by enough to "
+        "rule "
+        f"chance out at {phrasing.percent(goal.guarantee or 0)} confidence. The best case is "
+        f"{seen}. "
+        f"{more} Otherwise lower the target, or drop the guarantee."
+    )
+
+
+def merit(objective: Metric, counts: Counts, allowed: Array) -> Array:
     values = objective.of(counts) * objective.better
     return np.where(allowed & ~np.isnan(values), values, -np.inf)
 
@@ -74,11 +113,11 @@ def _merit(objective: Metric, counts: Counts, allowed: Array) -> Array:
 def _search(tally: Tally, steps: Steps, goal: Goal) -> Optimum | None:
     counts = tally.counts(steps)
     allowed = _allowed(tally, counts, goal)
-    merit = _merit(goal.objective, counts, allowed)
-    best = merit.max()
+    merits = merit(goal.objective, counts, allowed)
+    best = merits.max()
     if best == -np.inf:
         return None
-    tied = np.flatnonzero(merit >= best - TOLERANCE * max(abs(best), 1))
+    tied = np.flatnonzero(merits >= best - TOLERANCE * max(abs(best), 1))
     tp, fp = steps.tp[tied], steps.fp[tied]
     # Both counts only grow along the steps, so a tie can be beaten only by its neighbours.
     tied = tied[
@@ -102,51 +141,40 @@ def _how_near(tally: Tally, goal: Goal) -> str:
             f"{goal.objective.undefined}. Choose another goal."
         )
     if goal.guarantee and _allowed(tally, counts, plain).any():
-        rates = guarantee.guaranteed(goal.constraints)
-        risk = (1 - goal.guarantee) / len(rates)
-        needs = phrasing.listed(
-            f"{guarantee.cases_needed(c, risk):,} {c.metric.among} for {c.metric.phrase}"
-            for c in rates
-        )
-        return (
-            f"These rows reach {wanted}, but with too little to spare for a guarantee: even with "
-            f"no error among them, it takes at least {needs}. Collect more, lower the target, or "
-            "drop the guarantee."
-        )
+        return _why_no_guarantee(tally, counts, goal, _allowed(tally, counts, plain))
     nearest = []
     for constraint in goal.constraints:
         others = tuple(c for c in goal.constraints if c is not constraint)
         allowed = _allowed(tally, counts, replace(plain, constraints=others))
         given = f" with {phrasing.listed(map(str, others))}" if others and allowed.any() else ""
         metric = replace(constraint.metric, better=constraint.direction)
-        best = _merit(metric, counts, allowed if allowed.any() else ~allowed).max() * metric.better
+        best = merit(metric, counts, allowed if allowed.any() else ~allowed).max() * metric.better
         nearest.append(
             f"{metric.phrase} {metric.text(best if np.isfinite(best) else np.nan)}{given}"
         )
     return f"No threshold gives {wanted}. The nearest is {', or '.join(nearest)}; loosen the goal."
 
 
+def nearby_cuts(sweep: Sweep, threshold: float, each_side: int) -> Array:
+    """Falling cuts that are dense around this threshold, and reach over all the scores."""
+    corners = sweep.corners.thresholds[1:]
+    here = len(corners) - int(np.searchsorted(corners[::-1], threshold))
+    reach = np.geomspace(1, max(len(corners), 2), each_side).astype(int)
+    places = np.concatenate([here - reach, here - 1 + reach])
+    near = corners.take(places, mode="clip") if len(corners) else corners
+    spread = (
+        sweep.positives.landmarks(2 * each_side - 10),
+        sweep.negatives.landmarks(each_side // 2),
+    )
+    cuts = np.concatenate([near, *spread, [threshold]])
+    return np.unique(cuts[~np.isnan(cuts)])[::-1]
+
+
 def stability(
     tally: Tally, goal: Goal, optimum: Optimum, resampling: Resampling
 ) -> Stability | None:
     """Efron's optimism: choose on each resample, and score that choice on the original rows."""
-    corners = tally.sweep.corners.thresholds[1:]
-    here = len(corners) - int(np.searchsorted(corners[::-1], optimum.threshold))
-    reach = np.geomspace(1, max(len(corners), 2), 80).astype(int)
-    near = (
-        corners.take(np.concatenate([here - reach, here - 1 + reach]), mode="clip")
-        if len(corners)
-        else corners
-    )
-    cuts = np.concatenate(
-        [
-            near,
-            tally.sweep.positives.landmarks(150),
-            tally.sweep.negatives.landmarks(40),
-            [optimum.threshold],
-        ]
-    )
-    cuts = np.unique(cuts[~np.isnan(cuts)])[::-1]
+    cuts = nearby_cuts(tally.sweep, optimum.threshold, 80)
     original = tally.at(np.concatenate([[NOBODY], cuts, [-np.inf]]))
     tp, fp = resampled_steps(tally.sweep, cuts, resampling, draws=400)
     drawn = replace(original, tp=tp, fp=fp, fn=tp[:, -1:] - tp, tn=fp[:, -1:] - fp)
@@ -157,11 +185,11 @@ def stability(
         if goal.guarantee and constraint in guarantee.guaranteed(goal.constraints):
             constraint = _as_certified(tally, constraint, optimum)
         allowed &= constraint.holds(constraint.metric.of(drawn))
-    merit = _merit(goal.objective, drawn, allowed)[:, :-1]
-    draws = np.flatnonzero(merit.max(axis=1) > -np.inf)
+    merits = merit(goal.objective, drawn, allowed)[:, :-1]
+    draws = np.flatnonzero(merits.max(axis=1) > -np.inf)
     if len(draws) < 40:
         return None
-    picks = merit[draws].argmax(axis=1)
+    picks = merits[draws].argmax(axis=1)
     optimism = {}
     for metric in goal.metrics:
         gaps = metric.of(drawn)[draws, picks] - metric.of(original)[picks]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evalcore.analysis.cells import Cells, by_cluster
 from evalcore.predictions import Array, Weights
 
 NOBODY = float("nan")  # no score reaches this threshold, not even an infinite one
@@ -20,11 +21,11 @@ class Ranked:
 
     @classmethod
     def of(cls, scores: Array, weights: Weights, rows: Array) -> "Ranked":
-        if weights.mass is None:
+        if weights.mass is None and weights.cluster is None:
             chosen = np.compress(rows, scores)
             chosen.sort()  # several times as fast as an argsort
             return cls(chosen, weights)
-        positions = np.flatnonzero(rows & (weights.mass > 0))
+        positions = np.flatnonzero(rows if weights.mass is None else rows & (weights.mass > 0))
         positions = positions[np.argsort(scores[positions])]
         return cls(scores[positions], weights.take(positions))
 
@@ -43,6 +44,33 @@ class Ranked:
 
     def above(self, thresholds: ArrayLike) -> Array:
         return self.mass_from(np.searchsorted(self.scores, np.asarray(thresholds), "right"))
+
+    def below(self, thresholds: ArrayLike) -> Array:
+        """Summed from the bottom: the total less the rest would lose small weights."""
+        places = self._places(thresholds)
+        return places.astype(float) if self.weights.mass is None else self._heads[places]
+
+    def cells(self, cuts: Array) -> Cells:
+        """The rows from each falling cut up to the one before, and then those below them all."""
+        starts = np.append(0, self._places(cuts)[::-1])
+        sizes, weights = np.diff(starts, append=len(self.scores)), self.weights
+
+        def sums(values: Array | None) -> Array:
+            totals = sizes.astype(float)
+            if values is not None and len(values):
+                totals[sizes > 0] = np.add.reduceat(values, starts[sizes > 0])
+            return totals
+
+        clusters = None
+        if weights.cluster is not None:
+            clusters = by_cluster(weights, np.repeat(np.arange(len(sizes)), sizes), len(sizes))
+        return Cells(sums(weights.mass), sums(weights.squares), clusters).take(
+            slice(None, None, -1)
+        )
+
+    @cached_property
+    def _heads(self) -> Array:
+        return np.append(0.0, np.cumsum(np.asarray(self.weights.mass)))
 
     def squares_at_least(self, thresholds: ArrayLike) -> Array:
         if self.weights.weight is None:
@@ -127,6 +155,14 @@ class Sweep:
         return Steps(
             thresholds, self.positives.at_least(thresholds), self.negatives.at_least(thresholds)
         )
+
+    def cells(self, cuts: Array) -> Cells:
+        """The positives' cells, and then the negatives'."""
+        return Cells.joined(*(side.cells(cuts) for side in self.sides))
+
+    @property
+    def clustered(self) -> bool:
+        return self.positives.weights.cluster is not None
 
     @cached_property
     def corners(self) -> Corners:

@@ -1,20 +1,25 @@
 """A sweep with its stakes: the full confusion matrix and the cost at any threshold."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from evalcore.analysis.cells import Cells
 from evalcore.analysis.intervals import (
     Estimate,
     Estimates,
-    estimate,
-    percentile,
-    resampled_counts,
+    around,
+    f1_of,
+    from_replicates,
+    rate,
+    smoothed,
     undefined,
 )
 from evalcore.analysis.metrics import AT_THRESHOLD, BASELINES, METRICS, ONE_CLASS, Counts, Metric
-from evalcore.analysis.resampling import Resampling
+from evalcore.analysis.resampling import Replicates, Resampling
+from evalcore.analysis.spread import Spread, spread
 from evalcore.analysis.sweep import Ranked, Steps, Sweep
 from evalcore.predictions import Array
 
@@ -29,27 +34,25 @@ class Tally:
     prices: tuple[Price, Price] | None = None  # of a false alarm, and of a miss
 
     def counts(self, steps: Steps) -> Counts:
-        fn, tn = self.sweep.positives.total - steps.tp, self.sweep.negatives.total - steps.fp
+        fn, tn = (
+            side.below(steps.thresholds) if self.sweep.weighted else side.total - flagged
+            for side, flagged in zip(self.sweep.sides, (steps.tp, steps.fp), strict=True)
+        )
         cost: float | Array = math.nan
         if self.prices:
             alarm, miss = self.prices
             cost = (
                 alarm.at_least(steps.thresholds) if isinstance(alarm, Ranked) else alarm * steps.fp
             )
-            cost = cost + (
-                miss.total - miss.at_least(steps.thresholds)
-                if isinstance(miss, Ranked)
-                else miss * fn
-            )
+            cost = cost + (miss.below(steps.thresholds) if isinstance(miss, Ranked) else miss * fn)
         return Counts(steps.tp, steps.fp, fn, tn, steps.thresholds, self.beta, cost)
 
     def at(self, threshold: float | Array) -> Counts:
         return self.counts(self.sweep.at(threshold))
 
-    def squares(self, threshold: float | Array) -> Counts:
-        tp, fp = (side.squares_at_least(threshold) for side in self.sweep.sides)
-        positives, negatives = (side.squares_at_least(-np.inf) for side in self.sweep.sides)
-        return Counts(tp, fp, positives - tp, negatives - fp)
+    def cells(self, threshold: float) -> Cells:
+        """TP, FP, FN and TN."""
+        return self.sweep.cells(np.array([threshold])).take([0, 2, 1, 3])
 
     def estimates(
         self,
@@ -57,50 +60,75 @@ class Tally:
         resampling: Resampling,
         metrics: tuple[Metric, ...] = AT_THRESHOLD + BASELINES,
     ) -> Estimates:
-        counts, squares = self.at(threshold), self.squares(threshold)
-        draws = resampled_counts(counts, squares, resampling)
-        estimates = {metric.name: estimate(metric, counts, squares, draws) for metric in metrics}
+        counts, cells = self.at(threshold), self.cells(threshold)
+        estimates = of_matrix(counts, cells, metrics, resampling)
         if estimates.pop("cost", None) and self.prices:
-            estimates["cost"] = self._cost(counts, squares, self.prices, resampling)
+            estimates["cost"] = self.cost(threshold, threshold)
         return estimates
 
     def restated(self, threshold: float, prevalence: float, resampling: Resampling) -> Estimates:
         """The results among another share of positives."""
         if not self.sweep.has_both:
             return dict.fromkeys(RESTATED, undefined(ONE_CLASS))
+        again = _replicates(self.cells(threshold), resampling)
+        counts = self.at(threshold).with_cells(again.masses).at_prevalence(prevalence)
+        return {
+            name: from_replicates(METRICS[name], METRICS[name].of(counts), again)
+            for name in RESTATED
+        }
 
-        counts = self.at(threshold)
-        draws = resampled_counts(counts, self.squares(threshold), resampling).at_prevalence(
-            prevalence
-        )
-        estimates = {}
-        for metric in map(METRICS.__getitem__, RESTATED):
-            value = float(metric.of(counts.at_prevalence(prevalence)))
-            estimates[metric.name] = (
-                undefined(metric.undefined)
-                if math.isnan(value)
-                else percentile(value, metric.of(draws), metric.bounds)
-            )
-        return estimates
-
-    def _cost(
-        self, counts: Counts, squares: Counts, prices: tuple[Price, Price], resampling: Resampling
-    ) -> Estimate:
-        alarm, miss = prices
-        spread = (
-            alarm.squares_at_least(counts.threshold)
-            if isinstance(alarm, Ranked)
-            else alarm**2 * squares.fp
-        )
-        if isinstance(miss, Ranked):
-            spread = (
-                spread + miss.squares_at_least(-np.inf) - miss.squares_at_least(counts.threshold)
-            )
+    def cost(self, upper: float, lower: float, review: float = 0.0) -> Estimate:
+        """Of the false alarms from `upper`, the misses under `lower`, and reviews in between."""
+        assert self.prices is not None
+        zones = self.sweep.cells(np.array([upper, lower]))
+        spent = [_priced(zones.take([1, 4]), review)]
+        for price, zone, place in zip(self.prices, (0, 2), (3, 2), strict=True):
+            amounts = price.cells(np.array([upper, lower])) if isinstance(price, Ranked) else None
+            spent.append(amounts.take([zone]) if amounts else _priced(zones.take([place]), price))
+        costs = Cells.joined(*spent)
+        cost, total = float(costs.mass.sum()), zones.mass.sum()
+        if zones.clusters is None:
+            variance = max(costs.squares.sum() - (cost / total) ** 2 * zones.squares.sum(), 0)
+            scatter = Spread(float(variance))
         else:
-            spread = spread + miss**2 * squares.fn
-        cost = float(counts.cost)
-        if cost <= 0 or spread <= 0:
-            return Estimate(cost)
-        free = max(counts.total**2 / squares.total - cost**2 / spread, 0)  # rows that cost nothing
-        draws = resampling.draws(np.array([cost, free]), np.array([spread, free]))[:, 0]
-        return percentile(cost, draws, (0, math.inf))
+            influence = np.append(np.ones(len(costs.mass)), np.full(6, -cost / total))
+            scatter = spread(influence, Cells.joined(costs, zones))
+        return around(cost, scatter, (0, math.inf), zones.units)
+
+
+def _priced(cells: Cells, price: Any) -> Cells:
+    clusters = None if cells.clusters is None else cells.clusters * price
+    return Cells(cells.mass * price, cells.squares * price**2, clusters)
+
+
+def _replicates(cells: Cells, resampling: Resampling) -> Replicates:
+    possible = np.tile(cells.mass[:2] + cells.mass[2:] > 0, 2)
+    return resampling.replicates(cells, drawn_from=smoothed(cells, possible))
+
+
+def of_matrix(
+    counts: Counts, cells: Cells, metrics: tuple[Metric, ...], resampling: Resampling
+) -> Estimates:
+    """Metrics of one confusion matrix: Wilson for a rate, and replicates for an index."""
+    again = _replicates(cells, resampling)
+    replicas, alone = counts.with_cells(again.masses), counts.with_cells(np.eye(4))
+    fewest = min(cells.take([0, 2]).units or np.inf, cells.take([1, 3]).units or np.inf)
+    estimates = {}
+    for metric in metrics:
+        assert metric.parts is not None
+        value = float(metric.of(counts))
+        if math.isnan(value):
+            estimates[metric.name] = undefined(metric.undefined)
+        elif metric.kind == "amount":
+            estimates[metric.name] = Estimate(value)
+        elif metric.name == "majority_accuracy":
+            estimates[metric.name] = rate(
+                cells, alone.positives == (counts.positives >= counts.negatives)
+            )
+        elif metric.kind == "rate":
+            estimates[metric.name] = rate(cells, *metric.parts(alone))
+        elif metric.name == "f1":
+            estimates["f1"] = replace(f1_of(rate(cells, alone.tp, 1 - alone.tn)), value=value)
+        else:
+            estimates[metric.name] = from_replicates(metric, metric.of(replicas), again, fewest)
+    return estimates

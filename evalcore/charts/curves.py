@@ -24,6 +24,7 @@ class Curve:
     analysis: ScoreAnalysis
     marks: tuple[Counts, ...]  # without a threshold, a mark is the model's own prediction
     prevalence: float | None = None  # restate it for this share of positives
+    behind: tuple[ScoreAnalysis, ...] = ()  # its folds, to draw faintly
 
     def along(self, name: str, counts: Counts) -> Array:
         restated = counts if self.prevalence is None else counts.at_prevalence(self.prevalence)
@@ -129,6 +130,16 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
         lines.append(
             style.line(across, heights, name, i, shape, text=hover, hoverinfo="text+x+y+name")
         )
+        for number, fold in enumerate(curve.behind if len(curves) == 1 else ()):
+            own = _counts(fold, 12)
+            faint = {"line": {"color": style.tint(style.GREY, 0.55), "width": 1, "shape": shape}}
+            named_once = {"showlegend": not number, "legendgroup": "folds", "hoverinfo": "skip"}
+            lines.insert(
+                0,
+                style.line(curve.along(x, own), curve.along(y, own), "Each fold")
+                | faint
+                | named_once,
+            )
         for here in curve.marks:
             at = float(curve.along(x, here)), float(curve.along(y, here))
             if not np.isfinite(at).all():

@@ -11,7 +11,7 @@ from evalcore.charts.style import Figure
 
 
 def reliability(analysis: ScoreAnalysis, observed: str) -> Figure:
-    bins, (x, y) = analysis.reliability
+    bins, (x, y) = analysis.reliability, analysis.isotonic
     bars = sum(Scale(analysis, by_share=False).histogram(), np.zeros(1))
     # Rare events keep every bin near zero, so the frame closes in on them.
     top = min(max(bins.predicted.max() * 1.5, bins.high.max() * 1.5, x.max(), y.max()) + 1e-9, 1)

@@ -14,12 +14,11 @@ class Check:
     asked: Constraint
     estimate: Estimate
     scale: tuple[float, float] = (1, 1)  # these rows, and those that a limit on a count was set for
+    where: str = ""  # the segment, fold or period, in words
 
     @property
     def constraint(self) -> Constraint:
-        if self.asked.metric.kind != "amount":
-            return self.asked
-        return replace(self.asked, bound=self.asked.bound * self.scale[0] / self.scale[1])
+        return self.asked.scaled(self.scale[0] / self.scale[1])
 
     @property
     def passed(self) -> bool:
@@ -46,13 +45,17 @@ class Check:
         return f"{fact}: it was missed, by more than chance explains."
 
 
+def constraints_of(rules: Iterable[str], point: OperatingPoint) -> list[Constraint]:
+    constraints = (parse_constraint(rule, point.policy.metrics) for rule in rules)
+    return [c for c in constraints if c.metric.name != "cost" or point.stakes.costed]
+
+
 def constraint_checks(rules: Iterable[str], point: OperatingPoint, set_for: float) -> list[Check]:
     """`set_for` is the size of the subset that the constraints were set for."""
-    constraints = (parse_constraint(rule, point.policy.metrics) for rule in rules)
+    sizes = (point.analysis.sweep.total, set_for)
     return [
-        Check(point.analysis.name, c, _estimate(c, point), (point.analysis.sweep.total, set_for))
-        for c in constraints
-        if c.metric.name != "cost" or point.stakes.costed
+        Check(point.analysis.name, c, _estimate(c, point), sizes)
+        for c in constraints_of(rules, point)
     ]
 
 

@@ -3,6 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from evalcore import phrasing
 from evalcore.analysis.resampling import Resampling
 from evalcore.errors import InputError
 from evalcore.evaluation.subset import Subset
@@ -11,6 +14,7 @@ from evalcore.options import Columns, Settings
 from evalcore.predictions import Array, Task
 from evalcore.reading.building import groupings
 from evalcore.reading.building.assemble import assemble, is_one_hot, read_truth
+from evalcore.reading.building.clusters import shared
 from evalcore.reading.building.second_file import (
     about_the_test_file,
     with_same_labels,
@@ -70,18 +74,38 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
     test_table = None
     parts: list[Part] = [(None if test is None else "validation", table, columns)]
     if columns.split:
-        marks = [mark for mark in (columns.choose_on, columns.test_on) if mark]
         split = groupings.marks(table, columns.split)
-        parts = [(mark, table.take(split.rows[mark]), columns) for mark in marks]
-        findings += groupings.rows_left_out(table, split, marks, columns.count)
+        parts = [
+            (
+                "+".join(marks),
+                table.take(np.sort(np.concatenate([split.rows[m] for m in marks]))),
+                columns,
+            )
+            for marks in (columns.choose_on, columns.test_on)
+            if marks
+        ]
+        used = [*columns.choose_on, *columns.test_on]
+        findings += groupings.rows_left_out(table, split, used, columns.count)
     if test is not None:
-        unsplit = replace(own_columns, split=None, choose_on=None)
+        unsplit = replace(own_columns, split=None, choose_on=None, fold=None)
         with about_the_test_file(settings):
             test_table, test_columns = _second(test, table, settings.with_parts(unsplit))
             for name in set(test_columns.outputs) - set(test_columns.pred):
                 numbers(test_table, name)
         parts = [("validation", *parts[0][1:]), ("test", test_table, test_columns)]
         findings += (*test_table.findings, *_same_file(table, test_table))
+    if (
+        columns.cluster
+        and len(parts) > 1
+        and (both := shared(parts[0][1], parts[1][1], columns.cluster))
+    ):
+        message = (
+            f"{phrasing.counted(both, 'value')} of {phrasing.quoted(columns.cluster)} occur among "
+            "both "
+            "the rows for choosing and those for testing, so the test is no independent check. "
+            "Split by cluster."
+        )
+        findings += (Finding("clusters_leak", message),)
     return Dataset(
         table,
         head_of(source),

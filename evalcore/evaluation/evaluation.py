@@ -8,13 +8,17 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from evalcore import phrasing
+from evalcore.analysis.constraints import parse_constraint
 from evalcore.analysis.goals import Goal
-from evalcore.analysis.intervals import Estimates, Results
+from evalcore.analysis.intervals import Estimate, Estimates, Results
+from evalcore.analysis.metrics import METRICS
 from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check, constraint_checks
 from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.verdicts.saving import Saving, saving
 from evalcore.findings import Finding
 from evalcore.options import Settings
 from evalcore.policy.choosing import choose_policies, goal_of
@@ -22,6 +26,7 @@ from evalcore.policy.kinds.threshold import Threshold
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice, Policy
 from evalcore.predictions import Array
+from evalcore.reading.building import groupings
 
 Pair = tuple[str, str]
 Policies = tuple[Policy, ...]
@@ -68,6 +73,7 @@ class Evaluation(ABC):
         "roc_auc",
         "flagged_share",
     )
+    segment_tests: ClassVar[tuple[str, ...]] = ("recall", "fpr")  # tested in every group, unasked
     segment_columns: ClassVar[tuple[str, ...]] = (
         "tp",
         "fp",
@@ -130,6 +136,20 @@ class Evaluation(ABC):
             for name, c in choices.items()
         }
 
+    def policies_from(self, part: Subset) -> Policies:
+        """What the same goal would choose on a part of the rows for choosing."""
+        share, rules = (
+            part.predictions.mass / self.choosing.predictions.mass,
+            self.settings.subject_to,
+        )
+        scaled = [parse_constraint(rule, METRICS).scaled(share).text for rule in rules]
+        settings, file = (
+            replace(self.settings, subject_to=scaled),
+            (self.dataset.columns, self.dataset.table),
+        )
+        chosen = choose_policies(self.policy_kind, part.analyses, settings, *file)
+        return tuple(choice.policy for choice in chosen.values())
+
     @property
     def policies(self) -> Policies:
         return tuple(choice.policy for choice in self.choices.values())
@@ -144,11 +164,9 @@ class Evaluation(ABC):
         """The goal's constraints on the test rows, or a saved report's on these rows."""
         checks: list[Check] = []
         for name, choice in self.choices.items():
-            rules = choice.goal.options["subject_to"] if choice.goal and self.tested else ()
-            size = self.choosing.analyses[name].sweep.total
-            if choice.how == "report" and self.saved:
-                rules, size = self.saved.constraints, self.saved.rows
-            checks += constraint_checks(rules, self.point(self.judged, name), size)
+            if self.tested or choice.how == "report":
+                rules, size = self.constraints(name)
+                checks += constraint_checks(rules, self.point(self.judged, name), size)
         return checks
 
     def validated(self) -> Self:
@@ -157,8 +175,13 @@ class Evaluation(ABC):
         for subset in self.subsets:
             for analysis in subset.analyses.values():
                 analysis.tally(self.settings.stakes)
-            if self.settings.by:
-                subset.segments(self.settings.by)
+            for column in self.settings.by:
+                subset.segments(column)
+        if self.dataset.columns.fold and len(self.fold_rows) < 2:
+            raise InputError(
+                f"Column {phrasing.quoted(self.dataset.columns.fold)} has fewer than two folds. "
+                "Choose another."
+            )
         if self.saved:
             _ = self.checks
         return self
@@ -185,7 +208,29 @@ class Evaluation(ABC):
 
     def headline(self, subset: Subset, name: str) -> Estimates:
         """One flat set of figures for a subject."""
-        return self.point(subset, name).estimates | subset.analyses[name].ranking
+        saved = self.saving(subset, name)
+        own = {"saving": Estimate(saved.amount)} if saved else {}
+        return self.point(subset, name).estimates | own | subset.analyses[name].ranking
+
+    def constraints(self, name: str) -> tuple[tuple[str, ...], float]:
+        """Those that its policy was chosen under, and the size of the rows that they were for."""
+        choice = self.choices[name]
+        if choice.how == "report" and self.saved:
+            return self.saved.constraints, self.saved.rows
+        rules = choice.goal.options["subject_to"] if choice.goal else ()
+        return rules, self.choosing.analyses[name].sweep.total
+
+    def saving(self, subset: Subset, name: str) -> Saving | None:
+        return (
+            saving(self.point(subset, name), *self.constraints(name))
+            if self.settings.costed
+            else None
+        )
+
+    @property
+    def fold_rows(self) -> dict[str, Subset]:
+        column = self.dataset.columns.fold
+        return self.choosing.segments(column, groupings.by_value) if column else {}
 
     def answered(self, subset: Subset) -> Subset:
         """The rows that the model does not abstain on."""
@@ -201,12 +246,19 @@ class Evaluation(ABC):
             distance = np.abs(detector.scores - np.nan_to_num(point.policy.cut))
         return Answers(point.flags, point.flags != detector.actual, distance)
 
-    def cases_behind(self, subset: Subset, name: str, metric: str) -> float:
-        counts, known = self.point(subset, name).counts, self.policy_kind.metrics.get(metric)
-        mass = min(counts.positives, counts.negatives)
-        if known and known.parts and known.kind == "rate":
-            mass = known.parts(counts)[1]
-        return float(mass / counts.total * subset.predictions.cases)
+    def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
+        counts, known = self.point(subset, name).counts, METRICS[metric]
+        if known.parts and known.kind == "rate":
+            return float(known.parts(counts)[1])
+        return float(min(counts.positives, counts.negatives))
+
+    def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
+        """In the figures that models are judged by when there is no goal."""
+        return self.difference(subset, pair)
+
+    def goal_difference(self, subset: Subset, pair: Pair) -> Estimate | None:
+        """In what the goal makes best, if it is the same for both."""
+        return None
 
     def difference(self, subset: Subset, pair: Pair) -> Estimates:
         """The first model minus the second. A task with one model has no pairs."""

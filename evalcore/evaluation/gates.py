@@ -1,5 +1,7 @@
 """Requirements on the table of results, which decide the command's exit status."""
 
+from dataclasses import replace
+
 from evalcore import phrasing
 from evalcore.analysis.constraints import Constraint, parse_constraint
 from evalcore.analysis.intervals import undefined
@@ -7,31 +9,70 @@ from evalcore.analysis.metrics import METRICS
 from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.folds import POOLED
 from evalcore.evaluation.results import Row, rows
 from evalcore.reading.cells.labels import key_of
 
+_GROUPS = {"segment", "fold", "period"}
 _PARTS = ("average", "class")
 
 
 def gates(evaluation: Evaluation) -> list[Check]:
     """Each requirement must hold for every model, on the test rows if there are any."""
-    constraints = [parse_constraint(text, METRICS) for text in evaluation.settings.require]
     checks = []
-    for constraint in constraints:
+    for constraint in (parse_constraint(text, METRICS) for text in evaluation.settings.require):
         same_metric = [
             row
             for row in rows(evaluation)
             if row.metric == constraint.metric.name
-            and row.about["split"] == evaluation.judged.name
-            and not row.about.keys() & {"segment", "versus"}
+            and "versus" not in row.about
             and ("prevalence" not in row.about or row.metric == "alerts_per_1000")
         ]
-        values = {row.about["model"]: row.estimate for row in _named(constraint, same_metric)}
-        absent = undefined("this model has no such result")
-        checks += [
-            Check(model, constraint, values.get(model, absent)) for model in evaluation.models
-        ]
+        groups, rest = _groups(evaluation, constraint, same_metric)
+        for where, own in groups.items():
+            values = {
+                r.about["model"]: r.estimate for r in _named(replace(constraint, of=rest), own)
+            }
+            absent = undefined("this model has no such result")
+            checks += [
+                Check(m, constraint, values.get(m, absent), where=where) for m in evaluation.models
+            ]
     return checks
+
+
+def _groups(
+    evaluation: Evaluation, constraint: Constraint, table: list[Row]
+) -> tuple[dict[str, list[Row]], str | None]:
+    """The rows of each group that the brackets name, and what else the brackets say."""
+    judged = [row for row in table if row.about["split"] == evaluation.judged.name]
+    overall = [row for row in judged if not row.about.keys() & _GROUPS]
+    of = constraint.of or ""
+    parts = {key_of(row.about[key]) for row in overall for key in _PARTS if key in row.about}
+    if not of or key_of(of) in parts or (of.partition("=")[0] in _PARTS and ";" not in of):
+        return {"": overall}, constraint.of
+    rest, _, group = (part.strip() for part in of.rpartition(";"))
+    if group == POOLED:
+        return {" across the folds": [r for r in table if r.about["split"] == POOLED]}, rest or None
+    groups: dict[str, list[Row]] = {}
+    offered: dict[str, None] = {}
+    for row in (*judged, *(r for r in table if "fold" in r.about and evaluation.tested)):
+        for key in row.about.keys() & _GROUPS:
+            column, value = row.about.get("by", key), row.about[key]
+            offered[f"{column}={value}"] = None
+            spellings = (value, *(f"{c}={v}" for c in (column, key) for v in (value, "*")))
+            if key_of(group) in map(key_of, spellings):
+                groups.setdefault(f" in {column} {phrasing.quoted(value)}", []).append(row)
+    if groups:
+        return groups, rest or None
+    if offered or ("=" in group and not parts):
+        choices = (
+            f"Choose from {phrasing.listed([*sorted(parts), *offered], 12)}." if offered else ""
+        )
+        raise InputError(
+            f"These results have no group {phrasing.quoted(group)}. {choices}".strip(),
+            None if offered else "--by COLUMN",
+        )
+    return {"": overall}, constraint.of
 
 
 def _named(constraint: Constraint, same_metric: list[Row]) -> list[Row]:

@@ -9,12 +9,16 @@ from evalcore.analysis.metrics import METRICS
 from evalcore.caching import cached
 from evalcore.evaluation.comparison import differences
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.folds import POOLED, folds
 from evalcore.evaluation.subset import Subset
 
 KEYS = (
     "model",
     "split",
+    "by",
     "segment",
+    "fold",
+    "period",
     "class",
     "average",
     "prevalence",
@@ -28,6 +32,9 @@ KEYS = (
     "p_adjusted",
     "reason",
 )
+PARTIAL = frozenset(
+    {"segment", "fold", "period", "versus", "prevalence"}
+)  # no overall row has these
 _MOST_SEGMENT_CLASSES = 2000  # past this, segments get no rows for single classes
 
 
@@ -59,11 +66,24 @@ def rows(evaluation: Evaluation) -> list[Row]:
     for subset in evaluation.subsets:
         split = {"split": subset.name}
         table += [*_model_rows(evaluation, subset, split), *_extra_rows(evaluation, subset, split)]
-        segments = subset.segments(evaluation.settings.by) if evaluation.settings.by else {}
-        brief = len(segments) * len(subset.source.class_counts) > _MOST_SEGMENT_CLASSES
-        for name, part in segments.items():
-            table += _model_rows(evaluation, part, split | {"segment": name}, brief)
+        for column in evaluation.settings.by:
+            by = split | {"by": subset.source.table.find(column)}
+            table += _of_parts(evaluation, subset.segments(column), by, "segment")
+    if crossed := folds(evaluation):
+        for fold, judge in crossed.judges.items():
+            where = {"split": evaluation.choosing.name, "fold": fold}
+            table += _model_rows(judge, crossed.rows[fold], where)
+        for name in crossed.pooled:
+            table += _each(crossed.estimates(name), evaluation.about(name) | {"split": POOLED})
     return table
+
+
+def _of_parts(
+    evaluation: Evaluation, parts: dict[str, Subset], where: dict[str, Any], key: str
+) -> Iterator[Row]:
+    brief = len(parts) * len(evaluation.choosing.source.class_counts) > _MOST_SEGMENT_CLASSES
+    for name, part in parts.items():
+        yield from _model_rows(evaluation, part, where | {key: name}, brief)
 
 
 def _model_rows(

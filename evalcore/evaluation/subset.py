@@ -1,5 +1,6 @@
 """Rows that are judged together: a whole file, one split, or one segment."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -14,10 +15,12 @@ from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.caching import cached
 from evalcore.grouping import Grouping
-from evalcore.predictions import Array, Classifier, Detector, score_kind
+from evalcore.predictions import Array, Classifier, Detector, Weights, score_kind
 from evalcore.reading.building import groupings
 from evalcore.reading.building.assemble import Assembled, amounts
+from evalcore.reading.table import Table
 
+Cut = Callable[[Table, str, Weights], Grouping]  # how a column is cut into groups
 RIGHT = "right answers"  # the positive class of "is this answer right?"
 
 
@@ -42,7 +45,7 @@ class Subset:
             for m in self.predictions.classifiers
             if m.confidence is not None and len(m.confidence)
         )
-        return {detector.name: self._analysis(detector) for detector in detectors}
+        return {detector.name: self.analysis_of(detector) for detector in detectors}
 
     @property
     def classifiers(self) -> dict[str, Classifier]:
@@ -53,7 +56,7 @@ class Subset:
         classifier = self.classifiers[model]
         code = classifier.classes.index(name)
         actual, scores = classifier.actual == code, classifier.class_scores[code]
-        return self._analysis(Detector(name, name, actual, scores, score_kind(scores)))
+        return self.analysis_of(Detector(name, name, actual, scores, score_kind(scores)))
 
     @cached()
     def confusion(self, model: str) -> Confusion:
@@ -71,7 +74,7 @@ class Subset:
 
     @cached()
     def class_score_results(self, model: str) -> Results:
-        return score_results(self.classifiers[model], self.predictions.weights, self.resampling)
+        return score_results(self.classifiers[model], self.predictions.weights)
 
     def part(self, rows: Array) -> "Subset":
         rows = rows if self.rows is None else self.rows[rows]
@@ -81,25 +84,38 @@ class Subset:
         sizes = grouping.sizes(self.predictions.weights.mass)
         return {name: self.part(rows) for name, rows in grouping.rows.items() if sizes[name]}
 
-    @cached(3)
-    def segments(self, column: str) -> dict[str, "Subset"]:
+    @cached(8)
+    def grouping(self, column: str, cut: Cut = groupings.segments) -> Grouping:
         table, rows = self.source.table, self.positions(np.arange(self.predictions.length))
-        name = table.find(column)
+        name = self.source.find(column)
         cells = replace(table, cells=table.cells.select([name]))
-        cells = cells if len(rows) == len(table) else cells.take(rows)
-        return self.parts(groupings.segments(cells, name, self.predictions.weights))
+        whole = len(rows) == len(table) and not self.source.merged_by
+        return cut(cells if whole else cells.take(rows), name, self.predictions.weights)
+
+    @cached(8)
+    def segments(self, column: str, cut: Cut = groupings.segments) -> dict[str, "Subset"]:
+        return self.parts(self.grouping(column, cut))
+
+    @property
+    def clusters(self) -> int | None:
+        codes = self.predictions.weights.cluster
+        if codes is None:
+            return self.predictions.length if self.source.merged_by else None
+        return int(np.count_nonzero(np.bincount(codes)))
 
     def positions(self, rows: Array) -> Array:
         """Where these rows are in the table."""
         return self.source.positions(rows if self.rows is None else self.rows[rows])
 
-    def _analysis(self, detector: Detector) -> ScoreAnalysis:
+    def analysis_of(self, detector: Detector) -> ScoreAnalysis:
         prices = partial(_amounts, self.source, self.rows)
-        return ScoreAnalysis(detector, self.predictions.weights, prices, self.resampling)
+        return ScoreAnalysis(
+            detector, self.predictions.weights.only(detector.known), prices, self.resampling
+        )
 
 
 def _amounts(source: Assembled, rows: Array | None, column: str, needed: Array) -> Array:
     positions = source.positions(np.arange(len(needed)) if rows is None else rows)
     required = np.zeros(len(source.table), bool)
     required[positions[needed]] = True
-    return amounts(source.table, source.table.find(column), required, "a cost")[positions]
+    return amounts(source.table, source.find(column), required, "a cost")[positions]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from evalcore.analysis.intervals import Estimates
 from evalcore.analysis.metrics import Counts
 from evalcore.analysis.scores import ScoreAnalysis
@@ -34,7 +36,20 @@ class OperatingPoint:
 
     @property
     def flags(self) -> Array:
-        return self.analysis.detector.scores >= self.policy.cut
+        return self.zones == 2
+
+    @property
+    def zones(self) -> Array:
+        """For each row, 2 if it is flagged, 1 if it is to be reviewed, and 0 if it is cleared."""
+        return self.policy.zones(self.analysis.detector)
+
+    def row_costs(self) -> Array:
+        actual, zones = self.analysis.detector.actual, self.zones
+        alarm, miss = (
+            self.analysis.amounts(cost, rows) if isinstance(cost, str) else cost or 0.0
+            for cost, rows in ((self.stakes.cost_fp, ~actual), (self.stakes.cost_fn, actual))
+        )
+        return np.where(actual, miss * (zones == 0), alarm * (zones == 2))
 
     @property
     def estimates(self) -> Estimates:

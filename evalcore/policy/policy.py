@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
 
 from evalcore import phrasing
 from evalcore.analysis.goals import Goal
@@ -15,7 +17,7 @@ from evalcore.options import Columns, ForGoal, Settings, Stakes
 from evalcore.parsing import threshold_text
 from evalcore.policy.expression import Expression, compared
 from evalcore.policy.score import Score
-from evalcore.predictions import Detector
+from evalcore.predictions import Array, Detector
 from evalcore.reading.table import Table
 
 
@@ -71,6 +73,13 @@ class Policy:
     def measure(self, analysis: ScoreAnalysis, stakes: Stakes) -> Estimates:
         raise NotImplementedError
 
+    def zones(self, detector: Detector) -> Array:
+        return (detector.scores >= self.cut).view(np.int8) * 2
+
+    def on_zones(self) -> "Policy":
+        """The policy that takes a row's zone for its score, and decides as the zone says."""
+        return replace(self, score=replace(self.score, sign=1), threshold=2)
+
     @property
     def acts(self) -> bool:
         """Whether it adds anything to the model's own answers."""
@@ -99,6 +108,10 @@ class Policy:
         if self.flags_nobody:
             return "flag nobody"
         return f"{self.score.words} {self.operator} {phrasing.exact(self.threshold)}"
+
+    @property
+    def brief(self) -> str:
+        return phrasing.threshold(self.threshold) if self.acts else "none"
 
     def __str__(self) -> str:
         return self.rule.replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")

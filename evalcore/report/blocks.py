@@ -13,12 +13,17 @@ from evalcore.findings import Finding
 Cell = str | tuple[str, str]  # a value, or a value and a quieter remark
 METHODS = {
     "wilson": "Wilson",
-    "wilson_jaccard": "Wilson on TP / (TP + FP + FN) for a class's F1",
+    "wilson_jaccard": "Wilson on TP / (TP + FP + FN) for F1",
     "delong": "DeLong",
+    "score": "score interval",
+    "influence": "influence function",
     "bootstrap": "bootstrap",
-    "bootstrap_binned": "binned bootstrap",
     "paired_bootstrap": "paired bootstrap",
-    "paired_bootstrap_binned": "binned paired bootstrap",
+    "paired_influence": "paired influence function",
+    "cluster_wilson": "Wilson on the clusters' effective size",
+    "cluster_wilson_jaccard": "the same on TP / (TP + FP + FN) for F1",
+    "cluster_score": "score interval over clusters",
+    "cluster_jackknife": "jackknife over clusters",
 }
 
 

@@ -7,11 +7,13 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from evalcore import phrasing
-from evalcore.analysis.distribution import Distribution, distribution
+from evalcore.analysis.distribution import Distribution, distribution, stability_index
 from evalcore.analysis.intervals import Estimate
 from evalcore.errors import InputError
-from evalcore.evaluation import results
+from evalcore.evaluation import results as results_table
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.dataset import class_counts
 from evalcore.evaluation.evaluation import Evaluation
@@ -19,7 +21,6 @@ from evalcore.evaluation.findings.collect import findings
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import RIGHT, Subset
-from evalcore.evaluation.verdicts.drift import drift_verdict
 from evalcore.findings import Finding
 from evalcore.options import OPTIONS, Settings, options_of
 from evalcore.parsing import parse_threshold
@@ -42,14 +43,19 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
         "data": _data(evaluation),
         "decisions": [_decision(evaluation, name) for name in evaluation.choices],
         "findings": [_finding(finding) for finding in findings(evaluation)],
-        "results": [row.as_dict() for row in results.rows(evaluation)],
+        "results": [row.as_dict() for row in results_table.rows(evaluation)],
         "checks": [
             evaluation.about(c.subject)
             | _condition(c)
             | {"asked_bound": c.asked.bound, "within_chance": c.by_chance}
             for c in evaluation.checks
         ],
-        "gates": [{"model": gate.subject} | _condition(gate) for gate in gates(evaluation)],
+        "gates": [
+            {"model": gate.subject}
+            | _condition(gate)
+            | ({"where": gate.where.strip()} if gate.where else {})
+            for gate in gates(evaluation)
+        ],
         **({"earlier": _earlier(evaluation, evaluation.saved)} if evaluation.saved else {}),
         **_dashboard(evaluation),
         "settings": {"beta": evaluation.settings.beta, "seed": evaluation.settings.seed}
@@ -106,6 +112,8 @@ def _sizes(subsets: tuple[Subset, ...]) -> dict[str, Any]:
     }
     if subsets[0].predictions.weights.weight is not None:
         sizes["weight"] = sum(subset.predictions.mass for subset in subsets)
+    if subsets[0].clusters is not None:
+        sizes["clusters"] = sum(subset.clusters or 0 for subset in subsets)
     return sizes
 
 
@@ -114,6 +122,7 @@ def _data(evaluation: Evaluation) -> dict[str, Any]:
     data["read_as"] = {
         k: v for k, v in asdict(evaluation.dataset.table.reading).items() if v is not None
     }
+    data["independent"] = evaluation.dataset.columns.cluster or "rows"
     if evaluation.choosing.name is not None:
         data["splits"] = {subset.name: _sizes((subset,)) for subset in evaluation.subsets}
     return data
@@ -142,7 +151,11 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
 
 def _earlier(evaluation: Evaluation, saved: SavedReport) -> dict[str, Any]:
     now = evaluation.judged.analyses
-    shifts = {n: drift_verdict(d, now[n]).index for n, d in saved.distributions.items() if n in now}
+    shifts = {
+        n: stability_index(d, distribution(now[n], np.array(d.cuts)))
+        for n, d in saved.distributions.items()
+        if n in now
+    }
     entry: dict[str, Any] = {
         "file": saved.file,
         "results": saved.overall_rows,
@@ -187,7 +200,7 @@ def _settings(options: dict[str, Any]) -> Settings:
 def _format_1(report: dict[str, Any]) -> SavedReport:
     splits = list(report["data"].get("splits", {None: report["data"]}).items())
     task = TASKS[report["task"]]
-    partial = {"segment", "versus", "prevalence", *["class"] * ("labels" not in task.topics)}
+    partial = {*results_table.PARTIAL, *["class"] * ("labels" not in task.topics)}
     overall = [
         row
         for row in report["results"]
@@ -226,6 +239,9 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
     }
     if any(len(d.shares) != len(d.cuts) + 1 for d in distributions.values()):
         raise ValueError("the score distribution")
+    checks = [
+        (str(c.get("class", c["model"])), bool(c["passed"])) for c in report.get("checks", ())
+    ]
     settings, kept = _settings(report["settings"]), report.get("dashboard", {})
     chosen = report.get("earlier", {}).get("chosen") or {
         "subject_to": settings.subject_to,
@@ -235,6 +251,8 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
         str(report["data"]["file"]),
         tuple(map(str, chosen["subject_to"])),
         float(chosen["rows"]) or math.nan,
+        float(splits[-1][1].get("weight", splits[-1][1]["rows"])) or math.nan,
+        {name: all(passed for own, passed in checks if own == name) for name, _ in checks},
         settings,
         {name: policy(name, decision) for name, decision in decisions.items()},
         {name: str(d["score_kind"]) for name, d in decisions.items()},

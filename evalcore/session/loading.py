@@ -6,7 +6,7 @@ from typing import Any
 from evalcore import phrasing
 from evalcore.errors import Answer, InputError, Question
 from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
-from evalcore.reading.roles.resolve import proposals
+from evalcore.reading.roles.proposals import proposals
 from evalcore.report.json_format import read_report
 from evalcore.session import deciding
 from evalcore.session.carrying import carried_over, with_what_fits
@@ -75,11 +75,11 @@ def set_test_reading(session: Session, **options: Any) -> Session:
     return set_options(session, test_reading=given | own)
 
 
-def splits_on_offer(session: Session) -> list[str]:
+def on_offer(session: Session, role: str) -> list[str]:
     dataset = session.whole.dataset
-    if session.pending or dataset.test_table:
+    if session.pending or (role == "split" and dataset.test_table):
         return []
-    return [a.label for a in proposals(dataset.head, dataset.columns) if "split" in a.options]
+    return [a.label for a in proposals(dataset.head, dataset.columns) if role in a.options]
 
 
 def answer(session: Session, question: Question, chosen: Answer) -> Session:
@@ -99,7 +99,7 @@ def set_test(session: Session, test: File | None) -> Session:
         if own.test_on:
             session = session.telling(
                 f"{phrasing.quoted(test.name)} is now the test, in place of the rows marked "
-                f"{phrasing.quoted(own.test_on)}."
+                f"{phrasing.names(own.test_on)}."
             )
     return open_draft(session, Draft(replace(draft.inputs, test=test), settings))
 

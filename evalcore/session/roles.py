@@ -21,6 +21,8 @@ ROLES = {
     "weight": "the weights",
     "count": "the counts",
     "split": "the split",
+    "cluster": "the clusters",
+    "fold": "the folds",
 }
 _OUTPUTS = ("score", "pred", "confidence_column")
 # What was said under one role, and is void once that changes.
@@ -52,7 +54,7 @@ def assign(session: Session, role: str, names: list[str]) -> Session:
     gained, lost = [n for n in names if n not in had], [n for n in had if n not in names]
     roles = {own: list(holders(columns, own)) for own in ROLES} | {role: names}
     notices = []
-    for other in (own for own in ROLES if own != role):
+    for other in (own for own in ROLES if own != role and {own, role} != {"split", "fold"}):
         for name in set(gained) & set(roles[other]):
             swap = lost[:1] if {role, other} <= {"truth", *_OUTPUTS} else []
             swap = swap if "truth" in (role, other) or len(gained) == 1 else []
@@ -72,6 +74,8 @@ def assign(session: Session, role: str, names: list[str]) -> Session:
         options[turned] = [n for n in getattr(columns, turned) if n in (options["score"] or ())]
     if len(options["pred"]) != 1 and role == "pred":
         options["confidence_column"] = None
+    if not options["cluster"]:
+        options["per_cluster"] = None
     changed = _keeping_positive(session.telling(*notices), columns, options)
     if not changed.pending and (back := set(lost) & set(holders(in_force(changed), role))):
         return changed.telling(

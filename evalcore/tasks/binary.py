@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from evalcore.analysis import paired
-from evalcore.analysis.intervals import Estimates, Results, undefined
-from evalcore.analysis.metrics import ONE_CLASS
+from evalcore.analysis.intervals import Estimate, Estimates, Results, undefined
+from evalcore.analysis.metrics import ONE_CLASS, Metric
 from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.findings.classes import of_baseline
@@ -18,7 +20,7 @@ _AT_THRESHOLD = ("threshold", "tp", "fp", "precision", "recall", "f1", "accuracy
 
 class Binary(Evaluation):
     topics = frozenset({"one_class", "operating_point"})
-    model_columns = _AREAS + _AT_THRESHOLD
+    model_columns = (*_AREAS, "brier", *_AT_THRESHOLD)
 
     @property
     def positive(self) -> str:
@@ -28,10 +30,39 @@ class Binary(Evaluation):
         return Results(self.headline(subset, model))
 
     def difference(self, subset: Subset, pair: Pair) -> Estimates:
+        return _ranking_difference(subset, pair) | self._at_thresholds(
+            subset, pair, paired.COMPARED
+        )
+
+    def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
+        if all(analysis.has_scores for analysis in subset.analyses.values()):
+            return _ranking_difference(subset, pair)
+        gaps = self._at_thresholds(subset, pair, paired.COMPARED)
+        return {metric: gaps[metric] for metric in ("accuracy", "balanced_accuracy")}
+
+    def goal_difference(self, subset: Subset, pair: Pair) -> Estimate | None:
+        goal, other = (self.choices[name].goal for name in pair)
+        if goal is None or goal != other or goal.objective.name == "net_benefit":
+            return None
+        points, objective = [self.point(subset, name) for name in pair], goal.objective
+        weights = subset.predictions.weights
+        if objective.name == "cost":
+            return paired.cost_difference(points[0].row_costs() - points[1].row_costs(), weights)
+        if (
+            subset is self.choosing
+            and goal.constraints
+            and all(m.name not in ("cost", "net_benefit") and m.parts for m in goal.metrics)
+        ):
+            one, two = (point.estimates[objective.name].value for point in points)
+            models = [(p.analysis.detector, p.tally, p.policy.cut) for p in points]
+            return paired.rechosen_difference(one - two, models, weights, goal, subset.resampling)
+        return self._at_thresholds(subset, pair, (objective,))[objective.name]
+
+    def _at_thresholds(self, subset: Subset, pair: Pair, metrics: tuple[Metric, ...]) -> Estimates:
         flags = (self.point(subset, pair[0]).flags, self.point(subset, pair[1]).flags)
         actual, weights = subset.analyses[pair[0]].detector.actual, subset.predictions.weights
-        return _ranking_difference(subset, pair) | paired.threshold_differences(
-            flags, actual, weights, self.settings.beta, subset.resampling
+        return paired.threshold_differences(
+            flags, actual, weights, self.settings.beta, subset.resampling, metrics
         )
 
     def findings_on(self, subset: Subset) -> Iterator[Finding]:
@@ -51,11 +82,16 @@ def _ranking_difference(subset: Subset, pair: Pair) -> Estimates:
         return {}
     if not one.sweep.has_both:
         return dict.fromkeys(_AREAS, undefined(ONE_CLASS))
-    auc, precision = (one.ranking[m].value - other.ranking[m].value for m in _AREAS)
-    actual, gaps = one.detector.actual, one.pairing[0] - other.pairing[0]
+    first, second = (own.ranking | own.calibration for own in (one, other))
     return {
-        "roc_auc": paired.delong_difference(auc, gaps, actual, one.weights),
-        "average_precision": paired.precision_difference(
-            precision, (one.pairing[1], other.pairing[1]), actual, one.weights, subset.resampling
-        ),
+        metric: paired.score_difference(
+            metric,
+            first[metric].value - second[metric].value,
+            influence - other.influences[metric],
+            one.detector.actual,
+            one.weights,
+            one.sweep.cells(np.empty(0)).take([1, 0]),
+        )
+        for metric, influence in one.influences.items()
+        if metric in other.influences
     }

@@ -22,6 +22,7 @@ class Multiclass(Evaluation):
     policy_kind = Abstain
     calibration_metrics = TOP_SCORE_CALIBRATION  # Brier score and log loss are about all classes
     segment_metrics = ("accuracy", "f1", "balanced_accuracy", "mcc")
+    segment_tests = ("accuracy", "coverage")
     model_columns = ("accuracy", "balanced_accuracy", "mcc")
     segment_columns = ("coverage", *model_columns)
     headline_average = "macro"
@@ -62,8 +63,8 @@ class Multiclass(Evaluation):
         model = subset.classifiers[name]
         return Answers(model.predicted, model.predicted != model.actual, model.confidence)
 
-    def cases_behind(self, subset: Subset, name: str, metric: str) -> float:
-        return self.answered(subset).predictions.cases
+    def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
+        return (subset if metric == "coverage" else self.answered(subset)).predictions.mass
 
     def difference(self, subset: Subset, pair: Pair) -> Estimates:
         answered = self.answered(subset)
@@ -71,7 +72,11 @@ class Multiclass(Evaluation):
             return {"accuracy": undefined("nothing is answered")}
         one, other = (~self.answers(answered, name).wrong for name in pair)
         weights, resampling = answered.predictions.weights, subset.resampling
-        return {"accuracy": paired.accuracy_difference((one, other), weights, resampling)}
+        actual = answered.classifiers[pair[0]].actual
+        return {
+            "accuracy": paired.accuracy_difference((one, other), weights, resampling),
+            "balanced_accuracy": paired.balanced_difference(one * 1.0 - other, actual, weights),
+        }
 
     def findings_on(self, subset: Subset) -> Iterator[Finding]:
         for name, model in subset.classifiers.items():

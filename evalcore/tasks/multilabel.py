@@ -39,7 +39,7 @@ class Multilabel(Evaluation):
     def _results(self, subset: Subset) -> Results:
         labels = {name: self.headline(subset, name) for name in subset.analyses}
         overall, means = label_results(
-            [analysis.detector.actual for analysis in subset.analyses.values()],
+            [analysis.detector for analysis in subset.analyses.values()],
             [self.point(subset, name).flags for name in labels],
             subset.predictions.weights,
             self.settings.beta,

@@ -1,7 +1,7 @@
 """Show report blocks on a page. Users' text goes through escaped HTML or `escaped`, never raw."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -59,21 +59,23 @@ def blocks(content: Iterable[Block]) -> None:
             st.html(markup)
 
 
-def tabs(panes: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:
+def tabs(panes: Mapping[str, Callable[[], None]], key: str) -> None:
     """Only the open one is worked out."""
-    drawn = st.tabs(list(panes), default=first, on_change="rerun", key=key)
+    drawn = st.tabs(list(panes), on_change="rerun", key=key)
     for tab, pane in zip(drawn, panes.values(), strict=True):
         if tab.open:
             with tab:
                 pane()
 
 
-def findings(evaluation: Evaluation, topic: Topic, subject: str | None = None) -> None:
+def findings(
+    evaluation: Evaluation, topic: Topic, subject: str | None = None, told: Collection[str] = ()
+) -> None:
     """Those on this topic, and every warning about the data."""
     shown = [
         f
         for f in collect.findings(evaluation, subject)
-        if f.topic == topic or (f.topic == "data" and f.level == "warning")
+        if f.code not in told and (f.topic == topic or (f.topic == "data" and f.level == "warning"))
     ]
     if shown:
         blocks([Notes(shown)])

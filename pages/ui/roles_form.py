@@ -22,6 +22,11 @@ from pages.ui.state import Change, bound, choice
 
 _MOST_MAPPED = 24
 _MOST_BOXES = 3
+_PER_CLUSTER = {
+    None: "Every row",
+    "max": "Each cluster's highest score",
+    "mean": "Each cluster's mean score",
+}
 _DIRECTIONS = {
     None: "High means positive",
     "lower_is_positive": "Low means positive",
@@ -36,7 +41,7 @@ def columns_form(session: Session, table: Table) -> None:
 
     def value(option: str, label: str, among: list[str], change: Change | None = None) -> None:
         held = getattr(columns, option)
-        change = change or (lambda now, new: loading.set_columns(now, columns, **{option: new}))
+        change = change or partial(_set, columns, option)
         choice(label, option, _words([*among, *filter(None, [held])]), held, change)
 
     first, second, third = st.columns(3)
@@ -61,14 +66,30 @@ def columns_form(session: Session, table: Table) -> None:
         _role(columns, names, "count", "Counts")
         _role(columns, names, "split", "Validation and test marks")
         if columns.split:
-            value("choose_on", "Choose on", _values(table, columns.split))
-            value("test_on", "Test on", _values(table, columns.split))
+            for option, label in (("choose_on", "Choose on"), ("test_on", "Test on")):
+                held = list(getattr(columns, option))
+                marks = dict.fromkeys([*_values(table, columns.split), *held])
+                st.multiselect(label, marks, **bound(option, held, partial(_set, columns, option)))
+        _role(columns, names, "cluster", "Clusters: rows that belong together")
+        if columns.cluster:
+            choice(
+                "Judge",
+                "per_cluster",
+                _PER_CLUSTER,
+                columns.per_cluster,
+                partial(_set, columns, "per_cluster"),
+            )
+        _role(columns, names, "fold", "Cross-validation folds")
     if 1 < len(classes) <= _MOST_MAPPED and (columns.class_score or len(classes) > 2):
         _class_scores(columns, classes, names)
 
 
 def _words(names: Iterable[str], nothing: str = "(none)") -> dict[str | None, str]:
     return {None: nothing} | {name: name.strip() or "space" for name in names}
+
+
+def _set(columns: Columns, option: str, session: Session, value: Any) -> Session:
+    return loading.set_columns(session, columns, **{option: value})
 
 
 def _turn(name: str, session: Session, how: str | None) -> Session:

@@ -47,15 +47,21 @@ function start() {
     clearTimeout(shell.stepping);
     shell.stepping = setTimeout(() => box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true })), 300);
   }, true);
+
+  // After a lost connection Streamlit may have started anew, and must hear of this tab at once.
+  const app = document.querySelector("[data-testid=stApp]");
+  new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && shell.introduce(Date.now()))
+    .observe(app, { attributeFilter: ["data-test-connection-state"] });
   return shell;
 }
 
 export default function ({ data, setStateValue }) {
   const shell = (window.evalcoreShell ??= start());
+  shell.introduce = (asked) => setStateValue("tab", { ticket: sessionStorage.getItem(TICKET), copy: shell.copy, asked });
   if (shell.run === data.run) return;
   if (shell.run !== shell.sentIn) shell.sentAt = null;
   shell.run = data.run;
   if (data.ticket) sessionStorage.setItem(TICKET, data.ticket);
   if (data.ticket) shell.copy = false;
-  else setStateValue("tab", { ticket: sessionStorage.getItem(TICKET), copy: shell.copy, asked: data.run });
+  else shell.introduce(data.run);
 }

@@ -14,7 +14,7 @@ from evalcore.report.blocks import chart, plain
 from evalcore.report.sections import guide, threshold
 from evalcore.report.sections.wording import chosen_how
 from evalcore.report.writers.plain import escaped
-from evalcore.session import deciding, loading
+from evalcore.session import deciding, loading, roles
 from evalcore.session.state import Session
 from pages.ui import draw
 from pages.ui.number_box import percent_box
@@ -27,13 +27,21 @@ def freeze_button(session: Session) -> None:
         label = "Freeze again" if session.view.frozen else "Freeze and test"
         told = "Fix this threshold, and reveal how it does on the test rows."
         button(label, deciding.freeze, type="primary", help=told)
-    for split in loading.splits_on_offer(session)[:1]:
+    for split in loading.on_offer(session, "split")[:1]:
         told = (
             f"Column {phrasing.quoted(split)} marks rows for testing. Until it is used, the "
             "threshold is chosen and judged on all rows."
         )
         use = partial(loading.set_options, split=split)
         button("Hold the test rows out", use, type="primary", help=escaped(told))
+
+
+def offers(session: Session) -> None:
+    """A repeated id or a fold column, right under the finding that speaks of it."""
+    with draw.line():
+        for role in ("cluster", "fold"):
+            for column in loading.on_offer(session, role)[:2]:
+                button(f"Use {phrasing.quoted(column)} as {role}s", roles.assign, role, [column])
 
 
 def test_verdict(session: Session, name: str) -> None:

@@ -10,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from evalcore import phrasing
 from evalcore.errors import InputError, Question
 from evalcore.evaluation import input_rows
-from evalcore.reading.roles.resolve import proposals
+from evalcore.reading.roles.proposals import proposals
 from evalcore.reading.table import Table
 from evalcore.report.blocks import Grid, Text
 from evalcore.report.sections import provenance
@@ -23,7 +23,13 @@ from pages.ui import draw
 from pages.ui.roles_form import reading_form
 from pages.ui.state import Change, apply, button, callback
 
-_PROPOSED = {"split": "to split validation and test", "weight": "as weights", "count": "as counts"}
+_PROPOSED = {
+    "split": "to split validation and test",
+    "weight": "as weights",
+    "count": "as counts",
+    "cluster": "as clusters",
+    "fold": "as folds",
+}
 SHAPES = Grid(
     ["Your model gives", "The file has columns like"],
     [

@@ -52,10 +52,11 @@ class Plot:
             style.mark([], [], "Threshold", 0) | {"mode": "markers+text", "cliponaxis": False},
         ]
         xaxis, yaxis = (
-            own | {"title": {"text": title, "standoff": 4, "font": {"size": 12}}}
+            own
+            | {"automargin": False, "title": {"text": title, "standoff": 4, "font": {"size": 12}}}
             for own, title in ((self.xaxis, self.x), (self.yaxis, self.y))
         )
-        frame: dict[str, Any] = {"margin": {"l": 48, "r": 10, "t": 8, "b": 36}, "hoverdistance": -1}
+        frame: dict[str, Any] = {"margin": {"l": 50, "r": 10, "t": 8, "b": 38}, "hoverdistance": -1}
         drawn = style.figure(
             traces, "", "", xaxis=xaxis, yaxis=yaxis, annotations=notes, showlegend=False, **frame
         )

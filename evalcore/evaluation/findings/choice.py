@@ -6,6 +6,7 @@ from evalcore import phrasing
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.evaluation.evaluation import Evaluation, Policies
+from evalcore.evaluation.folds import folds
 from evalcore.findings import Finding
 
 
@@ -35,7 +36,9 @@ def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
             yield Finding(
                 "guarantee_assumption",
                 "The guarantee assumes that new data is drawn like this data. It is about the "
-                "long-run rate: one finite test set can still fall short by chance.",
+                "long-run rate: one finite test set can still fall short by chance."
+                + " With clusters it is approximate."
+                * analysis.sweep.clustered,
                 "threshold",
                 "note",
             )
@@ -73,10 +76,22 @@ def _same_data(evaluation: Evaluation, analysis: ScoreAnalysis, goal: Goal, of: 
     size = (
         f": resampling the choice says that it flatters {phrasing.listed(gaps)}"
         if gaps
-        else (", though only slightly" if stability else "")
+        else ", though only slightly" * bool(stability and not goal.objective.counts_rows)
     )
-    rates = [c for c in goal.constraints if c.metric.among not in ("", "rows")]
+    reached = evaluation.point(evaluation.choosing, analysis.name).estimates
+    # A target that is met with room to spare is in no such danger.
+    rates = [
+        c
+        for c in goal.constraints
+        if c.metric.among not in ("", "rows")
+        and (reached[c.metric.name].p_against(c.bound) or 0) > 0.5
+    ]
     risk = " Without a guarantee, new data misses such a target about half the time."
+    if (crossed := folds(evaluation)) and crossed.pooled:
+        message = (
+            f"{of}The threshold was chosen on all the folds, so go by the cross-validated result."
+        )
+        return Finding("chosen_on_same_data", message, "threshold", "note", analysis.name)
     return Finding(
         "chosen_on_same_data",
         f"{of}Chosen and scored on the same rows, so these numbers are optimistic{size}."
@@ -93,7 +108,7 @@ def _of_saved(evaluation: Evaluation) -> Iterator[Finding]:
     then, now = saved.settings, evaluation.dataset.columns
     lost = [
         f"the {role} column {phrasing.quoted(getattr(then, role))}"
-        for role in ("weight", "count")
+        for role in ("weight", "count", "cluster")
         if getattr(then, role) and not getattr(now, role)
     ]
     if then.stakes.costed and not evaluation.settings.costed:

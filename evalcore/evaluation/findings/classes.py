@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from evalcore import phrasing
-from evalcore.analysis.intervals import Estimates, Results, stands_apart
+from evalcore.analysis.intervals import Estimates, Results
+from evalcore.evaluation.findings.scores import too_good
 from evalcore.findings import Finding, Topic
 from evalcore.phrasing import names, number, quoted
 from evalcore.predictions import Classifier
@@ -53,6 +54,11 @@ def of_classes(results: Results, classifier: Classifier, named: str | None) -> I
             "one_class", "The truth holds a single class, so ranking metrics are undefined."
         )
     yield from of_baseline(results.overall, named, "classes")
+    accuracy = results.overall["accuracy"]
+    if accuracy.value >= 0.999 and (accuracy.low or 0) >= 0.99 and len(classes) - len(absent) > 1:
+        yield too_good(
+            f"{quoted(named) if named else 'The model'} has an accuracy of {number(accuracy.value)}"
+        )
     weighted = results.averages["weighted"]["f1"].value
     total = sum(own["support"].value for own in classes.values())
     hidden = {
@@ -60,7 +66,7 @@ def of_classes(results: Results, classifier: Classifier, named: str | None) -> I
         for name, own in classes.items()
         if 0 < own["support"].value < total / len(classes)
         and own["f1"].value < weighted - 0.2
-        and stands_apart(own["f1"], weighted, len(classes))
+        and (own["f1"].p_against(weighted) or 0) < 0.05 / len(classes)
     }
     if hidden:
         worst = sorted(hidden, key=lambda name: hidden[name]["f1"].high or 1)

@@ -8,6 +8,7 @@ from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.choice import of_choice
 from evalcore.evaluation.findings.scores import of_bins, of_values
+from evalcore.evaluation.findings.verdicts import of_verdicts
 from evalcore.findings import Finding, about
 
 _MOST_OF_A_KIND = 6
@@ -33,7 +34,7 @@ def _all(evaluation: Evaluation) -> list[Finding]:
         edges = next(iter(bins.values()), None) if is_confidence else bins.get(name)
         if edges:
             noted += about(name, of_bins(evaluation.point(evaluation.choosing, name), edges))
-    return [*noted, *of_choice(evaluation)]
+    return [*noted, *of_choice(evaluation), *of_verdicts(evaluation)]
 
 
 def _trimmed(noted: Iterable[Finding]) -> list[Finding]:

@@ -58,28 +58,26 @@ def _of_ranking(analysis: ScoreAnalysis) -> Iterator[Finding]:
         return
     name = quoted(analysis.name)
     if auc.value < 0.5 - 1e-12:
+        sure = (
+            "ranks the wrong way round"
+            if auc.excludes(0.5)
+            else "ranks no better than chance, or the wrong way round"
+        )
         yield Finding(
             "auc_below_half",
-            f"{name} ranks the wrong way round (ROC AUC {number(auc.value)}). Check the positive "
-            "class, and whether low values mean positive. Nothing was flipped.",
+            f"{name} {sure} (ROC AUC {number(auc.value)}). Check the positive class, and whether "
+            "low values mean positive. Nothing was flipped.",
         )
-    fewest = min(
-        side.total**2 / float(side.squares_at_least(-np.inf)) for side in analysis.sweep.sides
+    if auc.value >= 0.999 and (auc.low or 0) >= 0.98:
+        yield too_good(f"{name} has a ROC AUC of {number(auc.value)}")
+
+
+def too_good(fact: str) -> Finding:
+    return Finding(
+        "possible_leakage",
+        f"{fact}, which real problems rarely allow. Check for leakage: were these rows, or near "
+        "copies, among the training rows, or does a feature give the answer away?",
     )
-    if auc.low is not None and auc.low == auc.high:
-        yield Finding(
-            "narrow_auc_interval",
-            f"DeLong's interval for the ROC AUC of {name} has no width here, which does not make "
-            "it certain.",
-            "ranking",
-        )
-    elif fewest < 50 and max(auc.value, 1 - auc.value) >= 0.85:
-        yield Finding(
-            "narrow_auc_interval",
-            f"With only {fewest:.0f} rows in a class and so high a ROC AUC, DeLong's interval for "
-            f"{name} is too narrow.",
-            "ranking",
-        )
 
 
 def _of_scores(analysis: ScoreAnalysis) -> Iterator[Finding]:

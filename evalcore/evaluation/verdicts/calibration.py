@@ -1,42 +1,92 @@
 """Whether probabilities can be believed, and where acting on them pays."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
+from scipy.special import logit
 
+from evalcore.analysis.calibration import binned
 from evalcore.analysis.intervals import Estimate
 from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.caching import cached
 
+_SHARE, _LARGE = 0.05 / 3, 0.1
 Fault = Literal["high", "low", "extreme", "timid", "backwards"]
 
 
 @dataclass(frozen=True)
+class Bend:
+    """Rows whose share of positives is not what their probabilities say."""
+
+    said: float
+    happened: float
+    mass: float
+
+
+@dataclass(frozen=True)
 class CalibrationVerdict:
-    outcome: Literal["one_outcome", "off", "no_slope", "too_few", "sound"]
+    outcome: Literal["one_outcome", "off", "slight", "hinted", "no_slope", "too_few", "sound"]
     said: float  # the mean probability
     happened: float  # the share of positives
     slope: Estimate
-    faults: dict[Fault, bool]  # each, and whether it is slight
+    faults: tuple[Fault, ...] = ()
+    bend: Bend | None = None
 
 
+@cached()
 def calibration_verdict(analysis: ScoreAnalysis) -> CalibrationVerdict:
-    bins = analysis.reliability[0]
+    """Three checks share the 5%: the intercept, the slope, and every bin by itself. A fault counts
+    only if it is both clear and large enough to matter."""
+    bins = analysis.reliability
     said, seen = (float(np.average(v, weights=bins.mass)) for v in (bins.predicted, bins.observed))
     intercept, slope = (analysis.calibration[f"calibration_{n}"] for n in ("intercept", "slope"))
-    faults: dict[Fault, bool] = {}
-    if intercept.excludes(0):
-        faults["high" if intercept.value < 0 else "low"] = abs(intercept.value) < 0.1
-    if slope.excludes(1):
-        shape: Fault = "backwards" if slope.value < 0 else "extreme" if slope.value < 1 else "timid"
-        faults[shape] = abs(slope.value - 1) < 0.1
-    evidence = said, seen, slope, faults
+    evidence = said, seen, slope
     if not intercept.defined:
         return CalibrationVerdict("one_outcome", *evidence)
-    if faults or not slope.defined:
-        return CalibrationVerdict("off" if faults else "no_slope", *evidence)
-    vague = intercept.low is None or intercept.high is None or intercept.high - intercept.low > 1
+    shape: Fault = "backwards" if slope.value < 0 else "extreme" if slope.value < 1 else "timid"
+    level: Fault = "high" if intercept.value < 0 else "low"
+    checks = {level: (intercept, 0), shape: (slope, 1)}
+    hinted = tuple(fault for fault, (own, ideal) in checks.items() if own.excludes(ideal))
+    clear = tuple(f for f in hinted if (checks[f][0].p_against(checks[f][1]) or 0) < _SHARE)
+    large = tuple(f for f in clear if abs(checks[f][0].value - checks[f][1]) >= _LARGE)
+    bend, any_bin = _worst_bin(analysis, min(seen, 1 - seen))
+    if large or bend:
+        return CalibrationVerdict("off", *evidence, large, bend)
+    if clear or any_bin:
+        return CalibrationVerdict("slight", *evidence, clear)
+    if hinted:
+        return CalibrationVerdict("hinted", *evidence, hinted)
+    if not slope.defined:
+        return CalibrationVerdict("no_slope", *evidence)
+    widths = [
+        np.inf if e.low is None or e.high is None else e.high - e.low for e in (intercept, slope)
+    ]
+    vague = max(widths) > 0.7 or analysis.calibration["ece"].value > 0.05
     return CalibrationVerdict("too_few" if vague else "sound", *evidence)
+
+
+def _worst_bin(analysis: ScoreAnalysis, rarity: float) -> tuple[Bend | None, bool]:
+    """Among tenths of the rows and tenths of the scale; and whether any bin is clearly off."""
+    both = analysis.reliability, binned(analysis.sweep, np.arange(1, 10) / 10)
+    said, seen, cases, mass = (
+        np.concatenate([getattr(bins, name) for bins in both])
+        for name in ("predicted", "observed", "cases", "mass")
+    )
+    said, gap = said.clip(1e-9, 1 - 1e-9), np.abs(seen - said)
+    # The likelihood ratio, half a case nearer, holds where a bin expects under one positive.
+    near = (said + np.sign(seen - said) * np.maximum(gap - 0.5 / cases, 0)).clip(1e-12, 1 - 1e-12)
+    surprise = (
+        2 * cases * (near * np.log(near / said) + (1 - near) * np.log((1 - near) / (1 - said)))
+    )
+    clear = surprise > NormalDist().inv_cdf(_SHARE / 2 / len(said)) ** 2
+    large = (
+        clear & (np.abs(logit(seen) - logit(said)) >= 2 * _LARGE) & (gap >= min(0.02, rarity / 4))
+    )
+    worst = int(np.where(large, gap, 0).argmax())
+    bend = Bend(float(said[worst]), float(seen[worst]), float(mass[worst]))
+    return bend if large.any() else None, bool(clear.any())
 
 
 def useful_thresholds(analysis: ScoreAnalysis) -> tuple[float, float] | None:

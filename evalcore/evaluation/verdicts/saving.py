@@ -1,22 +1,36 @@
 """What a policy saves, against doing without the model."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from evalcore.analysis.sweep import NOBODY
+from evalcore.evaluation.checks import constraints_of
 from evalcore.policy.operating_point import OperatingPoint
 
 
 @dataclass(frozen=True)
 class Saving:
     cost: float
-    nobody: float  # the cost of flagging nobody
-    everybody: float
+    baseline: Literal["nobody", "everybody"]  # who is flagged without the model
+    baseline_cost: float
+    barred: bool  # the other extreme would be cheaper, but a constraint rules it out
 
     @property
     def amount(self) -> float:
-        return min(self.nobody, self.everybody) - self.cost
+        return self.baseline_cost - self.cost
 
 
-def saving(point: OperatingPoint) -> Saving:
-    return Saving(*(float(point.tally.at(t).cost) for t in (point.policy.cut, NOBODY, -math.inf)))
+def saving(point: OperatingPoint, rules: Iterable[str], set_for: float) -> Saving:
+    scale = point.analysis.sweep.total / set_for
+    limits = [c.scaled(scale) for c in constraints_of(rules, point) if c.metric.parts]
+    nobody, everybody = point.tally.at(NOBODY), point.tally.at(-math.inf)
+    allowed = [end for end in (nobody, everybody) if all(c.holds(c.metric.of(end)) for c in limits)]
+    baseline = min(allowed, key=lambda end: end.cost, default=nobody)
+    return Saving(
+        point.estimates["cost"].value,
+        "nobody" if baseline is nobody else "everybody",
+        float(baseline.cost),
+        bool(baseline.cost > min(nobody.cost, everybody.cost)),
+    )

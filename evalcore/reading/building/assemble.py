@@ -9,7 +9,7 @@ from evalcore.errors import InputError
 from evalcore.findings import Finding
 from evalcore.options import Columns
 from evalcore.predictions import Array, Predictions, Weights
-from evalcore.reading.building import models
+from evalcore.reading.building import clusters, models
 from evalcore.reading.building.truth import (
     Classes,
     LabelSets,
@@ -33,6 +33,14 @@ class Assembled:
     rows_dropped: int
     class_counts: dict[str, int]
     findings: tuple[Finding, ...]
+    merged_by: str | None = None  # the cluster column, if each row here is a whole cluster
+
+    def find(self, column: str) -> str:
+        """A column that has a value for each row of the predictions."""
+        column = self.table.find(column)
+        if self.merged_by:
+            clusters.require_alike(self.table, self.merged_by, column)
+        return column
 
     def positions(self, rows: Array) -> Array:
         """Where rows of the predictions are in the table."""
@@ -85,14 +93,20 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
     rows_dropped = int(dropped.sum() if weights.count is None else weights.count[dropped].sum())
     missing = {name: np.flatnonzero(gap) for name, gap in gaps.items()}
     findings = truth.findings + _dropped(table, missing, dropped, rows_dropped)
+    class_counts = _class_counts(truth, usable, weights)
+    if columns.per_cluster:
+        predictions, first, told = clusters.one_row_each(predictions, columns.per_cluster)
+        kept, findings = first if kept is None else kept[first], findings + told
+        class_counts = _counts_of_clusters(predictions, class_counts)
     return Assembled(
         predictions,
         table,
         kept,
         missing,
         rows_dropped,
-        _class_counts(truth, usable, weights),
+        class_counts,
         findings,
+        columns.per_cluster and columns.cluster,
     )
 
 
@@ -121,7 +135,9 @@ def _weights(table: Table, columns: Columns, usable: Array) -> Weights:
                 "but a count is a whole number of cases. Fix the cell, or use the column as "
                 "weights.",
             )
-    weights = Weights(weight, count)
+    weights = Weights(
+        weight, count, clusters.cluster_codes(table, columns.cluster) if columns.cluster else None
+    )
     if weights.mass is not None and not weights.mass[usable].any():
         raise InputError(
             f"Column {phrasing.quoted(columns.weight or columns.count)} is 0 in every usable row. "
@@ -154,6 +170,20 @@ def _class_counts(truth: Classes | LabelSets, usable: Array, weights: Weights) -
         return {n: int(np.bincount(p[usable], count, 2)[1]) for n, p in truth.present.items()}
     totals = np.bincount(truth.actual[usable], count, len(truth.names))
     return {name: int(total) for name, total in zip(truth.names, totals, strict=True) if total}
+
+
+def _counts_of_clusters(predictions: Predictions, of_rows: dict[str, int]) -> dict[str, int]:
+    if predictions.classifiers:
+        model = predictions.classifiers[0]
+        sizes = np.bincount(model.actual, minlength=len(model.classes)).tolist()
+        return {name: size for name, size in zip(model.classes, sizes, strict=True) if size}
+    counts = {d.positive: int(d.actual.sum()) for d in predictions.detectors}
+    if len(counts) > 1:
+        return counts
+    others = [name for name in of_rows if name not in counts]
+    return {
+        others[0] if len(others) == 1 else "other": predictions.length - sum(counts.values())
+    } | counts
 
 
 def _preds_as_class_scores(columns: Columns) -> Columns:

@@ -59,9 +59,13 @@ def segments(table: Table, column: str, weights: Weights) -> Grouping:
         ]
         codes = np.where(np.isnan(values), len(names), np.searchsorted(edges, values, "right"))
         return Grouping(column, (*names, MISSING), codes)
+    return by_value(table, column, weights, among_words=bool(len(unreadable)))
+
+
+def by_value(table: Table, column: str, weights: Weights, among_words: bool = False) -> Grouping:
     groups = labels(table, column)
     # Among words, NA may be North America and None a real answer; among numbers they are gaps.
-    gaps = CELLS["missing_label"] - ({"na", "none"} if len(unreadable) else set())
+    gaps = CELLS["missing_label"] - ({"na", "none"} if among_words else set())
     keys = {
         name: key for key, name in zip(groups.keys, groups.names, strict=True) if key not in gaps
     }

@@ -37,7 +37,7 @@ def reduce(source: Remote, settings: Settings) -> Reduced:
 
     head, frame = source.head, source.frame
     columns = resolve_columns(head, settings.columns)
-    by = [head.find(settings.by)] if settings.by else []
+    by = [head.find(name) for name in (*settings.by, columns.fold) if name]
     costs = [head.find(c) for c in (settings.cost_fp, settings.cost_fn) if isinstance(c, str)]
     large = collected(frame.select(nw.len()))[0][0].as_py() > MOST_GROUPS
     findings: tuple[Finding, ...] = ()
@@ -47,7 +47,15 @@ def reduce(source: Remote, settings: Settings) -> Reduced:
         frame, columns, findings = _without_class_scores(frame, columns)
     scores = [c for c in columns.outputs if c not in columns.pred] if large else []
     averaged = [c for c in dict.fromkeys([columns.weight, *costs]) if c and large]
-    wanted = [*columns.truth, *columns.outputs, columns.split, columns.weight, *by, *costs]
+    wanted = [
+        *columns.truth,
+        *columns.outputs,
+        columns.split,
+        columns.weight,
+        columns.cluster,
+        *by,
+        *costs,
+    ]
     keys = {c: nw.col(c) for c in wanted if c and c not in (*scores, *averaged)}
     keys |= {f"{column} size": _size(column) for column in averaged}
     cuts = [0.0, 0.5, *(t for _, t in settings.threshold), settings.min_confidence or 0.0]
@@ -115,6 +123,11 @@ def _check_reducible(head: Table, columns: Columns, by: list[str]) -> None:
         raise InputError(
             "Several labels in a row can't be reduced to counts. Evaluate one label at a time, "
             "with its own truth and score column."
+        )
+    if columns.cluster:
+        raise InputError(
+            "At this size, reduce each cluster to one row in your query, or take a sample of "
+            "clusters."
         )
     if columns.of_other_class:
         raise InputError("At this size, work out the positive class's probability in your query.")
@@ -202,4 +215,4 @@ def _counted(
 
 def counted_by(settings: Settings) -> set[str]:
     """The columns that an engine must group by, besides those with a role."""
-    return {c for c in (settings.by, settings.cost_fp, settings.cost_fn) if isinstance(c, str)}
+    return {c for c in (*settings.by, settings.cost_fp, settings.cost_fn) if isinstance(c, str)}

@@ -20,7 +20,7 @@ _MEASURED = re.compile(r"\w/[dmµμ]?l\b", re.I)  # a concentration under 1 g/l 
 
 def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str, str]) -> Columns:
     """`classes` has the truth's classes, from key to name."""
-    taken = {*given.truth, given.weight, given.count, given.split, given.confidence_column}
+    taken = {*given.truth, *given.aside, given.confidence_column}
     free = [c for c in columns.values() if c.name not in taken]
     preds = _predictions(free, set(classes))
     numeric = [c for c in free if c.numeric and (c not in preds or c.scored)]

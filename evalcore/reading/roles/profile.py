@@ -9,7 +9,7 @@ from evalcore import phrasing
 from evalcore.predictions import Array
 from evalcore.reading.cells import numbers, vocabulary
 from evalcore.reading.cells.labels import Labels, labels
-from evalcore.reading.table import Table
+from evalcore.reading.table import Table, is_text
 
 _SAMPLE_CELLS = 2_000_000
 
@@ -52,6 +52,16 @@ class Profile:
     def numeric(self) -> bool:
         """A few bad cells don't change what a column is; they get their own error later."""
         return len(self.present) > len(self._parsed[1])
+
+    @cached_property
+    def prose(self) -> bool:
+        """Long free text, which has no role and would be slow to look into."""
+        cells = self.sample.cells[self.name]
+        if not is_text(cells):
+            return False
+        head = [cell for cell in cells[:200].to_pylist() if cell]
+        wordy = sum(len(cell) > 80 and any(map(str.isalpha, cell[7:40:3])) for cell in head)
+        return wordy > len(head) / 2 and len(set(head)) > 0.9 * len(head) > 25
 
     @cached_property
     def fractional(self) -> bool:

@@ -16,6 +16,7 @@ from evalcore.reading.roles.class_columns import families
 from evalcore.reading.roles.confidence import confidence_findings
 from evalcore.reading.roles.output_columns import find_outputs
 from evalcore.reading.roles.profile import Profile, profiles
+from evalcore.reading.roles.proposals import proposal_findings
 from evalcore.reading.roles.truth_columns import find_truth, is_prediction
 from evalcore.reading.table import Table
 
@@ -71,34 +72,9 @@ def spelled_as_in(table: Table, given: Columns) -> Columns:
         weight=one(given.weight),
         count=one(given.count),
         split=one(given.split),
+        cluster=one(given.cluster),
+        fold=one(given.fold),
     )
-
-
-def proposals(table: Table, columns: Columns) -> list[Answer]:
-    """Split, weight and count columns that seem to be there. They are never applied unasked."""
-    used = {*columns.truth, *columns.outputs, columns.weight, columns.count, columns.split}
-    answers = []
-    for column in profiles(table).values():
-        if column.name in used or (column.numeric and column.present.min() < 0):
-            continue
-        if column.numeric and "weight" in column.meanings and not columns.weight:
-            answers.append(Answer(column.name, "may hold sample weights", {"weight": column.name}))
-        elif (
-            column.numeric
-            and "count" in column.meanings
-            and not (columns.count or column.fractional)
-        ):
-            answers.append(
-                Answer(column.name, "may count the cases in each row", {"count": column.name})
-            )
-        elif not column.numeric and not columns.split and _marks_splits(column.classes):
-            answers.append(Answer(column.name, "marks rows for testing", {"split": column.name}))
-    return answers
-
-
-def _marks_splits(keys: set[str]) -> bool:
-    cells = vocabulary.CELLS
-    return bool(keys & cells["test"] and keys & (cells["validation"] | cells["training"]))
 
 
 def role_findings(table: Table, given: Columns, columns: Columns) -> list[Finding]:
@@ -120,12 +96,7 @@ def role_findings(table: Table, given: Columns, columns: Columns) -> list[Findin
             "evaluate it too."
         )
         findings.append(Finding("columns_unused", message, level="note"))
-    for answer in proposals(table, columns):
-        message = f"Column {phrasing.quoted(answer.label)} {answer.evidence}, and is not applied."
-        if "split" in answer.options:
-            message += " Until it is, the threshold is chosen and judged on all rows."
-        findings.append(Finding("column_proposed", message, level="note"))
-    return findings
+    return [*findings, *proposal_findings(table, columns)]
 
 
 def _scores_beside(
@@ -195,6 +166,8 @@ def _check_combination(columns: Columns) -> None:
             f"Column {phrasing.names(clash)} can't be both the truth and the model's output. "
             "Choose another column."
         )
+    if columns.per_cluster and not columns.cluster:
+        raise InputError("Say which column names each row's cluster.", "--cluster COLUMN")
     if set(columns.lower_is_positive) & set(columns.of_other_class):
         raise InputError("A score can be turned round in one way only. Keep one of the two.")
     if columns.score and columns.class_score:

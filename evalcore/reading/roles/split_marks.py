@@ -29,26 +29,20 @@ def with_split_names(table: Table, columns: Columns) -> Columns:
             )
         return names[key_of(value)]
 
-    def usual(kind: str) -> str | None:
+    def usual(kind: str) -> list[str]:
         marks = [name for key, name in names.items() if key in CELLS[kind]]
-        return marks[0] if len(marks) == 1 else None
+        return marks if len(marks) == 1 else []
 
-    choose_on = spelled(columns.choose_on) if columns.choose_on else usual("validation")
-    test_on = (
-        spelled(columns.test_on)
-        if columns.test_on
-        else None
-        if columns.choose_on
-        else usual("test")
-    )
-    if choose_on is None:
+    choose_on = list(map(spelled, columns.choose_on)) or usual("validation")
+    test_on = list(map(spelled, columns.test_on)) or ([] if columns.choose_on else usual("test"))
+    if not choose_on:
         test_on = test_on or usual("test")
         answers = [
             Answer(
                 name, phrasing.counted(raw.total(), "row"), {"choose_on": name, "test_on": test_on}
             )
             for name, raw in zip(column.names, column.spellings, strict=True)
-            if name != test_on
+            if name not in test_on
         ]
         raise Question(
             f"On which rows of {phrasing.quoted(columns.split)} is the threshold chosen?",
@@ -56,7 +50,7 @@ def with_split_names(table: Table, columns: Columns) -> Columns:
             answers[:40],
             columns,
         )
-    if choose_on == test_on:
+    if set(choose_on) & set(test_on):
         raise InputError(
             "The rows for choosing and for testing must differ, or the test proves nothing."
         )

@@ -14,7 +14,7 @@ from evalcore.reading.roles.profile import Profile, is_cut_of, sum_to_one
 
 
 def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
-    taken = {*given.outputs, *given.lower_is_positive, given.weight, given.count, given.split}
+    taken = {*given.outputs, *given.lower_is_positive, *given.aside}
     free = [c for c in columns.values() if c.name not in taken and not c.bystander]
     named = [c for c in free if "truth" in c.meanings and not _is_output(c)]
     labelled = [c for c in free if not c.fractional and not _is_output(c) and c.labels.keys]

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.report.blocks import Section
 
 Build = Callable[[Evaluation], Section | None]
+Built = TypeVar("Built", bound=Build)
 APPENDIX = 100  # sections from this place on are left out of a terminal and a notebook
 
 
@@ -21,10 +23,10 @@ class Entry:
 ENTRIES: list[Entry] = []
 
 
-def section(place: int, topic: str | None = None) -> Callable[[Build], Build]:
+def section(place: int, topic: str | None = None) -> Callable[[Built], Built]:
     """Put a section in every report, or in those of the tasks that have this topic."""
 
-    def register(build: Build) -> Build:
+    def register(build: Built) -> Built:
         ENTRIES.append(Entry(place, topic, build))
         return build
 

@@ -3,9 +3,10 @@
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.findings.verdicts import calibration_faults, faults_told
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.calibration import calibration_verdict, useful_thresholds
-from evalcore.phrasing import number, percent, quoted
+from evalcore.phrasing import percent, quoted
 from evalcore.report.blocks import (
     Block,
     Chart,
@@ -20,20 +21,16 @@ from evalcore.report.sections import section, titled
 
 _MOST_DRAWN = 3
 _BRIEF = ("brier", "calibration_intercept", "calibration_slope", "ece")
-_FAULTS = {
-    "high": "too high overall",
-    "low": "too low overall",
-    "extreme": "too extreme (slope {})",
-    "timid": "too timid (slope {})",
-    "backwards": "the wrong way round (slope {})",
-}
 _VERDICTS = {
-    "one_outcome": "With a single outcome the probabilities can't be judged:",
-    "off": "The probabilities are {faults}:",
-    "no_slope": "The probabilities' slope can't be judged, because {reason};",
-    "too_few": "The probabilities show no clear miscalibration, though so few rows could hide "
-    "a lot:",
-    "sound": "The probabilities show no clear miscalibration:",
+    "one_outcome": "With a single outcome the probabilities can't be judged.",
+    "slight": "The probabilities are measurably {faults}, but by too little to matter.",
+    "hinted": (
+        "The probabilities may be {faults}, though chance can explain that among the three checks "
+        "made."
+    ),
+    "no_slope": "The probabilities' slope can't be judged, because {reason}.",
+    "too_few": "These rows are too few to tell whether the probabilities can be believed.",
+    "sound": "The probabilities show no clear miscalibration.",
 }
 
 
@@ -54,14 +51,17 @@ def believable(evaluation: Evaluation) -> Section:
 
 def verdict(subset: Subset, name: str) -> Text:
     judged = calibration_verdict(subset.analyses[name])
-    faults = " and ".join(
-        "slightly " * slight + _FAULTS[fault].format(number(judged.slope.value))
-        for fault, slight in judged.faults.items()
-    )
+    if judged.outcome == "off":
+        lead = calibration_faults(judged)
+    else:
+        lead = _VERDICTS[judged.outcome].format(
+            faults=faults_told(judged) or "off in places", reason=judged.slope.reason
+        )
     outcome = "of the answers are right" if name in subset.classifiers else "are positive"
-    lead = _VERDICTS[judged.outcome].format(faults=faults, reason=judged.slope.reason)
-    facts = f"they average {percent(judged.said)}, and {percent(judged.happened)} {outcome}"
-    return Text(f"{lead} {facts}.", "lead")
+    return Text(
+        f"{lead} They average {percent(judged.said)}, and {percent(judged.happened)} {outcome}.",
+        "lead",
+    )
 
 
 def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
@@ -75,8 +75,10 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
     if not top_score:
         cut, useful = evaluation.choices[name].policy.cut, useful_thresholds(analysis)
         charts.append(Chart("Decision curve", lambda: probabilities.net_benefit(analysis, cut)))
-        remarks += " On the decision curve, the model " + (
-            "beats flagging everybody and nobody for thresholds from {:g} to {:g}.".format(*useful)
+        remarks += " On the decision curve for these rows, the model " + (
+            "beats flagging everybody and nobody longest for thresholds from {:g} to {:g}.".format(
+                *useful
+            )
             if useful
             else "never beats both flagging everybody and flagging nobody."
         )

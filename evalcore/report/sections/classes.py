@@ -93,7 +93,7 @@ def worst(evaluation: Evaluation, subset: Subset, model: str, most: int = 10) ->
     small = [names[name] for name, rows in support.items() if rows < SMALL_GROUP]
     macro = results.averages["macro"]["f1"].value
     return chart(
-        f"The {evaluation.class_noun[1]} that most surely fail",
+        f"The weakest {evaluation.class_noun[1]}",
         lambda: groups.dots_and_intervals(estimates, "F1", (macro, "macro F1"), small),
     )
 
@@ -127,7 +127,7 @@ def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
         return blocks
     means = metrics_across(
         "Average",
-        {name.capitalize(): mean for name, mean in results.averages.items()},
+        {name.capitalize().replace("_", ", "): mean for name, mean in results.averages.items()},
         _PER_CLASS[1:],
     )
     rows = [

@@ -5,9 +5,10 @@ from evalcore.analysis.intervals import Estimate
 from evalcore.analysis.metrics import METRICS
 from evalcore.evaluation.comparison import differences
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.findings.verdicts import who_suits_what
 from evalcore.evaluation.subset import Subset
-from evalcore.evaluation.verdicts.models import model_verdict
-from evalcore.phrasing import number, quoted
+from evalcore.evaluation.verdicts.models import Lead, model_verdict
+from evalcore.phrasing import quoted
 from evalcore.report.blocks import (
     Block,
     Grid,
@@ -20,7 +21,16 @@ from evalcore.report.blocks import (
 from evalcore.report.sections import section, titled
 from evalcore.report.sections.ranking import both_curves, marked
 
-_DIFFERENCES = ("roc_auc", "average_precision", "precision", "recall", "f1", "accuracy")
+_DIFFERENCES = (
+    "roc_auc",
+    "average_precision",
+    "brier",
+    "precision",
+    "recall",
+    "f1",
+    "accuracy",
+    "balanced_accuracy",
+)
 _TESTS = {"roc_auc": "DeLong", "accuracy": "McNemar"}
 
 
@@ -33,29 +43,78 @@ def models_section(evaluation: Evaluation) -> Section:
 
 def verdict(evaluation: Evaluation, subset: Subset) -> str:
     judged = model_verdict(evaluation, subset)
-    metric, test, best = METRICS[judged.metric].phrase, _TESTS[judged.metric], quoted(judged.leader)
     if judged.outcome == "backwards":
         return (
             f"The order of {phrasing.names(judged.named)} is the wrong way round, so no model is "
             "called better. If low values mean positive there, say so first."
         )
     if judged.outcome == "untestable":
-        return f"The difference in {metric} can't be tested on these rows."
-    if len(judged.gaps) > 1:
-        standing = "clearly ahead of every other model"
-        if judged.outcome == "level":
-            standing = f"with no clear difference from {phrasing.names(judged.named)}"
-        return f"{best} has the highest {metric}, {standing} ({test}'s test, Holm-adjusted)."
-    ((other, gap),) = judged.gaps.items()
-    p_value = phrasing.p_value(gap.p_value or 0)
-    facts = (
-        f"{number(gap.value)} (95%: {number(gap.low or 0)} to {number(gap.high or 0)}; "
-        f"{test}'s p {p_value if '<' in p_value else '= ' + p_value})"
+        return "The difference between the models can't be tested on these rows."
+    if judged.outcome == "split":
+        return who_suits_what(judged.leads)
+    lead, several = judged.leads[0], len(evaluation.models) > 2
+    best, rival, gaps = (
+        quoted(lead.leader),
+        quoted(lead.rival),
+        phrasing.listed(map(_gap, judged.leads)),
     )
-    if judged.outcome == "level":
-        between = f"between {best} and {quoted(other)}"
-        return f"No clear difference {between}: the gap in {metric} is {facts}."
-    return f"{best} is better than {quoted(other)}: its {metric} is higher by {facts}."
+    pair = f"{'the best two, ' * several}{best} and {rival}"
+    more = ""
+    if judged.more_rows < 1000 * subset.predictions.cases:
+        more = (
+            f" About {phrasing.roughly(judged.more_rows)} more rows would settle a gap of that "
+            "size."
+        )
+    told = {
+        "ahead": (
+            f"{best} is better than {'every other model' if several else rival}: it leads "
+            f"{'the next ' * several}{gaps}."
+        ),
+        "leaning": (
+            f"{best} leads {rival} {gaps}, but chance can explain that among all the comparisons "
+            f"made.{more}"
+        ),
+        "level": f"No clear difference between {pair}: the gap is at most {_most(judged.leads)}.",
+        "too_few": f"These rows can't tell {pair}{',' * several} apart: {best} leads {gaps}.{more}",
+    }[judged.outcome]
+    if judged.by_goal:
+        told = f"For {evaluation.goal}: {told}{_missed(evaluation, subset, lead.leader)}"
+    return told + "".join(
+        _otherwise(other, lead) for other in judged.others * (judged.outcome == "ahead")
+    )
+
+
+def _gap(lead: Lead) -> str:
+    metric, gap = METRICS[lead.metric], lead.gap
+    return (
+        f"by {metric.text(gap.value)} in {metric.phrase} (95%: "
+        f"{phrasing.span(gap.low or 0, gap.high or 0, metric.text)})"
+    )
+
+
+def _most(leads: tuple[Lead, ...]) -> str:
+    return phrasing.listed(
+        f"{METRICS[own.metric].text(own.gap.high or 0)} in {METRICS[own.metric].phrase}"
+        for own in leads
+    )
+
+
+def _otherwise(other: Lead, lead: Lead) -> str:
+    if other.leader == lead.leader or not other.gap.value:
+        return f" On {METRICS[other.metric].phrase} its lead is not clear."
+    return (
+        f" On {METRICS[other.metric].phrase}, {quoted(other.leader)} is ahead, though not clearly."
+    )
+
+
+def _missed(evaluation: Evaluation, subset: Subset, name: str) -> str:
+    checks = evaluation.checks if subset is evaluation.judged else []
+    missed = [
+        str(check.constraint) for check in checks if check.subject == name and not check.passed
+    ]
+    return f" But {quoted(name)} misses the target of {phrasing.listed(missed)} here." * bool(
+        missed
+    )
 
 
 def _untuned_note(evaluation: Evaluation) -> list[Block]:
@@ -76,9 +135,17 @@ def models(evaluation: Evaluation, subset: Subset, with_curves: bool = True) -> 
     blocks: list[Block] = [Text(verdict(evaluation, subset), "lead")]
     if with_curves and "one_class" in evaluation.topics:
         blocks += both_curves(marked(evaluation, subset, evaluation.models))
-    figures = {name: evaluation.headline(subset, name) for name in evaluation.models}
+    calibrated = {
+        n: a.calibration for n, a in subset.analyses.items() if n not in subset.classifiers
+    }
+    figures = {n: calibrated.get(n, {}) | evaluation.headline(subset, n) for n in evaluation.models}
     present = [m for m in _DIFFERENCES if any(m in gaps for gaps in pairs.values())]
-    tested = {m: f"{test} p" for m, test in _TESTS.items() if m in present}
+    present = [m for m in present if m != "balanced_accuracy" or "roc_auc" not in present]
+    tested = {
+        m: f"{METRICS[m].label if subset.clusters else test} p"
+        for m, test in _TESTS.items()
+        if m in present
+    }
     rows = [
         [
             " minus ".join(pair),

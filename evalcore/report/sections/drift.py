@@ -1,13 +1,15 @@
 """How the results and the scores compare with an earlier report's."""
 
+from dataclasses import replace
 from functools import partial
 
 from evalcore import phrasing
+from evalcore.analysis.metrics import METRICS
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.saved_report import SavedReport
-from evalcore.evaluation.verdicts.drift import drift_verdict
-from evalcore.report.blocks import Block, Section, Text, chart, heading_for, metrics_down
+from evalcore.evaluation.verdicts.drift import DriftVerdict, drift_verdict
+from evalcore.report.blocks import Block, Cell, Section, Text, chart, heading_for, metrics_down
 from evalcore.report.sections import section
 
 _THEN_AND_NOW = (
@@ -21,14 +23,15 @@ _THEN_AND_NOW = (
     "accuracy",
     "roc_auc",
     "average_precision",
-    "cost",
 )
 
 
 _MOVED = {
-    "steady": "look much the same",
-    "shifted": "have shifted somewhat",
-    "far": "have shifted a lot",
+    "steady": "The scores as a whole look much the same",
+    "shifted": "The scores have shifted somewhat",
+    "at_threshold": "Away from the threshold the scores have moved little",
+    "far": "The scores have shifted a lot",
+    "too_few": "There are too few rows to tell whether the scores have shifted",
 }
 
 
@@ -39,30 +42,62 @@ def then_and_now(evaluation: Evaluation) -> Section:
 
 
 def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
-    subset, names, averages = (
-        evaluation.judged,
-        evaluation.subjects,
-        (None, evaluation.headline_average),
-    )
+    subset, names = evaluation.judged, evaluation.subjects
     blocks: list[Block] = []
     for name in names[:20]:
-        then = {
-            m: e for (own, m, mean), e in saved.results.items() if own == name and mean in averages
-        }
-        now = evaluation.headline(subset, name)
+        then, now = (
+            saved.figures(name, evaluation.headline_average),
+            evaluation.headline(subset, name),
+        )
         columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
-        blocks += heading_for(name, names)
-        blocks.append(metrics_down(columns, [m for m in _THEN_AND_NOW if m in now], meanings=False))
+        grid = metrics_down(columns, [m for m in _THEN_AND_NOW if m in now], meanings=False)
+        rows = [*_facts(evaluation, saved, name), *grid.rows]
+        sizes = saved.judged_rows, subset.predictions.mass
+        if "cost" in then and "cost" in now:
+            costs = (
+                own["cost"].value / size * 1000
+                for own, size in zip((then, now), sizes, strict=True)
+            )
+            rows.append(["Cost per 1,000 rows", *map(evaluation.settings.stakes.money, costs)])
+        blocks += [*heading_for(name, names), replace(grid, rows=rows)]
         if name in saved.distributions and name in subset.analyses:
-            drift = drift_verdict(saved.distributions[name], subset.analyses[name])
-            index = phrasing.number(drift.index)
-            blocks += [
-                Text(f"The scores {_MOVED[drift.outcome]} (population stability index {index})."),
-                chart(
-                    "Scores, then and now",
-                    partial(probabilities.then_and_now, drift.then, drift.now),
-                ),
-            ]
+            acted = "coverage" if name in subset.classifiers else "flagged_share"
+            shares = then.get(acted), now.get(acted)
+            blocks += moved(
+                drift_verdict(saved.distributions[name], subset.analyses[name], sizes, shares),
+                acted,
+            )
     if evaluation.headline_average:
         blocks.append(Text("Precision, recall and F1 are macro averages.", "aside"))
     return blocks
+
+
+def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [
+        [
+            "Rows",
+            phrasing.amount(saved.judged_rows),
+            phrasing.amount(evaluation.judged.predictions.mass),
+        ]
+    ]
+    if name in saved.policies and name in evaluation.choices:
+        rows.append(
+            ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
+        )
+    if checks := [check for check in evaluation.checks if check.subject == name]:
+        then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
+        goal = phrasing.listed(str(check.asked) for check in checks)
+        rows.append([f"Goal: {goal}", then, "held" if all(c.passed for c in checks) else "missed"])
+    return rows
+
+
+def moved(drift: DriftVerdict, acted: str) -> list[Block]:
+    outcome = "at_threshold" if drift.acted and drift.outcome == "steady" else drift.outcome
+    told = f"{_MOVED[outcome]} (population stability index {phrasing.number(drift.index)})."
+    if drift.acted:
+        then, now = map(phrasing.percent, drift.acted)
+        told = f"The {METRICS[acted].phrase} has clearly changed, from {then} to {now}. {told}"
+    return [
+        Text(told),
+        chart("Scores, then and now", partial(probabilities.then_and_now, drift.then, drift.now)),
+    ]

@@ -68,6 +68,8 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
         "Confidence in the predicted class": columns.confidence_column,
         "Weights": columns.weight,
         "Counts": columns.count,
+        "Clusters": columns.cluster,
+        "Folds": columns.fold,
     }
     return rows + [[role, phrasing.quoted(name)] for role, name in others.items() if name]
 
@@ -98,6 +100,7 @@ def data(evaluation: Evaluation) -> Section:
             or "One sample; how it was held out is not stated.",
         ]
     )
+    rows.append(["Independence", independence(evaluation)])
     if evaluation.positive is not None:
         rows.append(["Averaging", "None: each figure is for the positive class."])
     if settings.costed:
@@ -111,3 +114,16 @@ def prices(stakes: Stakes) -> str:
         for cost in (stakes.cost_fp, stakes.cost_fn)
     )
     return f"A false alarm costs {alarm}, and a miss costs {miss}."
+
+
+def independence(evaluation: Evaluation) -> str:
+    column = evaluation.dataset.columns.cluster
+    if column is None:
+        return "Intervals, tests and guarantees take every row to be independent of the others."
+    clusters = phrasing.counted(
+        sum(subset.clusters or 0 for subset in evaluation.subsets), "cluster"
+    )
+    return (
+        f"Intervals, tests and guarantees take the {clusters} of {phrasing.quoted(column)} to be "
+        "independent, and not the rows within one."
+    )

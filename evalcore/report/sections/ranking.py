@@ -64,8 +64,14 @@ def marked(evaluation: Evaluation, subset: Subset, names: list[str]) -> curves.M
         if subset.analyses[name].has_scores and subset.analyses[name].sweep.has_both
     ]
     prevalence = evaluation.settings.prevalence
+    folds = list(evaluation.fold_rows.values())[:20] if subset is evaluation.choosing else []
     return [
-        curves.Curve(subset.analyses[name], evaluation.point(subset, name).marks, prevalence)
+        curves.Curve(
+            subset.analyses[name],
+            evaluation.point(subset, name).marks,
+            prevalence,
+            tuple(f.analyses[name] for f in folds if f.analyses[name].sweep.has_both),
+        )
         for name in drawable
     ]
 

@@ -5,17 +5,18 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.collect import findings
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.subset import Subset
-from evalcore.evaluation.verdicts.saving import saving
 from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
 from evalcore.report.blocks import Block, Grid, Notes, Section, Text, figure_cell
 from evalcore.report.sections import classes, comparison, provenance, section
+from evalcore.report.sections.folds import honest_result
 from evalcore.report.sections.wording import (
     at_prevalence,
     checked,
     chosen_how,
     looking_for,
     rows_of,
+    saved,
 )
 
 _DECISIVE_NOTES = ("guarantee_assumption", "column_proposed", "scores_binned")
@@ -55,7 +56,7 @@ def requirements(evaluation: Evaluation) -> Section:
     rows = [
         [
             phrasing.capital(str(g.constraint)),
-            g.subject,
+            g.subject + g.where,
             figure_cell(g.constraint.metric.name, g.estimate),
             "passed" if g.passed else "FAILED",
         ]
@@ -98,13 +99,9 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
         f"{counted(value['fp'], 'false alarm')}{cleared}."
     )
     told = [" ".join([counts, *checked(evaluation, name)])]
+    told += honest_result(evaluation, name)
     if point.stakes.costed:
-        saved = saving(point)
-        told.append(
-            f"{provenance.prices(point.stakes)} The errors cost {amount(saved.cost)}, against "
-            f"{amount(saved.nobody)} for flagging nobody and {amount(saved.everybody)} for "
-            f"flagging everybody{f': a saving of {amount(saved.amount)}' * (saved.amount > 0)}."
-        )
+        told.append(f"{provenance.prices(point.stakes)} {saved(evaluation, subset, name)}")
     if evaluation.settings.prevalence:
         told.append(at_prevalence(point, evaluation.settings.prevalence))
     return told
@@ -121,5 +118,8 @@ def _classes(evaluation: Evaluation) -> list[str]:
             f"{chosen_how(evaluation, model)}. It answers {coverage} of the {rows_of(subset)}, "
             f"with accuracy {accuracy}."
         )
-        sentences.append(" ".join([answers, *checked(evaluation, model)]))
+        sentences += [
+            " ".join([answers, *checked(evaluation, model)]),
+            *honest_result(evaluation, model),
+        ]
     return sentences

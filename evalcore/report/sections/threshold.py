@@ -19,12 +19,14 @@ from evalcore.report.blocks import (
     metrics_down,
 )
 from evalcore.report.sections import section
-from evalcore.report.sections.wording import at_prevalence, checked, chosen_how
+from evalcore.report.sections.folds import honest_result
+from evalcore.report.sections.wording import at_prevalence, checked, chosen_how, saved
 
 MOST_SLIDERS = 3  # each adds to the size of the HTML report
 _ALL = (
     "threshold",
     *(metric.name for metric in AT_THRESHOLD),
+    "saving",
     "prevalence",
     "majority_accuracy",
     "coverage",
@@ -196,16 +198,19 @@ def status(evaluation: Evaluation, name: str) -> str:
         return "Every row is answered. Drag the slider, or set a target for accuracy."
     sentences = [
         Text(f"This threshold is {chosen_how(evaluation, name)}."),
+        Text(saved(evaluation, evaluation.choosing, name)),
+        *map(Text, honest_result(evaluation, name)),
         *firmness(evaluation, name),
     ]
     goal = evaluation.choices[name].goal
     if goal and goal.constraints:
         sentences.append(Text("The green part of the slider meets the constraints."))
-    return " ".join(sentence.text for sentence in sentences)
+    return " ".join(sentence.text for sentence in sentences if sentence.text)
 
 
 def _by_sample(evaluation: Evaluation, name: str) -> dict[str, Estimates]:
     return {
-        subset.title or "Value": evaluation.point(subset, name).estimates
+        subset.title or "Value": evaluation.headline(subset, name)
+        | evaluation.point(subset, name).estimates
         for subset in evaluation.subsets
     }

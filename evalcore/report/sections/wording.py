@@ -50,3 +50,22 @@ def at_prevalence(point: OperatingPoint, prevalence: float) -> str:
         f"{number(there['precision'])}, NPV {number(there['npv'])} and "
         f"{amount(there['alerts_per_1000'])} alerts per 1,000 cases."
     )
+
+
+def saved(evaluation: Evaluation, subset: Subset, name: str) -> str:
+    saving, money = evaluation.saving(subset, name), evaluation.settings.stakes.money
+    if saving is None:
+        return ""
+    change = (
+        f"a saving of {money(saving.amount)}"
+        if saving.amount > 0
+        else f"{money(-saving.amount)} more"
+        if saving.amount
+        else "no saving"
+    )
+    other = "everybody" if saving.baseline == "nobody" else "nobody"
+    barred = f" Flagging {other} would be cheaper than that, but the constraints rule it out."
+    return (
+        f"It costs {money(saving.cost)}, against {money(saving.baseline_cost)} for flagging "
+        f"{saving.baseline}: {change}.{barred * saving.barred}"
+    )

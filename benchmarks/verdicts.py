@@ -1,0 +1,58 @@
+"""How often each verdict cries wolf, on synthetic data in which nothing differs."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from benchmarks.measuring import Rows
+from benchmarks.simulations import CLUSTERED, PREVALENCE, SIZES, Population
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.verdicts.calibration import calibration_verdict
+from evalcore.evaluation.verdicts.models import model_verdict
+from evalcore.evaluation.verdicts.segments import segment_verdict
+from evalcore.session.inputs import open_evaluation
+
+DRAWS = 1000
+
+
+def _tables(population: Population) -> Iterator[dict[str, Any]]:
+    """Two equally good models whose scores are the true probabilities, and groups by chance."""
+    for actual, scores, cluster in itertools.islice(population.draws(models=2), DRAWS):
+        one, other = expit(logit(PREVALENCE) + population.gap * (scores - population.gap / 2))
+        units = np.arange(len(actual)) if cluster is None else cluster
+        yield {"y_true": actual, "a": one, "b": other, "unit": units, "group": units % 5}
+
+
+def _opened(table: dict[str, Any], population: Population, **options: Any) -> Evaluation:
+    options |= {"truth": "y_true", "cluster": "unit" if population.clusters else None}
+    return open_evaluation(table, None, None, options)
+
+
+def false_alarms() -> Rows:
+    for population in (*SIZES[1:], *CLUSTERED):
+        cried = []
+        for table in _tables(population):
+            one = _opened(table, population, score="a", threshold=0.2)
+            both = _opened(table, population, score=["a", "b"])
+            aimed = _opened(
+                table,
+                population,
+                score=["a", "b"],
+                optimize="specificity",
+                subject_to="recall>=0.8",
+            )
+            cried.append(
+                {
+                    "Models": model_verdict(both, both.judged).outcome in ("ahead", "split"),
+                    "Models, at a goal": model_verdict(aimed, aimed.judged).outcome == "ahead",
+                    "Five segments": bool(segment_verdict(one, one.judged, "group", "a").clear),
+                    "Calibration": calibration_verdict(one.judged.analyses["a"]).outcome
+                    in ("off", "slight"),
+                }
+            )
+        yield population.label | {
+            name: f"{np.mean([c[name] for c in cried]):.1%}" for name in cried[0]
+        }

@@ -1,0 +1,85 @@
+"""Cross-validation: each fold judged by the policy that the other folds would choose."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalcore.analysis.intervals import Estimates
+from evalcore.caching import cached
+from evalcore.errors import InputError
+from evalcore.evaluation.checks import Check, constraint_checks
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.subset import Subset
+from evalcore.policy.operating_point import OperatingPoint
+from evalcore.policy.policy import fixing
+from evalcore.reading.building import groupings
+
+POOLED = "cross_validated"
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    rows: dict[str, Subset]
+    judges: dict[str, Evaluation]  # with the policies for that fold, fixed
+    refusals: dict[str, str]  # why the other folds could choose none
+    pooled: dict[str, OperatingPoint]  # for each subject, if every fold was judged
+
+    def estimates(self, name: str) -> Estimates:
+        own = self.pooled[name].estimates
+        return {metric: e for metric, e in own.items() if "threshold" not in metric}
+
+    def spread(self, name: str, metric: str) -> tuple[float, float] | None:
+        """The mean over the folds, and their standard deviation."""
+        figures = (judge.headline(self.rows[fold], name) for fold, judge in self.judges.items())
+        values = [own[metric].value for own in figures if metric in own and own[metric].defined]
+        return (float(np.mean(values)), float(np.std(values, ddof=1))) if len(values) > 1 else None
+
+
+@cached()
+def folds(evaluation: Evaluation) -> Folds | None:
+    column, whole = evaluation.dataset.columns.fold, evaluation.choosing
+    if not column:
+        return None
+    grouping, parts = whole.grouping(column, groupings.by_value), evaluation.fold_rows
+    if not evaluation.settings.has_goal:
+        return Folds(parts, dict.fromkeys(parts, evaluation), {}, {})
+    judges, refusals = {}, {}
+    zones = {name: np.zeros(whole.predictions.length) for name in evaluation.choices}
+    for fold, part in parts.items():
+        others = whole.part(np.flatnonzero(grouping.codes != grouping.labels.index(fold)))
+        try:
+            settings = fixing(evaluation.policies_from(others), evaluation.settings)
+        except InputError as error:
+            refusals[fold] = error.message
+            continue
+        judges[fold] = replace(evaluation, settings=settings, saved=None)
+        for name, own in zones.items():
+            own[grouping.rows[fold]] = judges[fold].point(part, name).zones
+    pooled = {
+        name: OperatingPoint(
+            whole.analysis_of(
+                replace(whole.analyses[name].detector, scores=own, kind="labels", sign=1)
+            ),
+            evaluation.choices[name].policy.on_zones(),
+            evaluation.settings.stakes,
+        )
+        for name, own in ({} if refusals else zones).items()
+    }
+    return Folds(parts, judges, refusals, pooled)
+
+
+def pooled_checks(evaluation: Evaluation, name: str) -> list[Check]:
+    crossed, (rules, size) = folds(evaluation), evaluation.constraints(name)
+    return (
+        constraint_checks(rules, crossed.pooled[name], size) if crossed and crossed.pooled else []
+    )
+
+
+def clusters_in_several(evaluation: Evaluation) -> int:
+    column, whole = evaluation.dataset.columns.fold, evaluation.choosing
+    clusters = whole.predictions.weights.cluster
+    if not column or clusters is None:
+        return 0
+    codes, any_fold = whole.grouping(column, groupings.by_value).codes, np.zeros(clusters.max() + 1)
+    any_fold[clusters] = codes
+    return len(np.unique(clusters[any_fold[clusters] != codes]))

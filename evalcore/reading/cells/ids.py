@@ -1,0 +1,23 @@
+"""Cells to ids: 7, 7.0 and " 7" are one id, and so are p7 and P7."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalcore.reading.table import Table, is_text
+
+_GAPS = ("", "na", "nan", "null", "none", "n/a", "#n/a")
+
+
+def id_cells(table: Table, column: str) -> pa.Array:
+    """As text, with nulls where there is none. There may be millions, so `labels` won't do."""
+
+    def parse() -> pa.Array:
+        cells = table.cells[column]
+        text = cells.cast(pa.large_string()).combine_chunks()
+        if is_text(cells) or pa.types.is_floating(cells.type):
+            text = pc.utf8_lower(pc.utf8_trim_whitespace(text))
+            if pc.any(pc.ends_with(text, ".0")).as_py():
+                text = pc.replace_substring_regex(text, r"^(\d+)\.0$", r"\1")
+        return pc.if_else(pc.is_in(text, pa.array(_GAPS, text.type)), None, text)
+
+    return table.parsed("ids", column, parse)
