@@ -2,70 +2,32 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec
+from typing import Any, ParamSpec
 
-from evalcore.evaluation import results
-from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.findings.collect import findings
+import numpy as np
+
+from evalcore.errors import InputError
 from evalcore.evaluation.gates import gates
-from evalcore.findings import Finding
 from evalcore.options import OPTIONS, Settings
-from evalcore.report import files
-from evalcore.report.writers.html import notebook_html
-from evalcore.report.writers.plain import as_text
-from evalcore.session.inputs import open_evaluation
-
-if TYPE_CHECKING:
-    import pandas as pd
-
+from evalcore.reading.arrays import as_table
+from evalcore.reading.formulas.scores import class_key
+from evalcore.result import Result
+from evalcore.session.inputs import is_several, open_evaluation, unmet_goal
 
 Parameters = ParamSpec("Parameters")
 
 
-class Result:
-    """What `evaluate()` returns."""
-
-    def __init__(self, evaluation: Evaluation, inputs: list[Path]) -> None:
-        self._evaluation, self._inputs = evaluation, inputs
-
-    @property
-    def results(self) -> "pd.DataFrame":
-        """One tidy table, with the same rows as the JSON report's `results`."""
-        import pandas as pd
-
-        rows = [row.as_dict() for row in results.rows(self._evaluation)]
-        return pd.DataFrame(rows, columns=list(results.KEYS)).astype({"value": float})
-
-    @property
-    def findings(self) -> list[Finding]:
-        """What to be careful of; each has a `code`, a `message` and a `level`."""
-        return findings(self._evaluation)
-
-    @property
-    def passed(self) -> bool:
-        """Whether everything in `require` holds."""
-        return all(gate.passed for gate in gates(self._evaluation))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a report: .html, .json, .md or .xlsx, or .csv for the threshold table."""
-        files.check_destination(Path(path), self._inputs)
-        files.write(files.render(self._evaluation, Path(path).suffix.lower()), Path(path))
-
-    def __repr__(self) -> str:
-        return as_text(self._evaluation)
-
-    def _repr_html_(self) -> str:
-        return notebook_html(self._evaluation)
-
-
 @dataclass
 class _Request(Settings):
-    table_or_path: Any
+    table_or_path: Any = None
+    y_score: Any = None
     _: KW_ONLY
+    y_true: Any = None
     test: Any = None
+    truth_file: Any = None
     from_report: str | os.PathLike[str] | None = None
 
 
@@ -85,17 +47,75 @@ def _with_parameters_of(
 
 @_with_parameters_of(_Request)
 def evaluate(
-    table_or_path: Any, *, test: Any = None, from_report: Any = None, **options: Any
+    table_or_path: Any = None, y_score: Any = None, *, y_true: Any = None, **options: Any
 ) -> Result:
-    """Evaluate predictions in a file, a pandas or Polars frame, a DuckDB relation or a Spark frame.
+    """Evaluate predictions: `evaluate(y_true, y_score)`, or a table that holds both.
 
-    The keywords are the options of `evalcore report`; one that can be repeated takes a list.
-    Bad or ambiguous input raises `InputError`, whose message says what to pass.
+    A table is a path or a list of paths, a pandas or Polars frame, a DuckDB relation or a Spark
+    frame. `y_score` is scores, predicted classes, the matrix of `predict_proba`, or a dict of those
+    by model. The keywords are the options of `evalcore report`; one that can be repeated takes a
+    list. Bad or ambiguous input raises `InputError`, whose message says what to pass.
 
     test: A second table or path, to which the threshold is applied frozen.
-    from_report: The path of a JSON report, whose columns and frozen threshold are taken."""
+    truth_file: A table or path that holds the truth, whose rows are met by `id`.
+    from_report: The path of a JSON report, whose columns and frozen policy are taken."""
+    data = table_or_path if y_true is None else y_true
+    if y_score is not None:
+        data, options = as_table(data, y_score, options)
+    return _evaluated(data, **options)
+
+
+def evaluate_model(fitted: Any, X: Any, y: Any, **options: Any) -> Result:
+    """Evaluate a fitted scikit-learn classifier, or a dict of them by name, on rows that it has not
+    seen. The options are those of `evaluate`, and may name the columns of X."""
+    models = dict(fitted) if isinstance(fitted, Mapping) else {"": fitted}
+    orders = {
+        repr(np.asarray(getattr(model, "classes_", None), object).tolist())
+        for model in models.values()
+    }
+    if "None" in orders or len(orders) > 1:
+        raise InputError(
+            "Each model must be a fitted classifier, and all must have the same classes_."
+        )
+    classes = next(iter(models.values())).classes_
+    scores = {name: _scores_of(model, X) for name, model in models.items()}
+    has_labels = np.ndim(y) > 1 and np.shape(y)[1] > 1
+    if len(classes) == 2 and not has_labels:
+        first = class_key(str(options.get("positive", classes[1]))) == class_key(str(classes[0]))
+        options = {"positive": classes[1]} | options
+        # A decision function is for the second class, so scikit-learn turns it round for the first.
+        scores = {
+            n: -own if first and own.ndim == 1 and own.dtype.kind == "f" else own
+            for n, own in scores.items()
+        }
+    decisions = [
+        n or "score"
+        for n, m in models.items()
+        if not hasattr(m, "predict_proba") and scores[n].dtype.kind == "f" and scores[n].ndim == 1
+    ]
+    options = ({"score_kind": dict.fromkeys(decisions, "decision")} if decisions else {}) | options
+    table, options = as_table(y, scores, options, None if has_labels else list(classes), X)
+    return _evaluated(table, **options)
+
+
+def _scores_of(model: Any, X: Any) -> Any:
+    method = next(m for m in ("predict_proba", "decision_function", "predict") if hasattr(model, m))
+    scores = getattr(model, method)(X)
+    # A model with several outputs gives a matrix for each.
+    return (
+        np.column_stack([own[:, -1] for own in scores])
+        if isinstance(scores, list)
+        else np.asarray(scores)
+    )
+
+
+def _evaluated(
+    data: Any, test: Any = None, truth_file: Any = None, from_report: Any = None, **options: Any
+) -> Result:
     Settings(**options)  # so that a misspelt keyword is a TypeError, whatever its value
-    evaluation = open_evaluation(table_or_path, test, from_report, options)
+    evaluation = open_evaluation(data, test, from_report, options, truth_file)
+    if refusal := unmet_goal(evaluation):
+        raise refusal
     gates(evaluation)  # a requirement that names no result is an error now, not later
-    inputs = (table_or_path, test, from_report)
+    inputs = (*(data if is_several(data) else [data]), test, truth_file, from_report)
     return Result(evaluation, [Path(p) for p in inputs if isinstance(p, str | os.PathLike)])

@@ -1,7 +1,8 @@
 """The `evalcore` command."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,15 @@ import click
 from evalcore import phrasing, serving
 from evalcore.errors import InputError
 from evalcore.evaluation.gates import gates
-from evalcore.options import OPTIONS
+from evalcore.options import OPTIONS, Reading
 from evalcore.parsing import flag
 from evalcore.progress import progress
 from evalcore.report import files
 from evalcore.report.json_format import as_json
+from evalcore.report.writers import rows
 from evalcore.report.writers.plain import as_text
-from evalcore.session.inputs import open_evaluation
+from evalcore.session.applying import apply_to_file
+from evalcore.session.inputs import open_evaluation, saved_at, unmet_goal
 from evalcore.version import __version__
 
 _EXAMPLES = """\b
@@ -25,6 +28,7 @@ Examples:
   evalcore report p.csv --optimize precision --subject-to 'recall>=0.8' --guarantee 0.95
   evalcore report p.csv --optimize cost --cost-fp 5 --cost-fn amount --subject-to 'flagged<=500'
   evalcore report validation.csv --test test.csv --optimize f1 -o may.json
+  evalcore apply unlabelled.csv --from-report may.json -o decisions.csv
   evalcore report june.csv --from-report may.json --require 'recall>=0.75'
 
 Exit status: 0 done, 1 a --require failed, 2 bad input or usage."""
@@ -39,8 +43,10 @@ def _last(context: click.Context, option: click.Parameter, given: tuple[str, ...
     return given[-1] if given else None
 
 
-def _with_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name, option in reversed(OPTIONS.items()):
+def _with_options(
+    command: Callable[..., None], names: Iterable[str] = OPTIONS
+) -> Callable[..., None]:
+    for name, option in [(name, OPTIONS[name]) for name in names][::-1]:
         kind: dict[str, Any] = {
             "metavar": option.takes.removesuffix("..."),
             "multiple": True,
@@ -101,8 +107,11 @@ def serve(
 
 
 @cli.command(epilog=_EXAMPLES)
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @_with_options
+@click.option(
+    "--truth-file", metavar="FILE", multiple=True, callback=_last, help="The truth is in this file."
+)
 @click.option(
     "--test",
     metavar="FILE",
@@ -127,28 +136,35 @@ def serve(
     help="Write a report: .html, .json, .md, .xlsx, or .csv for the threshold table.",
 )
 def report(
-    file: Path,
+    file: tuple[Path, ...],
+    truth_file: str | None,
     test: str | None,
     from_report: str | None,
     print_json: bool,
     outputs: tuple[Path, ...],
     **options: Any,
 ) -> None:
-    """Evaluate the predictions in FILE. Column options are needed only where it is ambiguous."""
+    """Evaluate the predictions in FILE. Several files are a model each.
+
+    Column options are needed only where a file is ambiguous.
+    """
     for path in outputs:
-        files.check_destination(path, [Path(p) for p in (file, test, from_report) if p])
+        files.check_destination(
+            path, [Path(p) for p in (*file, truth_file, test, from_report) if p]
+        )
     with progress() as step:
-        step(f"Reading {phrasing.printable(file.name)}")
-        evaluation = open_evaluation(file, test, from_report, options)
+        step(f"Reading {phrasing.printable(file[0].name)}")
+        evaluation = open_evaluation(file, test, from_report, options, truth_file)
         step("Working out the results and their intervals")
         failed = [gate for gate in gates(evaluation) if not gate.passed]
         printed = as_json(evaluation) if print_json else as_text(evaluation)
         step("Writing the reports")
-        for path, content in [
-            (path, files.render(evaluation, path.suffix.lower())) for path in outputs
-        ]:
-            files.write(content, path)
-    click.echo(printed.encode(errors="replace"), nl=False)
+        refusal = unmet_goal(evaluation)
+        if refusal is None:
+            files.write({path: files.render(evaluation, path.suffix.lower()) for path in outputs})
+    _say(printed)
+    if refusal:
+        raise refusal
     for gate in failed:
         _complain(
             f"Requirement failed for {phrasing.quoted(gate.subject)}{gate.where}: "
@@ -156,6 +172,36 @@ def report(
             f"{gate.constraint.metric.text(gate.estimate.value)}."
         )
     sys.exit(1 if failed else 0)
+
+
+@cli.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--from-report", metavar="PATH", required=True, help="The JSON report that holds the policy."
+)
+@click.option(
+    "--model", metavar="NAME", help="Which of the report's models decides, if it has several."
+)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="Where to write the rows: .csv, .tsv or .parquet.",
+)
+@partial(_with_options, names=vars(Reading()))
+def apply(file: Path, from_report: str, model: str | None, output: Path, **reading: Any) -> None:
+    """Write FILE's rows with a column of decisions. It needs no truth, and may be of any size."""
+    files.check_destination(output, [file, Path(from_report)], rows.SUFFIXES)
+    saved = saved_at(Path(from_report))
+    with progress() as step, files.replacing(output) as out:
+        step(f"Deciding the rows of {phrasing.printable(file.name)}")
+        done = apply_to_file(file, Reading(**reading), saved, model, out, output.suffix.lower())
+    _say(phrasing.printable(f"{done}\n"))
+
+
+def _say(text: str) -> None:
+    click.echo(text.encode(errors="replace"), nl=False)
 
 
 def _complain(message: str) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalcore import phrasing
+
 
 class InputError(ValueError):
     """The file or the options can't be used. The message says where, why and what to do."""
@@ -28,8 +30,10 @@ class Question(InputError):
     def __init__(
         self, prompt: str, option: str, answers: list[Answer], settled: Any = None
     ) -> None:
-        shown = [f'"{a.label}" ({a.evidence})' for a in answers[:12]]
-        more = f"; and {len(answers) - 12} more" if len(answers) > 12 else ""
+        shown = [f"{phrasing.quoted(a.label)} ({a.evidence})" for a in answers[:12]]
+        more = (
+            f"; also {phrasing.names((a.label for a in answers[12:]), 100)}" if answers[12:] else ""
+        )
         super().__init__(f"{prompt} Candidates: {'; '.join(shown)}{more}.", option)
         self.message = prompt
         self.option, self.answers = option, answers

@@ -51,6 +51,14 @@ class Option(Generic[Given, Held]):
             vars(settings)[name] = self.parse(name, given)
 
 
+def _named_thresholds(held: tuple[tuple[str | None, float], ...]) -> list[str]:
+    return [("" if name is None else f"{name}=") + threshold_text(value) for name, value in held]
+
+
+def _switch(option: str, on: object) -> bool:
+    return bool(on)
+
+
 def _alone(held: tuple[str, ...]) -> object:
     """Programs that read the JSON report expect a single value as text."""
     return held[0] if len(held) == 1 else list(held)
@@ -60,6 +68,10 @@ OPTIONS: dict[str, Option[Any, Any]] = {}
 Text = Option[object, str | None]
 Texts = Option[str | Sequence[object], tuple[str, ...]]
 Pairs = Option[Mapping[Any, Any] | Sequence[Any], tuple[tuple[str, str], ...]]
+Switch = Option[bool, bool]
+Thresholds = Option[
+    float | str | Mapping[Any, Any] | Sequence[Any], tuple[tuple[str | None, float], ...]
+]
 Number = Option[float | str, float | None]
 
 
@@ -97,6 +109,33 @@ class Columns:
         "COL...", "This score is the probability of the class that is not positive.", texts
     )
     label_separator: Text = Option("TEXT", "What separates several labels in one cell, or 'none'.")
+    score_kind: Texts = Option(
+        "[COL=]KIND...",
+        "What the scores are: probability, percent, decision, logits or votes.",
+        parsing.score_kinds,
+        write=_alone,
+    )
+    map_prediction: Pairs = Option(
+        "FROM=TO...",
+        "A predicted class, or a score column's class, is this actual class.",
+        parsing.pairs,
+        write=dict,
+    )
+    ignore_truth: Texts = Option(
+        "LABEL...", "Leave out the rows with this truth, such as -100.", texts
+    )
+    no_prediction: Text = Option(
+        "drop|wrong",
+        "What becomes of a row with no prediction. The default is drop.",
+        one_of("drop", "wrong"),
+    )
+    id: Text = Option("COL", "The column by which the rows of several files meet.")
+    model_column: Text = Option(
+        "COL", "In a long file, the column that says which model a row is from."
+    )
+    stack: Switch = Option(
+        "", "Several files are one model's rows, and not a model each.", _switch, False
+    )
     weight: Text = Option("COL", "Sample weights.")
     count: Text = Option("COL", "How many cases each row stands for.")
     split: Text = Option("COL", "The column that marks validation and test rows.")
@@ -114,6 +153,10 @@ class Columns:
     )
     fold: Text = Option("COL", "The cross-validation fold that each row was predicted in.")
 
+    def kind_of(self, column: str) -> str | None:
+        kinds = {name: kind for name, _, kind in (text.rpartition("=") for text in self.score_kind)}
+        return kinds.get(column, kinds.get(""))
+
     @property
     def carried(self) -> tuple[str, ...]:
         """The columns besides the truth and the outputs that a test file needs too."""
@@ -122,7 +165,7 @@ class Columns:
     @property
     def aside(self) -> tuple[str, ...]:
         """The columns with a role other than the truth or an output."""
-        return (*self.carried, *filter(None, (self.split, self.fold)))
+        return (*self.carried, *filter(None, (self.split, self.fold, self.id)))
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -145,6 +188,11 @@ class Stakes:
         "X", "The cost of a miss: a number or a column.", parsing.cost
     )
 
+    cost_review: Number = Option(
+        "X",
+        "The cost of one review. With --optimize cost, both thresholds are chosen.",
+        parsing.price,
+    )
     cost_unit: Text = Option("TEXT", "What the costs are in, such as € or minutes.")
 
     def money(self, cost: float) -> str:
@@ -166,9 +214,18 @@ class ForGoal:
         "P", "The long-run rates must meet the constraints with this confidence.", between(0.5, 1)
     )
 
+    lower_subject_to: Texts = Option(
+        "RULE...",
+        "Take the highest lower threshold at which this holds, and review from there up.",
+        texts,
+    )
+
     @property
     def has_goal(self) -> bool:
-        return bool(self.optimize or self.subject_to or self.guarantee)
+        """For the threshold itself."""
+        return bool(
+            self.optimize or self.subject_to or (self.guarantee and not self.lower_subject_to)
+        )
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
@@ -176,13 +233,17 @@ class ByHand:
     """The policy's own numbers, where they are given."""
 
     # (model or label, value); a name of None is for all, and NaN flags nobody.
-    threshold: Option[
-        float | str | Mapping[Any, Any] | Sequence[Any], tuple[tuple[str | None, float], ...]
-    ] = Option(
+    threshold: Thresholds = Option(
         "[NAME=]T...",
         "A fixed threshold, for all or for one model or label.",
         parsing.thresholds,
-        write=lambda held: [("" if n is None else f"{n}=") + threshold_text(t) for n, t in held],
+        write=_named_thresholds,
+    )
+    lower_threshold: Thresholds = Option(
+        "[NAME=]T...",
+        "Clear a row below this, and review it from here up to the threshold.",
+        parsing.thresholds,
+        write=_named_thresholds,
     )
     min_confidence: Number = Option(
         "C", "Multiclass: abstain below this top score.", parse_threshold, write=threshold_text
@@ -191,7 +252,9 @@ class ByHand:
     @property
     def fixed(self) -> dict[str | None, float]:
         """The thresholds that are set by hand."""
-        return dict(self.threshold) if self.min_confidence is None else {None: self.min_confidence}
+        return ({} if self.min_confidence is None else {None: self.min_confidence}) | dict(
+            self.threshold
+        )
 
 
 Part = TypeVar("Part", Reading, Columns, Stakes, ForGoal, ByHand)
@@ -210,6 +273,26 @@ class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
     test_column: Pairs = Option(
         "COL=ITS_NAME...", "What the test file calls a column.", parsing.pairs, write=dict
     )
+    per_class: Switch = Option(
+        "",
+        "A threshold for each predicted class; one that can't meet the goal is never answered.",
+        _switch,
+        False,
+    )
+    scale_by: Text = Option(
+        "COL", "Put the threshold on the probability times this column: the expected loss."
+    )
+    recalibrate: Text = Option(
+        "METHOD",
+        "Add a recalibrated model: logistic, isotonic or temperature.",
+        one_of("logistic", "isotonic", "temperature"),
+    )
+    calibration_map: Pairs = Option(
+        "MODEL=MAP...",
+        "A recalibration that was fitted before, as a JSON report records it.",
+        parsing.pairs,
+        write=dict,
+    )
     prevalence: Number = Option(
         "P", "Also give the results at this share of positives.", between(0, 1)
     )
@@ -223,8 +306,8 @@ class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
     title: Text = Option("TEXT", "The report's title.")
     notes: Text = Option("TEXT", "Notes on the model, for the report.")
     split_notes: Text = Option("TEXT", "How the data was split, for the report.")
-    include_rows: Option[bool, bool] = Option(
-        "", "List the most confident mistakes in the report.", lambda _, on: bool(on), False
+    include_rows: Switch = Option(
+        "", "List the most confident mistakes in the report.", _switch, False
     )
 
     def part(self, kind: type[Part]) -> Part:

@@ -148,14 +148,27 @@ def one_of(*allowed: str) -> Callable[[str, Any], str]:
     return parse
 
 
-def cost(option: str, value: Any) -> Cost:
-    try:
-        number = parse_number(option, value)
-    except InputError:
-        return str(value)
+def score_kinds(option: str, value: Any) -> tuple[str, ...]:
+    """Logits of labels that don't compete are `log_odds`, and `raw` scores are never converted."""
+    kind = one_of("probability", "percent", "decision", "logits", "votes", "log_odds", "raw")
+    given = [f"{k}={v}" for k, v in value.items()] if isinstance(value, Mapping) else value
+    pairs = (text.rpartition("=") for text in texts(option, given))
+    return tuple(column + sign + kind(option, name) for column, sign, name in pairs)
+
+
+def price(option: str, value: Any) -> float:
+    number = parse_number(option, value)
     if not 0 <= number < 1e50:
         raise InputError(f"A cost must be 0 or more, and finite, not {phrasing.quoted(value)}.")
     return number
+
+
+def cost(option: str, value: Any) -> Cost:
+    try:
+        parse_number(option, value)
+    except InputError:
+        return str(value)
+    return price(option, value)
 
 
 def whole(option: str, value: Any) -> int:

@@ -76,7 +76,9 @@ def shortened(text: str, most: int = 60) -> str:
 
 
 def quoted(text: object) -> str:
-    return f'"{shortened(str(text))}"'
+    """Never more than a line."""
+    first, *more = str(text)[:200].splitlines() or [""]
+    return f'"{shortened(first + "…" * bool(more))}"'
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:

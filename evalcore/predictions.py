@@ -66,10 +66,24 @@ class Detector:
     kind: ScoreKind
     sign: int = 1
     known: Array | None = None  # the rows that say whether they have this label, if not all do
+    # Where calibration is judged on other numbers than the scores. NaN where there is none.
+    probabilities: Array | None = None
+    overfitted: bool = (
+        False  # the scores were fitted to these rows, so ranking is judged on those too
+    )
+    answers: Array | None = (
+        None  # of a confidence: the class that it is in, by its place in `classes`
+    )
+    classes: tuple[str, ...] = ()
 
     def take(self, rows: Array) -> "Detector":
         return replace(
-            self, actual=self.actual[rows], scores=self.scores[rows], known=_take(self.known, rows)
+            self,
+            actual=self.actual[rows],
+            scores=self.scores[rows],
+            known=_take(self.known, rows),
+            probabilities=_take(self.probabilities, rows),
+            answers=_take(self.answers, rows),
         )
 
 
@@ -84,12 +98,14 @@ class Classifier:
     confidence: Array | None = None
     class_scores: dict[int, Array] = field(default_factory=dict)
     probabilities: bool = False  # the class scores lie in [0, 1] and sum to 1
+    held_out: Array | None = None  # the confidence by maps that were fitted to other rows
 
     def take(self, rows: Array) -> "Classifier":
         return replace(
             self,
             actual=self.actual[rows],
             predicted=self.predicted[rows],
+            held_out=_take(self.held_out, rows),
             confidence=_take(self.confidence, rows),
             class_scores={k: scores[rows] for k, scores in self.class_scores.items()},
         )
@@ -101,6 +117,11 @@ class Predictions:
     weights: Weights
     detectors: tuple[Detector, ...]
     classifiers: tuple[Classifier, ...] = ()
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether its detectors are one model's labels, and not a model each."""
+        return len({detector.positive for detector in self.detectors}) > 1
 
     @property
     def length(self) -> int:
@@ -126,11 +147,3 @@ class Predictions:
 
 def score_kind(scores: Array) -> ScoreKind:
     return "probability" if scores.min() >= 0 and scores.max() <= 1 else "decision"
-
-
-def complement(confidence: Any) -> Any:
-    """The other class's probability, of an array or of an exported expression.
-
-    It is rounded to 15 places, or 1 - 0.9 would fall just short of a threshold of 0.1.
-    """
-    return ((1 - confidence) * 1e15 + 0.5) // 1 / 1e15

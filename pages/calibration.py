@@ -15,7 +15,7 @@ if name is None:
         "Calibration is about probabilities, and this file has only predicted classes.",
         "Multiclass",
     )
-if not subset.analyses[name].is_probability:
+if not subset.analyses[name].has_probabilities:
     frame.elsewhere(calibration.why_not(subset.analyses[name]), "Threshold")
 draw.blocks([calibration.verdict(subset, name)])
 draw.findings(evaluation, "calibration", name, told=["miscalibrated"])

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from evalcore.report.blocks import Text
+from evalcore.report.sections import provenance
 from evalcore.session import dropping, loading
 from pages.ui import draw, frame, roles_form, uploads
 
@@ -22,7 +23,7 @@ if draft is None:
 table = draft.table
 left, right = st.columns(2, gap="medium")
 with left:
-    draw.blocks([Text(draft.inputs.file.name, "heading")])
+    draw.blocks([Text(draft.inputs.name, "heading")])
     if draft.error:
         uploads.problem(session, draft.error)
     else:
@@ -30,9 +31,12 @@ with left:
 if table is not None:
     with right:
         uploads.preview(table)
+        if not draft.error:
+            draw.blocks(provenance.rows_in_words(session.whole))
     with st.expander("Change the columns", key="columns_open", on_change="rerun"):
         roles_form.columns_form(session, table)
     with st.expander("Add a test file or an earlier report", key="second_open", on_change="rerun"):
         uploads.second_files(draft)
 with st.expander("Change how the file is read", key="reading_open", on_change="rerun"):
+    roles_form.files_form(draft)
     roles_form.reading_form(draft.settings.reading, table, loading.set_reading)

@@ -15,7 +15,8 @@ LAYERS = [
     {"tasks", "charts"},
     {"report"},
     {"session"},
-    {"api", "serving"},
+    {"result", "serving"},
+    {"api"},
     {"cli", "__init__"},
     {"__main__"},
 ]

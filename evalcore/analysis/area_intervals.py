@@ -8,7 +8,7 @@ import numpy as np
 from evalcore.analysis.cells import Cells
 from evalcore.analysis.intervals import Estimate, Estimates, around, undefined
 from evalcore.analysis.metrics import ONE_CLASS
-from evalcore.analysis.ranking import areas, blocks
+from evalcore.analysis.ranking import AREAS, areas, blocks
 from evalcore.analysis.spread import Spread, Z, critical, spread
 from evalcore.analysis.sweep import Sweep
 from evalcore.predictions import Array
@@ -19,13 +19,12 @@ _TRUST = 8  # a model's variance counts as much as that of so many rows in the s
 
 
 def ranking(sweep: Sweep) -> Estimates:
-    names = ("roc_auc", "average_precision", "pr_auc_trapezoid")
     if not sweep.has_both:
-        return dict.fromkeys(names, undefined(ONE_CLASS))
+        return dict.fromkeys(AREAS, undefined(ONE_CLASS))
     auc, steps, trapezoid = areas(sweep)
     cells = sweep.cells(corner_cuts(sweep))
     estimates = _roc_auc(auc, sweep, cells), _average_precision(steps, sweep, cells)
-    return dict(zip(names, (*estimates, Estimate(trapezoid)), strict=True))
+    return dict(zip(AREAS, (*estimates, Estimate(trapezoid)), strict=True))
 
 
 def corner_cuts(sweep: Sweep) -> Array:
@@ -83,7 +82,9 @@ def _roc_auc(auc: float, sweep: Sweep, cells: Cells) -> Estimate:
 def _average_precision(value: float, sweep: Sweep, cells: Cells) -> Estimate:
     positive, m, n = _sides(cells)
     scatter = spread(precision_influence(sweep, cells), cells, positive)
-    return _score_interval(value, lambda area: area * (1 - area) / min(m, n), scatter, min(m, n))
+    return _score_interval(
+        value, lambda area: area * (1 - area) / (min(m, n) + 2), scatter, min(m, n)
+    )
 
 
 def _score_interval(

@@ -92,11 +92,6 @@ def calibration(sweep: Sweep) -> Estimates:
     return estimates
 
 
-def logistic_line(sweep: Sweep) -> Array:
-    """The intercept and the slope on the logit, without a penalty. NaN if there are none."""
-    return np.full(2, np.nan) if why_no_fit(sweep, True) else _fit(sweep, _groups(sweep), True)
-
-
 def reliability(sweep: Sweep, bins: int = 10) -> Bins:
     """Bins of equal count, as scikit-learn's quantile strategy makes them: ties stay together."""
     cases = sum(

@@ -1,13 +1,12 @@
 """What a threshold is chosen for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evalcore import phrasing
 from evalcore.analysis.constraints import Constraint, parse_constraint
 from evalcore.analysis.metrics import CHOOSABLE, Metric, metric_named
-from evalcore.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,11 @@ class Goal:
     @property
     def metrics(self) -> list[Metric]:
         return list(dict.fromkeys([self.objective, *(c.metric for c in self.constraints)]))
+
+    @property
+    def at_one_threshold(self) -> "Goal":
+        """Without a limit on reviews, which takes two."""
+        return replace(self, constraints=tuple(c for c in self.constraints if c.metric.parts))
 
     @property
     def capacity(self) -> tuple[Constraint, ...]:
@@ -49,13 +53,10 @@ def parse_goal(
     among: Mapping[str, Metric] = CHOOSABLE,
 ) -> Goal:
     constraints = tuple(parse_constraint(text, among) for text in subject_to)
-    if any(constraint.of for constraint in constraints):
-        raise InputError(
-            "A goal applies to each label by itself, so leave out the class or average."
-        )
     if optimize:
         return Goal(metric_named(optimize, among), constraints, guarantee)
     limited = {constraint.metric.name for constraint in constraints}
-    names = [n for n in ("recall", "precision", "coverage", "accuracy") if n in among]
-    other_side = next((n for n in names if n not in limited), names[0])
-    return Goal(among[other_side], constraints, guarantee)
+    names = ("coverage", "accuracy") if "coverage" in among else ("recall", "precision")
+    return Goal(
+        among[next((n for n in names if n not in limited), names[0])], constraints, guarantee
+    )

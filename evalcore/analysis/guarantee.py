@@ -16,7 +16,7 @@ from evalcore.predictions import Array
 _MONOTONE: tuple[Among, ...] = ("positives", "negatives")
 _SEARCHED: tuple[Among, ...] = ("flagged rows", "answers")
 _TESTED_RANKS = 1000
-_LAST_START, _APART = 0.45, 4  # as a share of the positives; and the ratio between starts
+_LAST_START, _APART = 0.3, 4  # as a share of the positives; and the ratio between starts
 
 
 def guaranteed(constraints: tuple[Constraint, ...]) -> list[Constraint]:

@@ -228,6 +228,7 @@ class Results:
     overall: Estimates
     classes: dict[str, Estimates] = field(default_factory=dict)
     averages: dict[str, Estimates] = field(default_factory=dict)
+    by_policy: dict[str, Estimates] = field(default_factory=dict)  # each class's own threshold
 
     def merged(self, other: "Results") -> "Results":
         return Results(

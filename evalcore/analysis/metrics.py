@@ -95,7 +95,7 @@ class Metric:
 
     @property
     def counts_rows(self) -> bool:
-        return self.name in ("tp", "fp", "fn", "tn", "flagged")
+        return self.name in ("tp", "fp", "fn", "tn", "flagged", "reviewed")
 
     @property
     def phrase(self) -> str:
@@ -307,6 +307,27 @@ _OTHERS = (
         "The score from which a row is flagged.",
         better=0,
         bounds=_UNBOUNDED,
+    ),
+    Metric(
+        "lower_threshold",
+        "Lower threshold",
+        "The score below which a row is cleared, and from which it is reviewed.",
+        better=0,
+        bounds=_UNBOUNDED,
+    ),
+    *(
+        Metric(name, label, meaning, kind="amount", better=better, bounds=_POSITIVE)
+        for name, label, meaning, better in (
+            (
+                "reviewed",
+                "Reviewed rows",
+                "Rows between the two thresholds, which go to a person.",
+                -1,
+            ),
+            ("reviewed_positives", "Positives reviewed", "Positives among the reviewed rows.", 1),
+            ("cleared", "Cleared rows", "Rows below the lower threshold.", 1),
+            ("cleared_positives", "Positives cleared", "Positives that nobody looks at.", -1),
+        )
     ),
     Metric(
         "saving",

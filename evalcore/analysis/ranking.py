@@ -9,6 +9,8 @@ from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.sweep import NOBODY, Corners, Steps, Sweep
 from evalcore.predictions import Array
 
+AREAS = ("roc_auc", "average_precision", "pr_auc_trapezoid")
+
 
 @dataclass(frozen=True, eq=False)
 class Band:

@@ -19,12 +19,13 @@ from evalcore.analysis.calibration import (
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.intervals import Estimates
 from evalcore.analysis.metrics import Counts
-from evalcore.analysis.ranking import Band, bands, outline, step_sum
+from evalcore.analysis.ranking import Band, areas, bands, outline, step_sum
 from evalcore.analysis.resampling import Resampling
 from evalcore.analysis.search import Optimum, Stability, best_threshold, stability
 from evalcore.analysis.sweep import Ranked, Steps, Sweep
 from evalcore.analysis.tally import Price, Tally
 from evalcore.caching import cached
+from evalcore.grouping import Grouping
 from evalcore.options import Stakes
 from evalcore.parsing import Cost
 from evalcore.predictions import Array, Detector, Weights
@@ -52,11 +53,56 @@ class ScoreAnalysis:
 
     @property
     def has_probabilities(self) -> bool:
-        return self.is_probability
+        return self.is_probability or self.detector.probabilities is not None
+
+    @property
+    def believed(self) -> "ScoreAnalysis":
+        """Of the probabilities that calibration is about, which are mostly the scores
+        themselves."""
+        return self if self.detector.probabilities is None else self._of_probabilities
+
+    @cached_property
+    def _of_probabilities(self) -> "ScoreAnalysis":
+        given = np.asarray(self.detector.probabilities)
+        own = replace(
+            self.detector,
+            scores=np.nan_to_num(given),
+            kind="probability",
+            sign=1,
+            probabilities=None,
+            overfitted=False,
+        )
+        weights = self.weights.only(~np.isnan(given) if np.isnan(given).any() else None)
+        return ScoreAnalysis(own, weights, self.amounts, self.resampling)
 
     def raw(self, threshold: float) -> float:
         """To the file's own scale, and back."""
         return threshold * self.detector.sign + 0.0
+
+    def of_zones(self, zones: Array) -> "ScoreAnalysis":
+        """The same rows, each scored by what a policy did with it."""
+        own = replace(
+            self.detector,
+            scores=zones * 1.0,
+            kind="labels",
+            sign=1,
+            probabilities=None,
+            overfitted=False,
+        )
+        return ScoreAnalysis(own, self.weights, self.amounts, self.resampling)
+
+    @cached_property
+    def by_answer(self) -> dict[str, "ScoreAnalysis"]:
+        """Of a model's confidence: the rows of each class that it predicts."""
+        assert self.detector.answers is not None
+        answers, own = Grouping("", self.detector.classes, self.detector.answers), self.detector
+        return {
+            name: ScoreAnalysis(
+                own.take(rows), self.weights.take(rows), self.amounts, self.resampling
+            )
+            for name, rows in answers.rows.items()
+            if len(rows) and self.weights.take(rows).sums(np.zeros(len(rows), int), 1)[0][0]
+        }
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -74,8 +120,16 @@ class ScoreAnalysis:
         return below / 2 + above / 2
 
     @cached_property
+    def areas(self) -> tuple[float, float, float]:
+        return areas(self.sweep)
+
+    @cached_property
     def ranking(self) -> Estimates:
-        return ranking(self.sweep) if self.has_scores else {}
+        return ranking(self._ranked.sweep) if self.has_scores else {}
+
+    @property
+    def _ranked(self) -> "ScoreAnalysis":
+        return self.believed if self.detector.overfitted else self
 
     @cached_property
     def outline(self) -> Steps:
@@ -87,19 +141,21 @@ class ScoreAnalysis:
 
     @cached_property
     def calibration(self) -> Estimates:
-        return calibration(self.sweep) if self.is_probability else {}
+        if not self.has_probabilities or not self.believed.sweep.total:
+            return {}
+        return calibration(self.believed.sweep)
 
     @cached_property
     def reliability(self) -> Bins:
-        return reliability(self.sweep)
+        return reliability(self.believed.sweep)
 
     @cached_property
     def isotonic(self) -> tuple[Array, Array]:
-        return isotonic(self.sweep)
+        return isotonic(self.believed.sweep)
 
     @cached_property
     def decision_curve(self) -> DecisionCurve:
-        return decision_curve(self.sweep)
+        return decision_curve(self.believed.sweep)
 
     @cached_property
     def top_tenth(self) -> Counts:
@@ -108,9 +164,11 @@ class ScoreAnalysis:
     @cached_property
     def influences(self) -> dict[str, Array]:
         """Each row's influence on the figures that need no threshold, to compare models by."""
-        own = paired.influences(self.detector, self.sweep, self.ranking["roc_auc"].value)
-        if self.is_probability:
-            errors = (self.detector.scores - self.detector.actual) ** 2
+        own = paired.influences(
+            self._ranked.detector, self._ranked.sweep, self.ranking["roc_auc"].value
+        )
+        if self.has_probabilities:
+            errors = (self.believed.detector.scores - self.detector.actual) ** 2
             own["brier"] = (errors - self.calibration["brier"].value) / self.sweep.total
         return own
 
@@ -125,10 +183,10 @@ class ScoreAnalysis:
         return Tally(self.sweep, stakes.beta, prices)
 
     def optimum(self, goal: Goal, stakes: Stakes) -> Optimum:
-        return self._optimum(goal, _relevant(stakes, goal))
+        return self._optimum(goal.at_one_threshold, _relevant(stakes, goal))
 
     def stability(self, goal: Goal, stakes: Stakes) -> Stability | None:
-        return self._stability(goal, _relevant(stakes, goal))
+        return self._stability(goal.at_one_threshold, _relevant(stakes, goal))
 
     @cached()
     def _optimum(self, goal: Goal, stakes: Stakes) -> Optimum:

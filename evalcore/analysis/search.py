@@ -50,7 +50,7 @@ def best_threshold(tally: Tally, goal: Goal) -> Optimum:
     return optimum
 
 
-def _allowed(tally: Tally, counts: Counts, goal: Goal) -> Array:
+def meeting(tally: Tally, counts: Counts, goal: Goal) -> Array:
     if goal.guarantee and tally.sweep.weighted:
         raise InputError(
             "There is no guarantee with sample weights, which are not a number of cases. Drop "
@@ -112,7 +112,7 @@ def merit(objective: Metric, counts: Counts, allowed: Array) -> Array:
 
 def _search(tally: Tally, steps: Steps, goal: Goal) -> Optimum | None:
     counts = tally.counts(steps)
-    allowed = _allowed(tally, counts, goal)
+    allowed = meeting(tally, counts, goal)
     merits = merit(goal.objective, counts, allowed)
     best = merits.max()
     if best == -np.inf:
@@ -135,17 +135,17 @@ def _how_near(tally: Tally, goal: Goal) -> str:
     counts = tally.at(tally.sweep.every.thresholds)
     plain = replace(goal, guarantee=None)
     wanted = phrasing.listed(map(str, goal.constraints))
-    if _allowed(tally, counts, goal).any():
+    if meeting(tally, counts, goal).any():
         return (
             f"{goal.objective.label} is undefined at every allowed threshold: "
             f"{goal.objective.undefined}. Choose another goal."
         )
-    if goal.guarantee and _allowed(tally, counts, plain).any():
-        return _why_no_guarantee(tally, counts, goal, _allowed(tally, counts, plain))
+    if goal.guarantee and meeting(tally, counts, plain).any():
+        return _why_no_guarantee(tally, counts, goal, meeting(tally, counts, plain))
     nearest = []
     for constraint in goal.constraints:
         others = tuple(c for c in goal.constraints if c is not constraint)
-        allowed = _allowed(tally, counts, replace(plain, constraints=others))
+        allowed = meeting(tally, counts, replace(plain, constraints=others))
         given = f" with {phrasing.listed(map(str, others))}" if others and allowed.any() else ""
         metric = replace(constraint.metric, better=constraint.direction)
         best = merit(metric, counts, allowed if allowed.any() else ~allowed).max() * metric.better

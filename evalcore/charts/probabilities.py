@@ -10,9 +10,11 @@ from evalcore.charts import style
 from evalcore.charts.style import Figure
 
 
-def reliability(analysis: ScoreAnalysis, observed: str) -> Figure:
+def reliability(
+    analysis: ScoreAnalysis, observed: str, before: ScoreAnalysis | None = None
+) -> Figure:
     bins, (x, y) = analysis.reliability, analysis.isotonic
-    bars = sum(Scale(analysis, by_share=False).histogram(), np.zeros(1))
+    bars = sum(Scale(analysis.believed, by_share=False).histogram(), np.zeros(1))
     # Rare events keep every bin near zero, so the frame closes in on them.
     top = min(max(bins.predicted.max() * 1.5, bins.high.max() * 1.5, x.max(), y.max()) + 1e-9, 1)
     hover = [
@@ -42,6 +44,11 @@ def reliability(analysis: ScoreAnalysis, observed: str) -> Figure:
             "showlegend": False,
         },
     ]
+    if before:
+        old = before.reliability
+        top = max(top, min(old.predicted.max() * 1.1, 1))
+        grey = {"mode": "lines+markers", "line": {"color": style.GREY, "width": 1.5}}
+        traces.insert(1, style.line(old.predicted, old.observed, "Before") | grey)
     span = [-0.02 * top, 1.03 * top]
     rows = {
         "domain": [0, 0.14],

@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from evalcore import phrasing
 from evalcore.analysis.constraints import Constraint, parse_constraint
 from evalcore.analysis.intervals import Estimate
+from evalcore.analysis.metrics import METRICS
+from evalcore.analysis.scores import ScoreAnalysis
+from evalcore.policy.goals import LOWER, constraints_for
 from evalcore.policy.operating_point import OperatingPoint
 
 
@@ -35,6 +39,12 @@ class Check:
             scaled = metric.text(self.constraint.bound)
             target += f", which is {scaled} as the same share of these rows"
         subject = f"the number of {metric.phrase}" if metric.counts_rows else metric.phrase
+        if self.asked.of:
+            subject += (
+                " at the lower threshold"
+                if self.asked.of == LOWER
+                else f" for {phrasing.quoted(self.asked.of)}"
+            )
         fact = f"{subject} is {metric.text(self.estimate.value)} against a target of {target}"
         if self.passed:
             return f"{fact}: it held."
@@ -45,26 +55,40 @@ class Check:
         return f"{fact}: it was missed, by more than chance explains."
 
 
-def constraints_of(rules: Iterable[str], point: OperatingPoint) -> list[Constraint]:
-    constraints = (parse_constraint(rule, point.policy.metrics) for rule in rules)
-    return [c for c in constraints if c.metric.name != "cost" or point.stakes.costed]
+def constraints_of(rules: Iterable[str], point: OperatingPoint, part: str = "") -> list[Constraint]:
+    """Those that are for this label or, with `part`, for one class or the lower threshold."""
+    every = [parse_constraint(rule, {**METRICS, **point.policy.metrics}) for rule in rules]
+    every = [c for c in every if c.of == LOWER] if part == LOWER else every
+    own = constraints_for(every, part or point.analysis.name)
+    known = [c for c in own if c.metric.parts or c.metric.name in point.estimates]
+    return [c for c in known if c.metric.name != "cost" or point.stakes.costed]
 
 
 def constraint_checks(rules: Iterable[str], point: OperatingPoint, set_for: float) -> list[Check]:
     """`set_for` is the size of the subset that the constraints were set for."""
-    sizes = (point.analysis.sweep.total, set_for)
+    sizes, rules = (point.analysis.sweep.total, set_for), list(rules)
     return [
-        Check(point.analysis.name, c, _estimate(c, point), sizes)
-        for c in constraints_of(rules, point)
+        Check(
+            point.analysis.name,
+            replace(c, of=part or None),
+            _estimate(c, point, analysis, cut),
+            sizes,
+        )
+        for part, (analysis, cut) in point.policy.parts(point.analysis).items()
+        for c in constraints_of(rules, point, part)
     ]
 
 
-def _estimate(constraint: Constraint, point: OperatingPoint) -> Estimate:
-    metric, cut, resampling = constraint.metric, point.policy.cut, point.analysis.resampling
-    estimate = point.tally.estimates(cut, resampling, (metric,))[metric.name]
+def _estimate(
+    constraint: Constraint, point: OperatingPoint, analysis: ScoreAnalysis, cut: float
+) -> Estimate:
+    metric, tally = constraint.metric, analysis.tally(point.stakes)
+    if not metric.parts or metric.name == "cost":
+        return point.estimates[metric.name]
+    estimate = tally.estimates(cut, analysis.resampling, (metric,))[metric.name]
     if not metric.counts_rows:
         return estimate
     share = replace(metric, kind="rate", parts=lambda c: (getattr(c, metric.name), c.total))
-    rate = point.tally.estimates(cut, resampling, (share,))[metric.name]
-    low, high = ((end or 0) * point.analysis.sweep.total for end in (rate.low, rate.high))
+    rate = tally.estimates(cut, analysis.resampling, (share,))[metric.name]
+    low, high = ((end or 0) * analysis.sweep.total for end in (rate.low, rate.high))
     return replace(estimate, low=low, high=high, method=rate.method)

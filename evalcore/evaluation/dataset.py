@@ -8,6 +8,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.analysis.resampling import Resampling
 from evalcore.errors import InputError
+from evalcore.evaluation.derived import Maps, with_derived
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.options import Columns, Settings
@@ -25,7 +26,8 @@ from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.engines.counting import reduce
 from evalcore.reading.engines.remote import Remote
 from evalcore.reading.roles.profile import profiles
-from evalcore.reading.roles.resolve import resolve, role_findings
+from evalcore.reading.roles.resolve import is_listed, resolve, role_findings, with_two_classes
+from evalcore.reading.roles.score_kinds import kind_findings, with_score_kinds
 from evalcore.reading.roles.split_marks import with_split_names
 from evalcore.reading.sources import Source, head_of
 from evalcore.reading.table import Table
@@ -40,6 +42,9 @@ class Dataset:
     subsets: tuple[Subset, ...]  # the one to choose on, then the one to test on if there is one
     findings: tuple[Finding, ...]
     bins: dict[str, tuple[Array, Array]]  # where an engine merged scores
+    maps: Maps
+    files: tuple[str, ...] = ()  # of predictions, if the table was made of several files
+    truth_file: str | None = None
 
     @property
     def task(self) -> Task:
@@ -49,6 +54,10 @@ class Dataset:
     def spare(self) -> list[str]:
         """The columns that are neither the truth nor a model's."""
         return [n for n in self.head.names if n not in (*self.columns.truth, *self.columns.outputs)]
+
+    @property
+    def left_aside(self) -> list[str]:
+        return [name for name in self.spare if name not in self.columns.aside]
 
     @property
     def spare_numbers(self) -> list[str]:
@@ -69,8 +78,18 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
         table, given, bins = reduced.table, reduced.columns, reduced.bins
     columns = with_split_names(table, resolve(table, given))
     columns = columns if test is None else replace(columns, test_on=None)
+    one_hot = (
+        len(columns.truth) > 1
+        and isinstance(sets := read_truth(table, columns), LabelSets)
+        and is_one_hot(sets)
+    )
+    if one_hot and len(columns.truth) == 2 and not _abstains(settings):
+        columns = with_two_classes(columns)
+    columns = with_score_kinds(
+        table, columns, one_hot or not (len(columns.truth) > 1 or is_listed(columns))
+    )
     own_columns = _in_users_terms(columns, source, settings.columns)
-    findings = (*table.findings, *role_findings(table, given, columns))
+    findings = (*table.findings, *role_findings(table, given, columns), *kind_findings(columns))
     test_table = None
     parts: list[Part] = [(None if test is None else "validation", table, columns)]
     if columns.split:
@@ -106,14 +125,24 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
             "Split by cluster."
         )
         findings += (Finding("clusters_leak", message),)
+    subsets = _subsets(parts, one_hot, Resampling(settings.seed))
+    subsets, maps = with_derived(subsets, settings, columns.fold)
     return Dataset(
         table,
         head_of(source),
         test_table,
         own_columns,
-        _subsets(parts, Resampling(settings.seed)),
+        subsets,
         findings,
         bins,
+        maps,
+    )
+
+
+def _abstains(settings: Settings) -> bool:
+    return (
+        settings.min_confidence is not None
+        or "coverage" in f"{settings.optimize}{settings.subject_to}"
     )
 
 
@@ -154,12 +183,10 @@ def _same_file(validation: Table, test: Table) -> tuple[Finding, ...]:
     return (Finding("chosen_on_same_data", message, "threshold"),)
 
 
-def _subsets(parts: list[Part], resampling: Resampling) -> tuple[Subset, ...]:
-    one_hot = all(
-        len(roles.truth) > 1
-        and isinstance(truth := read_truth(rows, roles), LabelSets)
-        and is_one_hot(truth)
-        for _, rows, roles in parts
+def _subsets(parts: list[Part], one_hot: bool, resampling: Resampling) -> tuple[Subset, ...]:
+    one_hot = one_hot and all(
+        isinstance(truth := read_truth(rows, roles), LabelSets) and is_one_hot(truth)
+        for _, rows, roles in parts[1:]
     )
     subsets = tuple(
         Subset(name, assemble(rows, roles, one_hot), resampling) for name, rows, roles in parts

@@ -13,6 +13,8 @@ from evalcore.analysis.constraints import parse_constraint
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.intervals import Estimate, Estimates, Results
 from evalcore.analysis.metrics import METRICS
+from evalcore.analysis.ranking import AREAS
+from evalcore.analysis.search import Stability
 from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check, constraint_checks
 from evalcore.evaluation.dataset import Dataset
@@ -21,10 +23,12 @@ from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.saving import Saving, saving
 from evalcore.findings import Finding
 from evalcore.options import Settings
-from evalcore.policy.choosing import choose_policies, goal_of
+from evalcore.policy.choosing import choose_policies, kind_for
+from evalcore.policy.goals import goal_of, rules_of
 from evalcore.policy.kinds.threshold import Threshold
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice, Policy
+from evalcore.policy.score import Score, score_for
 from evalcore.predictions import Array
 from evalcore.reading.building import groupings
 
@@ -123,13 +127,52 @@ class Evaluation(ABC):
 
     @property
     def goal(self) -> Goal | None:
-        return goal_of(self.settings, self.policy_kind)
+        """What the models, labels or classes have in common."""
+        first = next((own for own in self.choosing.analyses.values() if own.has_scores), None)
+        return (
+            goal_of(self.settings, kind_for(self.policy_kind, first, self.settings))
+            if first
+            else None
+        )
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        columns, scale = self.dataset.columns, self.settings.scale_by
+        return {
+            name: score_for(
+                name,
+                None if name in self.choosing.classifiers else analysis.detector.positive,
+                columns,
+                self.dataset.maps.get(name),
+                self.dataset.table.find(scale) if scale and analysis.has_probabilities else None,
+            )
+            for name, analysis in self.choosing.analyses.items()
+        }
+
+    @property
+    def rivals(self) -> list[str]:
+        """The models that a verdict is about. Several are compared once they are recalibrated."""
+        recalibrated = [name for name in self.models if name in self.dataset.maps]
+        return recalibrated if len(recalibrated) > 1 else self.models
+
+    @property
+    def unmet(self) -> dict[str, str]:
+        return {name: why for choice in self.choices.values() for name, why in choice.unmet.items()}
+
+    def stability(self, name: str) -> Stability | None:
+        choice, analysis = self.choices[name], self.choosing.analyses[name]
+        return (
+            analysis.stability(choice.goal, self.settings.stakes)
+            if choice.goal and choice.optimum
+            else None
+        )
 
     @cached_property
     def choices(self) -> dict[str, Choice]:
         self.check_settings()
-        file = self.dataset.columns, self.dataset.table
-        choices = choose_policies(self.policy_kind, self.choosing.analyses, self.settings, *file)
+        choices = choose_policies(
+            self.policy_kind, self.choosing.analyses, self.scores, self.settings
+        )
         then = self.saved.policies if self.saved else {}
         return {
             name: replace(c, how="report") if c.how == "hand" and then.get(name) == c.policy else c
@@ -143,11 +186,11 @@ class Evaluation(ABC):
             self.settings.subject_to,
         )
         scaled = [parse_constraint(rule, METRICS).scaled(share).text for rule in rules]
-        settings, file = (
-            replace(self.settings, subject_to=scaled),
-            (self.dataset.columns, self.dataset.table),
-        )
-        chosen = choose_policies(self.policy_kind, part.analyses, settings, *file)
+        settings = replace(self.settings, subject_to=scaled)
+        chosen = choose_policies(self.policy_kind, part.analyses, self.scores, settings)
+        for choice in chosen.values():
+            if choice.how == "unmet" and not self.unmet:
+                raise InputError(next(iter(choice.unmet.values())))
         return tuple(choice.policy for choice in chosen.values())
 
     @property
@@ -188,13 +231,20 @@ class Evaluation(ABC):
 
     def point(self, subset: Subset, name: str) -> OperatingPoint:
         policy = self.choices[name].policy
-        return OperatingPoint(subset.analyses[name], policy, self.settings.stakes)
+        return OperatingPoint(
+            policy.seen_through(subset.analyses[name]), policy, self.settings.stakes
+        )
 
     def check_settings(self) -> None:
         if (self.settings.cost_fp is None) != (self.settings.cost_fn is None):
             raise InputError(
                 "Costs come as a pair: one for a false alarm and one for a miss.",
                 "both --cost-fp and --cost-fn",
+            )
+        if self.settings.cost_review is not None and not self.settings.costed:
+            raise InputError(
+                "A review's cost goes with those of a false alarm and a miss.",
+                "--cost-fp and --cost-fn",
             )
         if self.settings.min_confidence is not None and self.policy_kind is Threshold:
             raise InputError(
@@ -212,12 +262,34 @@ class Evaluation(ABC):
         own = {"saving": Estimate(saved.amount)} if saved else {}
         return self.point(subset, name).estimates | own | subset.analyses[name].ranking
 
+    def value(self, subset: Subset, name: str, metric: str) -> float:
+        """One figure without its interval, as quickly as it can be had."""
+        if name not in subset.classifiers:
+            analysis, known = subset.analyses[name], self.policy_kind.metrics.get(metric)
+            if (
+                metric in AREAS
+                and analysis.has_scores
+                and analysis.sweep.has_both
+                and not analysis.detector.overfitted
+            ):
+                return analysis.areas[AREAS.index(metric)]
+            if known and metric not in ("cost", "net_benefit"):
+                return float(known.of(self.point(subset, name).counts))
+        figures = self.headline(subset, name)
+        if metric not in figures:
+            figures = (subset.analyses[name].calibration if name in subset.analyses else {}) | (
+                self.results(subset, name).overall if name in self.models else {}
+            )
+        if metric not in figures:
+            raise InputError(f"These results have no {metric}. Choose another metric.")
+        return figures[metric].value
+
     def constraints(self, name: str) -> tuple[tuple[str, ...], float]:
         """Those that its policy was chosen under, and the size of the rows that they were for."""
         choice = self.choices[name]
         if choice.how == "report" and self.saved:
             return self.saved.constraints, self.saved.rows
-        rules = choice.goal.options["subject_to"] if choice.goal else ()
+        rules = rules_of(self.settings, choice.how == "goal") if choice.how != "unmet" else ()
         return rules, self.choosing.analyses[name].sweep.total
 
     def saving(self, subset: Subset, name: str) -> Saving | None:
@@ -232,7 +304,7 @@ class Evaluation(ABC):
         column = self.dataset.columns.fold
         return self.choosing.segments(column, groupings.by_value) if column else {}
 
-    def answered(self, subset: Subset) -> Subset:
+    def answered(self, subset: Subset, model: str | None = None) -> Subset:
         """The rows that the model does not abstain on."""
         return subset
 
@@ -242,9 +314,12 @@ class Evaluation(ABC):
 
     def answers(self, subset: Subset, name: str) -> Answers:
         point, detector = self.point(subset, name), subset.analyses[name].detector
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             distance = np.abs(detector.scores - np.nan_to_num(point.policy.cut))
-        return Answers(point.flags, point.flags != detector.actual, distance)
+        wrong = (point.flags != detector.actual) & (
+            True if detector.known is None else detector.known
+        )
+        return Answers(point.flags, wrong, distance)
 
     def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
         counts, known = self.point(subset, name).counts, METRICS[metric]

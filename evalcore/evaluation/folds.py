@@ -41,7 +41,7 @@ def folds(evaluation: Evaluation) -> Folds | None:
     if not column:
         return None
     grouping, parts = whole.grouping(column, groupings.by_value), evaluation.fold_rows
-    if not evaluation.settings.has_goal:
+    if not (evaluation.settings.has_goal or evaluation.settings.lower_subject_to):
         return Folds(parts, dict.fromkeys(parts, evaluation), {}, {})
     judges, refusals = {}, {}
     zones = {name: np.zeros(whole.predictions.length) for name in evaluation.choices}
@@ -57,9 +57,7 @@ def folds(evaluation: Evaluation) -> Folds | None:
             own[grouping.rows[fold]] = judges[fold].point(part, name).zones
     pooled = {
         name: OperatingPoint(
-            whole.analysis_of(
-                replace(whole.analyses[name].detector, scores=own, kind="labels", sign=1)
-            ),
+            whole.analyses[name].of_zones(own),
             evaluation.choices[name].policy.on_zones(),
             evaluation.settings.stakes,
         )

@@ -1,14 +1,16 @@
 """The input rows behind a number, the most confident first."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evalcore.errors import InputError
-from evalcore.evaluation.evaluation import Answers
+from evalcore.evaluation.evaluation import Answers, Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.predictions import Array
+from evalcore.reading.cells.labels import spelling
 from evalcore.reading.table import Table
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ def in_cell(
 ) -> "pd.DataFrame":
     (actual, flagged), detector = CELLS[cell], point.analysis.detector
     chosen = (detector.actual == actual) & (point.flags == flagged)
+    chosen &= True if detector.known is None else detector.known
     return _sorted(subset, chosen, detector.scores if flagged else -detector.scores, most)
 
 
@@ -66,7 +69,10 @@ def frame(table: Table, positions: Array) -> "pd.DataFrame":
     part = table.take(positions)
     rows = part.cells.to_pandas()
     rows.insert(
-        0, "row" if "row" not in rows else "row in the file", part.rows, allow_duplicates=True
+        0,
+        "row" if "row" not in rows else "row in the file",
+        table.row_names(positions),
+        allow_duplicates=True,
     )
     return rows
 
@@ -80,3 +86,56 @@ def _sorted(
             rows = np.sort(rows[np.argpartition(-confidence[rows], most)[:most]])
         rows = rows[np.argsort(-confidence[rows], kind="stable")]
     return frame(subset.source.table, subset.positions(rows[:most]))
+
+
+@dataclass(frozen=True)
+class Sample:
+    number: object
+    actual: str
+    score: float | None
+    outcome: str
+
+
+def samples(evaluation: Evaluation, name: str) -> list[Sample]:
+    """The first rows that are right and wrong, with and without the class that is looked for."""
+    subset = evaluation.choosing
+    answers = evaluation.answers(subset, name)
+    model = subset.classifiers.get(name)
+    codes = model.actual % 3 if model else subset.analyses[name].detector.actual
+    kinds = (codes[:5000] * 2 + answers.wrong[:5000]).astype(int)
+    rows = np.sort(np.unique(kinds, return_index=True)[1])[:4]
+    table, positions = subset.source.table, subset.positions(rows)
+    told = []
+    for row, position, number in zip(rows, positions, table.row_names(positions), strict=True):
+        if model:
+            sure = (
+                None
+                if model.confidence is None or model.confidence[row] == -np.inf
+                else float(model.confidence[row])
+            )
+            told.append(
+                Sample(
+                    number,
+                    model.classes[model.actual[row]],
+                    sure,
+                    f"predicted {model.classes[model.predicted[row]]}",
+                )
+            )
+            continue
+        point, truth = evaluation.point(subset, name), evaluation.dataset.columns.truth
+        detector = point.analysis.detector
+        actual = "not " * (not detector.actual[row]) + detector.positive
+        if (
+            len(truth) == 1
+            and len(subset.source.class_counts) == 2
+            and evaluation.positive
+            and not subset.source.merged_by
+        ):
+            actual = spelling(table.cells[truth[0]][int(position)].as_py())
+        score = (
+            point.analysis.raw(float(detector.scores[row])) if point.analysis.has_scores else None
+        )
+        told.append(
+            Sample(number, actual, score, ("not flagged", "reviewed", "flagged")[point.zones[row]])
+        )
+    return told

@@ -94,7 +94,9 @@ def _model_rows(
         yield from _each(results.overall, about)
         for average, estimates in results.averages.items():
             yield from _each(estimates, about | {"average": average})
-        for name, estimates in ({} if brief else results.classes).items():
+        for name, estimates in (
+            () if brief else (*results.by_policy.items(), *results.classes.items())
+        ):
             yield from _each(estimates, about | {"class": name})
 
 

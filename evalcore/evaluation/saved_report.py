@@ -1,5 +1,6 @@
 """What a JSON report from another day holds, so that its policy can be applied to new data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,12 +10,24 @@ from evalcore.options import Columns, Settings
 from evalcore.policy.policy import Policy, fixing
 from evalcore.reading.table import Table
 
-_OF_THAT_FILE = ("weight", "count", "split", "choose_on", "test_on", "fold", "cluster")
+_OF_THAT_FILE = (
+    "weight",
+    "count",
+    "split",
+    "choose_on",
+    "test_on",
+    "fold",
+    "cluster",
+    "id",
+    "model_column",
+    "stack",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class SavedReport:
     file: str
+    task: str
     constraints: tuple[str, ...]  # that its policy was chosen under, however many reports ago
     rows: float  # in the subset that it was chosen on
     judged_rows: float  # in the one that its results are of
@@ -28,6 +41,17 @@ class SavedReport:
     digests: tuple[str | None, ...]  # of the file that it chose on, then of the one it tested on
     pins: tuple[Settings, ...]  # each fixes one policy by hand
     seen_on_test: tuple[Settings, ...]
+    aliases: dict[str, str]  # what a model that was named after its file was called in that file
+    kinds_recorded: bool  # the first reports converted no scores, and say nothing of their kind
+
+    def with_its_names(self, table: Table) -> Table:
+        """A single file may hold the column that one model of the report was read from."""
+        missing = {old: new for new, old in self.aliases.items() if new not in table.names}
+        return (
+            table.renamed(missing)
+            if len(self.aliases) == 1 and missing.keys() <= set(table.names) and missing
+            else table
+        )
 
     def figures(self, name: str, average: str | None = None) -> Estimates:
         return {
@@ -36,9 +60,9 @@ class SavedReport:
             if own == name and mean in (None, average)
         }
 
-    def settings_for(self, table: Table) -> Settings:
+    def settings_for(self, columns: Iterable[str]) -> Settings:
         """The settings that apply its policies to this table."""
-        names = set(map(str.casefold, table.names))
+        names = set(map(str.casefold, columns))
         roles = [field.name for field in fields(Columns) if field.name not in _OF_THAT_FILE]
         options = {name: getattr(self.settings, name) for name in (*roles, "beta", "cost_unit")}
         for group in (("weight",), ("count",), ("cluster",), ("cost_fp", "cost_fn")):
@@ -47,4 +71,18 @@ class SavedReport:
                 options |= values
         if self.settings.per_cluster:  # the threshold is for a cluster's score
             options["cluster"] = self.settings.cluster
+        scores = [policy.score for policy in self.policies.values()]
+        options["calibration_map"] = {
+            s.name: str(s.recalibration) for s in scores if s.recalibration
+        } or None
+        options["recalibrate"] = self.settings.recalibrate
+        options["scale_by"] = next((s.scale_by for s in scores if s.scale_by), None)
+        if "cost_fp" in options:
+            options["cost_review"] = self.settings.cost_review
+        if self.settings.id and self.settings.id.casefold() in names:
+            options["id"] = self.settings.id
+        if self.settings.model_column and self.settings.model_column.casefold() in names:
+            options["model_column"] = self.settings.model_column
+        if not self.settings.score_kind and not self.kinds_recorded:
+            options["score_kind"] = "raw"  # its thresholds are on the scores as the file has them
         return fixing(self.policies.values(), Settings(**options))

@@ -41,7 +41,7 @@ class Subset:
     def analyses(self) -> dict[str, ScoreAnalysis]:
         """What has a threshold: binary models, labels, or a multiclass model's confidence."""
         detectors = self.predictions.detectors + tuple(
-            Detector(m.name, RIGHT, m.actual == m.predicted, m.confidence, score_kind(m.confidence))
+            _is_it_right(m, m.confidence)
             for m in self.predictions.classifiers
             if m.confidence is not None and len(m.confidence)
         )
@@ -118,4 +118,22 @@ def _amounts(source: Assembled, rows: Array | None, column: str, needed: Array) 
     positions = source.positions(np.arange(len(needed)) if rows is None else rows)
     required = np.zeros(len(source.table), bool)
     required[positions[needed]] = True
-    return amounts(source.table, source.find(column), required, "a cost")[positions]
+    return amounts(source.table, source.find(column), required, "a cost or an amount")[positions]
+
+
+def _is_it_right(model: Classifier, confidence: Array) -> Detector:
+    detector = Detector(
+        model.name, RIGHT, model.actual == model.predicted, confidence, score_kind(confidence)
+    )
+    detector = replace(
+        detector, answers=model.predicted, classes=model.classes, probabilities=model.held_out
+    )
+    given = confidence[confidence > -np.inf]
+    if (
+        detector.kind == "probability"
+        or model.held_out is not None
+        or not len(given)
+        or score_kind(given) != "probability"
+    ):
+        return detector
+    return replace(detector, probabilities=np.where(confidence > -np.inf, confidence, np.nan))

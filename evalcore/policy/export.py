@@ -1,21 +1,41 @@
-"""Policies as code to take home. Each gives the counts shown, exactly."""
+"""Policies as decisions for each row, and as code that makes the same ones."""
 
 from collections.abc import Sequence
 
-from evalcore.policy.expression import Expression, identifier
 from evalcore.policy.policy import Policy
+from evalcore.reading.formulas import code
+from evalcore.reading.formulas.expression import Expression
+from evalcore.reading.table import Table
+
+COLUMN = "decision"
+_REMARK = '# Read a CSV with float_precision="round_trip", or a score may slip past its threshold.'
 
 
-def as_python(policies: Sequence[Policy]) -> str:
-    lines = (f"df[{name!r}] = {rule.python}" for name, rule in _columns(policies).items())
-    remark = '# Read a CSV with float_precision="round_trip", or a score at the threshold may slip'
-    return "\n".join([f"{remark} below it.", *lines])
+def decisions(policies: Sequence[Policy]) -> dict[str, Expression]:
+    """By the column that each is written to."""
+    return {COLUMN + f"_{p.score.name}" * (len(policies) > 1): p.decision() for p in policies}
 
 
-def as_sql(policies: Sequence[Policy]) -> str:
-    added = (f"{rule.sql} AS {identifier(name)}" for name, rule in _columns(policies).items())
-    return "SELECT " + ",\n       ".join(["*", *added]) + "\nFROM predictions;"
+def as_python(policies: Sequence[Policy], table: Table) -> str:
+    lines = [
+        f"df[{name!r}] = {code.python(rule, table)}" for name, rule in decisions(policies).items()
+    ]
+    return "\n".join(
+        [
+            "import numpy as np",
+            *["import pandas as pd"] * any("pd.Series" in line for line in lines),
+            "",
+            _REMARK,
+            *["df = df.rename(columns=str.strip)"] * bool(table.written_names),
+            *lines,
+        ]
+    )
 
 
-def _columns(policies: Sequence[Policy]) -> dict[str, Expression]:
-    return {p.action + f"_{p.score.name}" * (len(policies) > 1): p.expression() for p in policies}
+def as_sql(policies: Sequence[Policy], table: Table, dialect: str = "duckdb") -> str:
+    mark = "`" if dialect in ("spark", "bigquery") else '"'
+    added = (
+        f"{code.sql(rule, table, dialect)} AS {mark}{name.replace(mark, 2 * mark)}{mark}"
+        for name, rule in decisions(policies).items()
+    )
+    return f"-- {dialect}\nSELECT " + ",\n       ".join(["*", *added]) + "\nFROM predictions;"

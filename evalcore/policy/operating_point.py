@@ -49,7 +49,9 @@ class OperatingPoint:
             self.analysis.amounts(cost, rows) if isinstance(cost, str) else cost or 0.0
             for cost, rows in ((self.stakes.cost_fp, ~actual), (self.stakes.cost_fn, actual))
         )
-        return np.where(actual, miss * (zones == 0), alarm * (zones == 2))
+        return np.where(actual, miss * (zones == 0), alarm * (zones == 2)) + (zones == 1) * (
+            self.stakes.cost_review or 0
+        )
 
     @property
     def estimates(self) -> Estimates:

@@ -13,12 +13,11 @@ from evalcore.analysis.intervals import Estimate, Estimates, undefined
 from evalcore.analysis.metrics import Metric
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.analysis.search import Optimum
-from evalcore.options import Columns, ForGoal, Settings, Stakes
-from evalcore.parsing import threshold_text
-from evalcore.policy.expression import Expression, compared
+from evalcore.options import ForGoal, Settings, Stakes
+from evalcore.parsing import parse_threshold, threshold_text
 from evalcore.policy.score import Score
 from evalcore.predictions import Array, Detector
-from evalcore.reading.table import Table
+from evalcore.reading.formulas.expression import Expression, first_of, of
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Policy:
     verified: ClassVar[tuple[str, ...]]  # what is set beside its result on the test rows
     compared: ClassVar[tuple[str, ...]]  # what is shown beside other thresholds
     cells: ClassVar[dict[str, str]]  # what it calls the four counts
-    action: ClassVar[str]  # the name of the column that the exported code adds
+    kind: ClassVar[str]  # its name in a JSON report
     adjustable: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -44,10 +43,6 @@ class Policy:
     @classmethod
     def wanted(cls, analysis: ScoreAnalysis, settings: Settings) -> bool:
         return False
-
-    @staticmethod
-    def score_of(detector: Detector, columns: Columns, table: Table) -> Score:
-        raise NotImplementedError
 
     @classmethod
     def default(cls, score: Score, analysis: ScoreAnalysis) -> Self:
@@ -61,9 +56,8 @@ class Policy:
         if goal:
             optimum = analysis.optimum(goal, settings.stakes)
             return Choice(cls(score, analysis.raw(optimum.threshold)), "goal", goal, optimum)
-        fixed = settings.fixed
-        if fixed.keys() & {score.name, None}:
-            return Choice(cls(score, fixed[score.name if score.name in fixed else None]), "hand")
+        if (fixed := by_hand(settings.fixed, score)) is not None:
+            return Choice(cls(score, fixed), "hand")
         return Choice(cls.default(score, analysis), "default")
 
     def fixed_in(self, settings: Settings) -> Settings:
@@ -80,6 +74,17 @@ class Policy:
         """The policy that takes a row's zone for its score, and decides as the zone says."""
         return replace(self, score=replace(self.score, sign=1), threshold=2)
 
+    def parts(self, analysis: ScoreAnalysis) -> dict[str, tuple[ScoreAnalysis, float]]:
+        """The rows and the cut that a constraint is checked on, by what its brackets would say."""
+        return {"": (analysis, self.cut)}
+
+    def seen_through(self, analysis: ScoreAnalysis) -> ScoreAnalysis:
+        """The analysis in which `cut` decides as this policy does."""
+        return analysis
+
+    def moved(self, handle: int | str, threshold: float) -> Self:
+        return replace(self, threshold=threshold)
+
     @property
     def acts(self) -> bool:
         """Whether it adds anything to the model's own answers."""
@@ -91,9 +96,13 @@ class Policy:
         return self.threshold * self.score.sign + 0.0
 
     @property
-    def cuts(self) -> tuple[float, ...]:
+    def thresholds(self) -> tuple[float, ...]:
         """One for each handle of the slider."""
-        return (self.cut,)
+        return (self.threshold,)
+
+    @property
+    def cuts(self) -> tuple[float, ...]:
+        return tuple(threshold * self.score.sign + 0.0 for threshold in self.thresholds)
 
     @property
     def operator(self) -> str:
@@ -116,11 +125,30 @@ class Policy:
     def __str__(self) -> str:
         return self.rule.replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")
 
-    def expression(self) -> Expression:
-        return compared(self.score.expression(), self.operator, self.threshold)
+    def decision(self) -> Expression:
+        """What is done with each row, as text. It is None where there is no score."""
+        zones = zip(self.thresholds, ("flag", "review"), strict=False)
+        cases = [(reached, word) for t, word in zones if (reached := self.score.reaches(t))]
+        return first_of([(of("missing", self.score.simplest(0.5)[0]), None), *cases], "clear")
+
+    def numbers(self) -> dict[str, Any]:
+        """As text, which holds every digit. `from_numbers` reads them."""
+        return {"threshold": threshold_text(self.threshold)}
+
+    @classmethod
+    def from_numbers(cls, score: Score, numbers: Mapping[str, Any]) -> Self:
+        return cls(score, parse_threshold("threshold", numbers["threshold"]))
 
     def as_json(self) -> dict[str, Any]:
-        return {"operator": self.operator, "threshold": self.threshold, "frozen": self.exact}
+        score = self.score
+        if len(self.thresholds) == 1 and not (score.recalibration or score.scale_by):
+            return {"operator": self.operator, "threshold": self.threshold, "frozen": self.exact}
+        # A program that knows of one threshold on one column must fail here, not take a part for
+        # all.
+        policy = {"kind": self.kind, **self.numbers()}
+        policy |= {"recalibration": str(score.recalibration)} if score.recalibration else {}
+        policy |= {"scale_by": score.scale_by} if score.scale_by else {}
+        return {"frozen": "see policy", "policy": policy}
 
     def described(self) -> Estimates:
         """Its own numbers, as results."""
@@ -129,13 +157,20 @@ class Policy:
         why = "nobody is flagged" if self.flags_nobody else f"the threshold is {self.threshold}"
         return {"threshold": undefined(why)}
 
+    def of_classes(self) -> dict[str, Estimates]:
+        """The same for each class, if it has numbers of its own."""
+        return {}
+
 
 @dataclass(frozen=True, eq=False)
 class Choice:
     policy: Policy
-    how: Literal["default", "hand", "goal", "report", "labels"]
+    how: Literal["default", "hand", "goal", "report", "labels", "unmet"]
     goal: Goal | None = None
     optimum: Optimum | None = None
+    unmet: dict[str, str] = field(
+        default_factory=dict
+    )  # why it, or one of its classes, can't meet the goal
 
 
 def fixing(policies: Iterable[Policy], settings: Settings) -> Settings:
@@ -144,3 +179,16 @@ def fixing(policies: Iterable[Policy], settings: Settings) -> Settings:
     for policy in policies:
         settings = policy.fixed_in(settings)
     return settings
+
+
+def by_hand(given: Mapping[str | None, float], score: Score) -> float | None:
+    """A percentage may be given on the file's own scale, as 50 for 0.5."""
+    value = given.get(score.name, given.get(None))
+    column = (
+        score.columns.confidence_column or next(iter(score.columns.outputs), "")
+        if score.positive is None
+        else score.column
+    )
+    if value and value > 1 and score.columns.kind_of(column) == "percent" and not score.scale_by:
+        return float(f"{phrasing.exact(value)}e-2") if value < 1e15 else value
+    return value

@@ -5,6 +5,7 @@ import hashlib
 import io
 import zlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from evalcore import limits, phrasing
@@ -20,7 +21,7 @@ from evalcore.reading.table import Table
 _FORMATS: list[formats.Format] = [m.FORMAT for m in modules_in(formats) if hasattr(m, "FORMAT")]
 
 
-def read_path(path: Path, reading: Reading) -> Table:
+def read_path(path: Path, reading: Reading, as_text: bool = False) -> Table:
     try:
         if path.is_dir():
             if any(path.glob("[!_.]*.csv")):
@@ -34,10 +35,10 @@ def read_path(path: Path, reading: Reading) -> Table:
             data = file.read() if path.is_file() else file.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f'"{path}" can\'t be opened: {error.strerror}. Check the path.') from None
-    return read_bytes(data, path.name, reading)
+    return read_bytes(data, path.name, reading, as_text)
 
 
-def read_bytes(data: bytes, name: str, reading: Reading) -> Table:
+def read_bytes(data: bytes, name: str, reading: Reading, as_text: bool = False) -> Table:
     name = name.encode(errors="replace").decode()
     _check_size(len(data), name)
     digest = hashlib.sha256(data).hexdigest()
@@ -51,11 +52,16 @@ def read_bytes(data: bytes, name: str, reading: Reading) -> Table:
     if binary:
         return replace(binary(data, name, reading), sha256=digest)
     body, encoding = utf8(data, reading.encoding)
-    read = next((f.read for f in _FORMATS if f.is_text and f.recognises(body)), read_delimited)
+    read = next((f.read for f in _FORMATS if f.is_text and f.recognises(body)), None)
+    read = read or partial(read_delimited, as_text=as_text)
     table = read(body, name, replace(reading, encoding=encoding))
     sure = reading.encoding or encoding.startswith("utf")
     guessed = () if sure else guess_finding(body, encoding)
     return replace(table, sha256=digest, findings=(*table.findings, *guessed))
+
+
+def is_delimited(start: bytes) -> bool:
+    return b"\0" not in start and not any(kind.recognises(start) for kind in _FORMATS)
 
 
 def _check_size(size: int, name: str) -> None:

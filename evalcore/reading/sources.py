@@ -7,6 +7,7 @@ from typing import Any
 
 from evalcore.limits import TooLarge
 from evalcore.options import Reading
+from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.engines.large_files import with_duckdb
 from evalcore.reading.engines.remote import Remote, is_remote, remote
 from evalcore.reading.files import read_path
@@ -20,10 +21,10 @@ def open_source(data: Any, reading: Reading) -> Source:
     if is_remote(data):
         return remote(data, "query")
     if not isinstance(data, str | os.PathLike):
-        return replace(read_frame(data), reading=reading)
+        return with_vectors_spread(replace(read_frame(data), reading=reading))
     path = Path(data)
     try:
-        return read_path(path, reading)
+        return with_vectors_spread(read_path(path, reading))
     except TooLarge as error:
         return with_duckdb(path, reading, error)
 

@@ -16,6 +16,7 @@ from evalcore.options import Reading
 from evalcore.predictions import Array
 
 T = TypeVar("T")
+NEXT_FILE = 10**9  # in stacked files, each one's row numbers start this much higher
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,12 @@ class Table:
     sheets: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     aggregated: bool = False  # an engine counted the rows, so they are not here to be shown
+    vectors: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a list in a cell, by item
+    written_names: dict[str, str] = field(default_factory=dict)  # where the file pads a name
+    aliases: dict[str, str] = field(
+        default_factory=dict
+    )  # of a joined column: its name in its file
+    stacked: tuple[str, ...] = ()  # the files, if there are several one below the other
     _parsed: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -47,6 +54,17 @@ class Table:
         if isinstance(self.rows, range):
             return positions + self.rows.start
         return self.rows[positions]
+
+    def row_names(self, positions: Array) -> list[Any]:
+        numbers = self.row_numbers(positions).tolist()
+        if not self.stacked:
+            return numbers
+        return [
+            f"{number % NEXT_FILE} of {self.stacked[number // NEXT_FILE]}" for number in numbers
+        ]
+
+    def renamed(self, names: dict[str, str]) -> "Table":
+        return replace(self, cells=self.cells.rename_columns([names.get(n, n) for n in self.names]))
 
     def take(self, positions: Array) -> "Table":
         return replace(self, cells=self.cells.take(positions), rows=self.row_numbers(positions))
@@ -74,10 +92,10 @@ class Table:
     def cell_error(self, column: str, position: int, problem: str) -> InputError:
         cell = self.cells[column][int(position)].as_py()
         holds = "is empty" if cell in (None, "") else f"holds {phrasing.quoted(cell)}"
-        where = "" if self.aggregated else f" in row {self.rows[position]}"
+        part, row = divmod(int(self.rows[position]), NEXT_FILE)
+        where, name = "" if self.aggregated else f" in row {row}", (*self.stacked, self.name)[part]
         return InputError(
-            f"Column {phrasing.quoted(column)} of {phrasing.quoted(self.name)} "
-            f"{holds}{where}, {problem}"
+            f"Column {phrasing.quoted(column)} of {phrasing.quoted(name)} {holds}{where}, {problem}"
         )
 
 

@@ -93,7 +93,7 @@ def figure_cell(metric: str, estimate: Estimate | None) -> Cell:
         return ""
     if not estimate.defined:
         return (phrasing.UNDEFINED, estimate.reason or "")
-    write = phrasing.threshold if metric == "threshold" else METRICS[metric].text
+    write = phrasing.threshold if "threshold" in metric else METRICS[metric].text
     if estimate.low is None or estimate.high is None:
         return write(estimate.value)
     return (write(estimate.value), phrasing.span(estimate.low, estimate.high, write))

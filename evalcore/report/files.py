@@ -3,8 +3,10 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from evalcore import phrasing
 from evalcore.errors import InputError
@@ -28,40 +30,70 @@ def render(evaluation: Evaluation, suffix: str) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
-def check_destination(path: Path, inputs: Iterable[Path]) -> None:
-    if path.suffix.lower() not in KINDS:
+def check_destination(
+    path: Path, inputs: Iterable[Path], suffixes: Collection[str] = KINDS
+) -> None:
+    if path.suffix.lower() not in suffixes:
         raise InputError(
-            f"{phrasing.quoted(path.name)} is no kind of report. End the name with one of "
-            f"{', '.join(KINDS)}."
+            f"{phrasing.quoted(path.name)} is no kind of file that can be written here. End the "
+            f"name with one of {', '.join(suffixes)}."
         )
-    if not path.parent.is_dir():
-        raise InputError(
-            f'The folder "{path.parent}" does not exist. Create it, or choose another path.'
-        )
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(
-            f"{phrasing.quoted(path.name)} is an input of this evaluation. Choose another name "
-            "for the report."
-        )
+    with _explained(path):
+        if not path.parent.is_dir():
+            raise InputError(
+                f'The folder "{path.parent}" does not exist. Create it, or choose another path.'
+            )
+        if not path.exists():
+            return
+        if any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(
+                f"{phrasing.quoted(path.name)} is an input here. Choose another name for the "
+                "output."
+            )
+        if path.is_dir() or not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
+            what = "a folder" if path.is_dir() else "read-only"
+            raise InputError(f'"{path}" is {what}, so it is not replaced. Choose another name.')
 
 
-def write(content: bytes, path: Path) -> None:
-    """The old file is replaced only once the new one is whole."""
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f'"{phrasing.shortened(str(path), 200)}" can\'t be written: '
+            f"{error.strerror or error}. Nothing was replaced. Make room, or choose another path."
+        ) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """The old file gives way only once the new one is whole."""
     target = path.resolve()
     draft = target.with_name(f".evalcore-{secrets.token_hex(6)}.part")
     try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(
-            f'"{path}" can\'t be written: {error.strerror}. Any earlier report there is '
-            "unchanged; choose another path."
-        ) from None
+        with _explained(path):
+            with draft.open("xb") as file:
+                yield file
+                _flush(file)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def _flush(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def write(contents: Mapping[Path, bytes]) -> None:
+    """All or none: every one is whole on the disk before the first takes its place."""
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            file = drafts.enter_context(replacing(path))
+            with _explained(path):
+                file.write(content)
+                _flush(file)

@@ -20,12 +20,14 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.collect import findings
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.saved_report import SavedReport
-from evalcore.evaluation.subset import RIGHT, Subset
+from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.options import OPTIONS, Settings, options_of
-from evalcore.parsing import parse_threshold
+from evalcore.policy.choosing import kind_named
+from evalcore.policy.goals import rules_of
 from evalcore.policy.policy import Policy, fixing
-from evalcore.policy.score import Score, class_key
+from evalcore.policy.recalibration import Recalibration
+from evalcore.policy.score import score_for
 from evalcore.report.repeating import command, options, versions
 from evalcore.tasks import TASKS
 
@@ -68,9 +70,10 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _dashboard(evaluation: Evaluation) -> dict[str, Any]:
+    bare = Settings(recalibrate=evaluation.settings.recalibrate)
     kept = {
-        "pins": [options_of(fixing([pin], Settings())) for pin in evaluation.pins],
-        "seen_on_test": [options_of(fixing(seen, Settings())) for seen in evaluation.seen_on_test],
+        "pins": [options_of(fixing([pin], bare)) for pin in evaluation.pins],
+        "seen_on_test": [options_of(fixing(seen, bare)) for seen in evaluation.seen_on_test],
     }
     return {"dashboard": kept} if any(kept.values()) else {}
 
@@ -122,6 +125,10 @@ def _data(evaluation: Evaluation) -> dict[str, Any]:
     data["read_as"] = {
         k: v for k, v in asdict(evaluation.dataset.table.reading).items() if v is not None
     }
+    data["left_aside"] = evaluation.dataset.left_aside
+    data |= (
+        {"read_from": evaluation.dataset.table.aliases} if evaluation.dataset.table.aliases else {}
+    )
     data["independent"] = evaluation.dataset.columns.cluster or "rows"
     if evaluation.choosing.name is not None:
         data["splits"] = {subset.name: _sizes((subset,)) for subset in evaluation.subsets}
@@ -136,13 +143,14 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
         "rule": choice.policy.rule,
         "chosen_by": choice.how,
     }
-    entry |= choice.policy.as_json()
+    entry |= choice.policy.as_json() | ({"unmet": choice.unmet} if choice.unmet else {})
     if analysis.has_scores:
         entry["scores"] = asdict(distribution(evaluation.judged.analyses[name]))
-    if choice.goal and choice.optimum:
+    if choice.goal:
         entry |= {"goal": str(choice.goal), "chosen_on": evaluation.choosing.name}
+    if choice.optimum:
         entry["ties"] = [analysis.raw(tie) for tie in choice.optimum.ties]
-        if stability := analysis.stability(choice.goal, evaluation.settings.stakes):
+        if stability := evaluation.stability(name):
             ends = [analysis.raw(stability.lowest), analysis.raw(stability.highest)]
             entry["resampled_range"] = ends[:: analysis.detector.sign]
             entry["optimism"] = stability.optimism
@@ -213,10 +221,17 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
     def text(value: Any) -> str | None:
         return None if value is None else str(value)
 
+    settings, kept = _settings(report["settings"]), report.get("dashboard", {})
+
     def policy(name: str, decision: dict[str, Any]) -> Policy:
-        positive = decision.get("class") or report["data"]["positive"] or RIGHT
-        score = Score(name, class_key(positive), -1 if decision["operator"] == "<=" else 1)
-        return task.policy_kind(score, parse_threshold("threshold", decision["frozen"]))
+        own = decision.get("policy") or {
+            "kind": task.policy_kind.kind,
+            "threshold": decision["frozen"],
+        }
+        fitted = Recalibration.parse(own["recalibration"]) if "recalibration" in own else None
+        positive = decision.get("class") or report["data"]["positive"]
+        score = score_for(name, text(positive), settings.columns, fitted, text(own.get("scale_by")))
+        return kind_named(task.policy_kind, own["kind"]).from_numbers(score, own)
 
     results = {
         (
@@ -242,13 +257,13 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
     checks = [
         (str(c.get("class", c["model"])), bool(c["passed"])) for c in report.get("checks", ())
     ]
-    settings, kept = _settings(report["settings"]), report.get("dashboard", {})
     chosen = report.get("earlier", {}).get("chosen") or {
-        "subject_to": settings.subject_to,
+        "subject_to": rules_of(settings),
         "rows": splits[0][1].get("weight", splits[0][1]["rows"]),
     }
     return SavedReport(
         str(report["data"]["file"]),
+        report["task"],
         tuple(map(str, chosen["subject_to"])),
         float(chosen["rows"]) or math.nan,
         float(splits[-1][1].get("weight", splits[-1][1]["rows"])) or math.nan,
@@ -260,5 +275,8 @@ def _format_1(report: dict[str, Any]) -> SavedReport:
         overall,
         distributions,
         tuple(text(sizes.get("sha256")) for _, sizes in splits),
-        *(tuple(map(_settings, kept.get(key, ()))) for key in ("pins", "seen_on_test")),
+        tuple(map(_settings, kept.get("pins", ()))),
+        tuple(map(_settings, kept.get("seen_on_test", ()))),
+        {str(new): str(old) for new, old in report["data"].get("read_from", {}).items()},
+        "left_aside" in report["data"],
     )

@@ -16,6 +16,23 @@ def options(evaluation: Evaluation) -> dict[str, Any]:
     """Every option needed to repeat it, with the columns that were worked out made explicit."""
     columns = evaluation.dataset.columns
     columns = replace(columns, test_on=None) if evaluation.hide_test else columns
+    given = evaluation.settings.columns
+    if len(evaluation.dataset.table.aliases) > 1:  # models that are named after their files
+        columns = replace(
+            given,
+            truth=columns.truth,
+            positive=columns.positive,
+            choose_on=columns.choose_on,
+            test_on=columns.test_on,
+        )
+        columns = replace(
+            columns,
+            **{
+                role: getattr(given, role) or getattr(evaluation.dataset.columns, role)
+                for role in ("score", "pred")
+                if not given.outputs
+            },
+        )
     return options_of(evaluation.settings.with_parts(columns))
 
 
@@ -23,7 +40,9 @@ def command(evaluation: Evaluation) -> str:
     def path(name: str) -> str:
         return "./" + name if name.startswith("-") else name
 
-    words = ["evalcore", "report", path(evaluation.dataset.table.name)]
+    dataset = evaluation.dataset
+    words = ["evalcore", "report", *map(path, dataset.files or [dataset.table.name])]
+    words += ["--truth-file", path(dataset.truth_file)] if dataset.truth_file else []
     if evaluation.dataset.test_table and evaluation.tested:
         words += ["--test", path(evaluation.dataset.test_table.name)]
     for name, value in options(evaluation).items():

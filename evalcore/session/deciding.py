@@ -8,6 +8,7 @@ from evalcore.analysis.constraints import Constraint
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.metrics import CHOOSABLE
 from evalcore.errors import InputError
+from evalcore.evaluation.derived import derived_by
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.options import ByHand, ForGoal, Settings
 from evalcore.parsing import parse_threshold
@@ -140,11 +141,8 @@ def _uses_cost(goal: Goal) -> bool:
 def _with_settings(session: Session, settings: Settings) -> Session:
     old = session.evaluation
     evaluation = replace(old, settings=settings)
-    if (
-        session.inputs
-        and old.dataset.table.aggregated
-        and counted_by(settings) != counted_by(old.settings)
-    ):
+    recount = old.dataset.table.aggregated and counted_by(settings) != counted_by(old.settings)
+    if session.inputs and (recount or derived_by(settings) != derived_by(old.settings)):
         evaluation = replace(evaluation, dataset=session.inputs.evaluation(settings).dataset)
     return settled(session, evaluation)
 

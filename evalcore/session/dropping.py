@@ -10,9 +10,11 @@ from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Policies
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.options import ByHand, ForGoal, Settings
+from evalcore.reading.joining.stacking import joint_digest
 from evalcore.report.json_format import is_report, read_report
 from evalcore.session import deciding, loading
 from evalcore.session.inputs import File, Inputs
+from evalcore.session.sorting import open_several
 from evalcore.session.state import Draft, Session
 
 
@@ -32,17 +34,17 @@ def drop(session: Session, *files: File) -> Session:
             "that file in to go on with it, or a new file to apply its threshold."
         )
     session, by_digest = replace(session, report=None), {_digest(f): f for f in at_hand}
+    if saved.digests[0] == joint_digest(list(by_digest)):
+        sorted_out = open_several(session, at_hand)
+        return _restored(session, saved, by_digest, loading.draft_of(sorted_out).inputs)
     if saved.digests[0] in by_digest:
         return _restored(session, saved, by_digest)
     if not data:
         return loading.set_saved(session, report)
-    return loading.set_saved(replace(session, pending=Draft(Inputs(data[0]))), report)
-
-
-def open_several(session: Session, files: list[File]) -> Session:
-    if len(files) > 1:
-        raise InputError("Drop one file of predictions at a time.")
-    return loading.open_file(session, files[0])
+    draft = (
+        Draft(Inputs(data[0])) if len(data) == 1 else loading.draft_of(open_several(session, data))
+    )
+    return loading.set_saved(replace(session, pending=draft), report)
 
 
 def _digest(file: File) -> str | None:
@@ -52,10 +54,15 @@ def _digest(file: File) -> str | None:
     return None
 
 
-def _restored(session: Session, saved: SavedReport, files: dict[str | None, File]) -> Session:
+def _restored(
+    session: Session,
+    saved: SavedReport,
+    files: dict[str | None, File],
+    joined: Inputs | None = None,
+) -> Session:
     """The report is of these very rows, so everything in it is put back."""
     first, last = saved.digests[0], saved.digests[-1]
-    inputs = Inputs(replace(files[first]), files.get(last) if last != first else None)
+    inputs = joined or Inputs(replace(files[first]), files.get(last) if last != first else None)
     settings = saved.settings
     if settings.split and not settings.test_on:  # the test rows were still hidden
         with suppress(InputError):
@@ -83,5 +90,5 @@ def _restored(session: Session, saved: SavedReport, files: dict[str | None, File
     session = deciding.settled(session.with_view(replace(session.view, pins=pins)), evaluation)
     if len(saved.digests) > 1 and evaluation.test_hidden:
         session = deciding.freeze(session)
-    missing = " Its test file was not among the files." * (last not in files)
+    missing = " Its test file was not among the files." * (last != first and last not in files)
     return session.telling(f"Your work was restored from the report.{missing}")

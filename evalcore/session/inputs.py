@@ -1,20 +1,26 @@
 """From files and options to an evaluation, for the command, `evaluate()` and the pages alike."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from evalcore import phrasing
 from evalcore.analysis.constraints import parse_constraint
 from evalcore.analysis.metrics import METRICS
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation.dataset import load
+from evalcore.evaluation.derived import derived_by
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.saved_report import SavedReport
-from evalcore.options import ByHand, Reading, Settings
+from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
 from evalcore.reading.building.second_file import about_the_test_file
+from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.files import read_bytes
+from evalcore.reading.joining.runs import combined
 from evalcore.reading.sources import Source, head_of, open_source
+from evalcore.reading.table import Table
 from evalcore.report.json_format import read_report
 from evalcore.tasks import TASKS
 
@@ -27,7 +33,7 @@ class File:
     @cached(2)
     def source(self, reading: Reading) -> Source:
         if isinstance(self.content, bytes):
-            return read_bytes(self.content, self.name, reading)
+            return with_vectors_spread(read_bytes(self.content, self.name, reading))
         return open_source(self.content, reading)
 
 
@@ -36,45 +42,109 @@ class Inputs:
     file: File
     test: File | None = None
     saved: SavedReport | None = None
+    others: tuple[File, ...] = ()  # more predictions: a model each, or more rows of the same one
+    truth: File | None = None
 
     @property
     def files(self) -> list[File]:
-        return [self.file, *filter(None, [self.test])]
+        return [self.file, *self.others, *filter(None, [self.truth, self.test])]
+
+    @property
+    def name(self) -> str:
+        return phrasing.listed((file.name for file in (self.file, *self.others)), 2)
+
+    def rows(self, settings: Settings) -> tuple[Source, Columns]:
+        """All the predictions as one table, with the roles that were given or follow from that."""
+        source, columns = self.file.source(settings.reading), settings.columns
+        if not (self.others or self.truth or (columns.model_column and isinstance(source, Table))):
+            return self.saved.with_its_names(source) if self.saved and isinstance(
+                source, Table
+            ) else source, columns
+        return self._combined(settings.reading, columns)
+
+    @cached(2)
+    def _combined(self, reading: Reading, columns: Columns) -> tuple[Table, Columns]:
+        sources = [
+            file.source(reading) for file in (self.file, *self.others, *filter(None, [self.truth]))
+        ]
+        tables = [source for source in sources if isinstance(source, Table)]
+        if len(tables) < len(sources):
+            raise InputError(
+                "Only files that fit in memory can be joined. Join these in a query instead."
+            )
+        return combined(tables[: len(self.others) + 1], tables[-1] if self.truth else None, columns)
 
     def evaluation(self, settings: Settings) -> Evaluation:
         """Its policies are chosen when they are first asked for."""
-        source = self.file.source(settings.reading)
+        source, columns = self.rows(settings)
         with about_the_test_file(settings):
             test = self.test.source(settings.reading_of_test) if self.test else None
-        dataset = load(source, settings, test)
+        if isinstance(test, Table) and columns.model_column:
+            test = combined([test], None, settings.columns)[0]
+        dataset = load(source, settings.with_parts(columns), test)
+        if self.others or self.truth:
+            names = [
+                head_of(file.source(settings.reading)).name for file in (self.file, *self.others)
+            ]
+            truth = head_of(self.truth.source(settings.reading)).name if self.truth else None
+            dataset = replace(dataset, files=tuple(names), truth_file=truth)
         return TASKS[dataset.task](dataset, settings, self.saved)
 
     def frozen_settings(self, reading: Reading) -> Settings:
         """Those that apply the saved report, if there is one."""
-        table = head_of(self.file.source(reading))
-        return (self.saved.settings_for(table) if self.saved else Settings()).with_parts(reading)
+        files = (self.file, *filter(None, [self.truth]))
+        names = [name for file in files for name in head_of(file.source(reading)).names]
+        return (self.saved.settings_for(names) if self.saved else Settings()).with_parts(reading)
 
 
-def open_evaluation(data: Any, test: Any, from_report: Any, options: dict[str, Any]) -> Evaluation:
+def open_evaluation(
+    data: Any, test: Any, from_report: Any, options: dict[str, Any], truth_file: Any = None
+) -> Evaluation:
     options = {n: v for n, v in options.items() if v is not None and not _is_empty_list(v)}
     given = Settings(**options)
     for text in given.require:  # before a large file is read
         parse_constraint(text, METRICS)
-    saved = None if from_report is None else _saved_at(Path(from_report))
-    if saved and (given.has_goal or given.part(ByHand) != ByHand()):
+    saved = None if from_report is None else saved_at(Path(from_report))
+    if saved and (
+        given.part(ForGoal) != ForGoal()
+        or given.part(ByHand) != ByHand()
+        or any(derived_by(given))
+        or given.per_class
+    ):
         raise InputError(
             "An earlier report's threshold is applied frozen. Leave out either the report or the "
             "threshold and goal."
         )
-    inputs = Inputs(File(data), None if test is None else File(test), saved)
+    first, *others = map(File, data if is_several(data) else [data])
+    second, truth = (None if own is None else File(own) for own in (test, truth_file))
+    inputs = Inputs(first, second, saved, tuple(others), truth)
     return inputs.evaluation(replace(inputs.frozen_settings(given.reading), **options)).validated()
+
+
+def unmet_goal(evaluation: Evaluation) -> InputError | None:
+    """A pipeline must hear of a model or label that can't meet the goal, unless it asked not to."""
+    if evaluation.settings.per_class or not evaluation.unmet:
+        return None
+    name, why = next(iter(evaluation.unmet.items()))
+    return InputError(
+        f"For {phrasing.quoted(name)}: {why} To go on without it, ask for each on its own.",
+        "--per-class",
+    )
+
+
+def is_several(data: Any) -> bool:
+    return (
+        isinstance(data, list | tuple)
+        and bool(data)
+        and all(isinstance(own, str | os.PathLike) for own in data)
+    )
 
 
 def _is_empty_list(value: object) -> bool:
     return isinstance(value, tuple | list) and not value
 
 
-def _saved_at(path: Path) -> SavedReport:
+def saved_at(path: Path) -> SavedReport:
     try:
         return read_report(path.read_bytes(), path.name)
     except OSError as error:

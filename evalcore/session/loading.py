@@ -83,6 +83,8 @@ def on_offer(session: Session, role: str) -> list[str]:
 
 
 def answer(session: Session, question: Question, chosen: Answer) -> Session:
+    if "truth_file" in chosen.options:
+        return set_truth_file(session, chosen.options["truth_file"])
     if chosen.options.keys() & vars(Reading()).keys():
         return set_options(session, **chosen.options)
     columns = question.settled or draft_of(session).settings.columns
@@ -104,6 +106,26 @@ def set_test(session: Session, test: File | None) -> Session:
     return open_draft(session, Draft(replace(draft.inputs, test=test), settings))
 
 
+def set_truth_file(session: Session, name: str | None) -> Session:
+    """One of the files that are open holds the truth, or none does."""
+    draft = draft_of(session)
+    files = [file for file in draft.inputs.files if file is not draft.inputs.test]
+    truth = next((file for file in files if file.name == name), None)
+    first, *others = (file for file in files if file is not truth)
+    inputs = replace(draft.inputs, file=first, others=tuple(others), truth=truth)
+    return open_draft(
+        session, Draft(inputs, draft.settings.with_parts(Columns(id=draft.settings.id)))
+    )
+
+
+def set_layout(session: Session, **options: Any) -> Session:
+    """How files or a long file's models are put together, which decides what columns there are."""
+    kept = {
+        name: getattr(draft_of(session).settings, name) for name in ("stack", "id", "model_column")
+    }
+    return set_columns(session, Columns(**kept | options))
+
+
 def set_saved(session: Session, file: File | None) -> Session:
     """Apply an earlier report's policy, frozen, to the file that is open."""
     draft, saved = draft_of(session), read_report(file.content, file.name) if file else None
@@ -111,7 +133,9 @@ def set_saved(session: Session, file: File | None) -> Session:
     settings = draft.settings
     if saved:
         written = {name: getattr(settings, name) for name in _WRITTEN}
-        settings = replace(inputs.frozen_settings(settings.reading), **written)
+        settings = replace(
+            inputs.frozen_settings(settings.reading), stack=settings.stack, **written
+        )
         if session.inputs is draft.inputs:
             session = session.telling("The report's columns, costs and threshold are now in force.")
     return open_draft(session, Draft(inputs, settings))

@@ -74,6 +74,10 @@ def assign(session: Session, role: str, names: list[str]) -> Session:
         options[turned] = [n for n in getattr(columns, turned) if n in (options["score"] or ())]
     if len(options["pred"]) != 1 and role == "pred":
         options["confidence_column"] = None
+    if role in ("truth", *_OUTPUTS):  # kinds are worked out anew, unless they were named
+        options["score_kind"] = [
+            k for k in loading.draft_of(session).settings.score_kind if "=" not in k and not gained
+        ]
     if not options["cluster"]:
         options["per_cluster"] = None
     changed = _keeping_positive(session.telling(*notices), columns, options)

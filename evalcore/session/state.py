@@ -24,6 +24,13 @@ class Draft:
 
     @property
     def table(self) -> Table | None:
+        try:
+            return head_of(self.inputs.rows(self.settings)[0])
+        except InputError:
+            return self.first_table
+
+    @property
+    def first_table(self) -> Table | None:
         return _cells(self.inputs.file, self.settings.reading)
 
     @property

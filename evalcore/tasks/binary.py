@@ -13,6 +13,7 @@ from evalcore.evaluation.findings.classes import of_baseline
 from evalcore.evaluation.findings.scores import of_analysis
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding, about
+from evalcore.policy.recalibration import SUFFIX
 
 _AREAS = ("roc_auc", "average_precision")
 _AT_THRESHOLD = ("threshold", "tp", "fp", "precision", "recall", "f1", "accuracy", "cost")
@@ -35,6 +36,8 @@ class Binary(Evaluation):
         )
 
     def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
+        if pair[1] == pair[0] + SUFFIX:  # the order of the rows is the same
+            return {m: gap for m, gap in _ranking_difference(subset, pair).items() if m == "brier"}
         if all(analysis.has_scores for analysis in subset.analyses.values()):
             return _ranking_difference(subset, pair)
         gaps = self._at_thresholds(subset, pair, paired.COMPARED)
@@ -42,7 +45,13 @@ class Binary(Evaluation):
 
     def goal_difference(self, subset: Subset, pair: Pair) -> Estimate | None:
         goal, other = (self.choices[name].goal for name in pair)
-        if goal is None or goal != other or goal.objective.name == "net_benefit":
+        if (
+            goal is None
+            or goal != other
+            or self.unmet
+            or pair[0].removesuffix(SUFFIX) == pair[1].removesuffix(SUFFIX)
+            or goal.objective.name == "net_benefit"
+        ):
             return None
         points, objective = [self.point(subset, name) for name in pair], goal.objective
         weights = subset.predictions.weights

@@ -29,28 +29,45 @@ class Multiclass(Evaluation):
 
     def check_settings(self) -> None:
         super().check_settings()
-        if self.settings.costed or self.settings.prevalence:
+        if (
+            self.settings.costed
+            or self.settings.prevalence
+            or self.settings.lower_threshold
+            or self.settings.lower_subject_to
+        ):
             raise InputError(
-                "Costs and another prevalence are about one class against the rest: say which.",
+                "Costs, a band and another prevalence are about one class against the rest: say "
+                "which.",
                 "--positive CLASS",
             )
-        if self.settings.threshold:
+        if self.settings.per_class and self.dataset.maps:
+            raise InputError(
+                "A threshold for each class already makes up for its calibration. Keep one of the "
+                "two."
+            )
+        if self.settings.threshold and not (self.settings.per_class or self.dataset.maps):
             raise InputError(
                 "With more than two classes, set one against the rest, or abstain below a "
                 "confidence.",
                 "--positive CLASS or --min-confidence",
             )
 
-    def answered(self, subset: Subset) -> Subset:
-        return _answered(subset, self.acting[0]) if self.acting else subset
+    def answered(self, subset: Subset, model: str | None = None) -> Subset:
+        """A model with no confidence of its own is judged on the rows that the first one
+        answers."""
+        policy = (
+            self.choices[model].policy if model in self.choices else next(iter(self.acting), None)
+        )
+        return _answered(subset, policy) if policy and policy.acts else subset
 
     def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
-        answered = self.answered(subset)
+        answered = self.answered(subset, model)
         results = answered.class_results(model, self.settings.beta)
         if not brief and results.classes and answered.classifiers[model].class_scores:
             results = results.merged(answered.class_score_results(model))
         own = {m: e for m, e in self._abstaining(subset, model).items() if m != "accuracy"}
-        return replace(results, overall=own | results.overall)
+        each = self.choices[model].policy.of_classes() if model in self.choices else {}
+        return replace(results, overall=own | results.overall, by_policy=each)
 
     def on_all_rows(self, subset: Subset, model: str) -> Results:
         return subset.class_results(model, self.settings.beta)
@@ -64,10 +81,10 @@ class Multiclass(Evaluation):
         return Answers(model.predicted, model.predicted != model.actual, model.confidence)
 
     def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
-        return (subset if metric == "coverage" else self.answered(subset)).predictions.mass
+        return (subset if metric == "coverage" else self.answered(subset, name)).predictions.mass
 
     def difference(self, subset: Subset, pair: Pair) -> Estimates:
-        answered = self.answered(subset)
+        answered = subset if self.dataset.maps else self.answered(subset)
         if not answered.predictions.length:
             return {"accuracy": undefined("nothing is answered")}
         one, other = (~self.answers(answered, name).wrong for name in pair)
@@ -84,10 +101,10 @@ class Multiclass(Evaluation):
             yield from about(name, of_classes(self.results(subset, name, True), model, named))
 
     def _abstaining(self, subset: Subset, model: str) -> Estimates:
-        return self.point(subset, model).estimates if self.acting and model in self.choices else {}
+        acts = model in self.choices and self.choices[model].policy.acts
+        return self.point(subset, model).estimates if acts else {}
 
 
 @cached(3)
 def _answered(subset: Subset, policy: Policy) -> Subset:
-    confidence = subset.analyses[policy.score.name].detector.scores
-    return subset.part(np.flatnonzero(confidence >= policy.cut))
+    return subset.part(np.flatnonzero(policy.zones(subset.analyses[policy.score.name].detector)))

@@ -11,6 +11,7 @@ from evalcore.evaluation.findings.classes import never_predicted
 from evalcore.evaluation.findings.scores import of_analysis
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
+from evalcore.policy.recalibration import SUFFIX
 from evalcore.reading.building.models import model_name
 
 
@@ -21,7 +22,7 @@ class Multilabel(Evaluation):
 
     @property
     def models(self) -> list[str]:
-        return [model_name(self.dataset.columns)]
+        return [model_name(self.dataset.columns) + SUFFIX * bool(self.dataset.maps)]
 
     def about(self, name: str) -> dict[str, str]:
         return {"model": self.models[0], "class": name}

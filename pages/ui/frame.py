@@ -38,7 +38,7 @@ def start(rows: Rows = "all", all_models: bool = True) -> Session:
         if session.inputs:
             draw.blocks([Text(_context(session, rows, all_models), "aside")])
         if session.before and session.before.inputs:
-            told = f"Go back to {phrasing.quoted(session.before.inputs.file.name)}, as it was."
+            told = f"Go back to {phrasing.quoted(session.before.inputs.name)}, as it was."
             state.button("Undo", loading.undo, type="tertiary", help=escaped(told))
         if session.draft:
             told = f"Forget the files and the settings now. {KEPT}"
@@ -56,16 +56,14 @@ def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
     session = start(rows, all_models)
     with st.container(key="waiting"):
         if session.pending:
-            name, stays = session.pending.inputs.file.name, session.inputs
+            name, stays = session.pending.inputs.name, session.inputs
             what = (
                 "A change waits"
-                if stays and stays.file.name == name
+                if stays and stays.name == name
                 else f"{phrasing.quoted(name)} waits"
             )
             still = (
-                f" This page still shows {phrasing.quoted(stays.file.name)} as it was."
-                if stays
-                else ""
+                f" This page still shows {phrasing.quoted(stays.name)} as it was." if stays else ""
             )
             told = escaped(f"{what} for you on the Upload page.{still}")
             st.page_link("pages/upload.py", label=told, icon=":material/warning:")
@@ -80,7 +78,8 @@ def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
 def _context(session: Session, rows: Rows, all_models: bool) -> str:
     assert session.inputs is not None
     evaluation, inputs = session.evaluation, session.inputs
-    files = phrasing.shortened(inputs.file.name, 34)
+    files = phrasing.shortened(inputs.name, 34)
+    files += f", truth from {phrasing.shortened(inputs.truth.name, 26)}" if inputs.truth else ""
     files += f", test file {phrasing.shortened(inputs.test.name, 26)}" if inputs.test else ""
     models = evaluation.models if all_models else [session.subject_among(evaluation.models)]
     subsets = {

@@ -16,12 +16,21 @@ from evalcore.reading.cells.labels import in_order, key_of, labels
 from evalcore.reading.layout.text import ENCODINGS
 from evalcore.reading.table import Table
 from evalcore.session import loading, roles
-from evalcore.session.state import Session
+from evalcore.session.state import Draft, Session
 from pages.ui.number_box import number_box
 from pages.ui.state import Change, bound, choice
 
 _MOST_MAPPED = 24
 _MOST_BOXES = 3
+_UNANSWERED = {None: "Is left out", "wrong": "Is a mistake"}
+_KINDS: dict[str | None, str] = {
+    None: "Automatic",
+    "probability": "Probabilities",
+    "percent": "Percentages",
+    "decision": "Decision scores",
+    "logits": "Logits",
+    "votes": "Votes",
+}
 _PER_CLUSTER = {
     None: "Every row",
     "max": "Each cluster's highest score",
@@ -53,6 +62,22 @@ def columns_form(session: Session, table: Table) -> None:
             "Several labels in a cell, separated by",
             [";", ",", "|", " ", SINGLE],
         )
+        ignored = list(columns.ignore_truth)
+        shown = bound("ignore_truth", ignored, partial(_set, columns, "ignore_truth"))
+        st.multiselect(
+            "Leave out the rows whose truth is",
+            dict.fromkeys([*classes, *ignored]),
+            placeholder="None",
+            **shown,
+        )
+        silent = columns.no_prediction if columns.no_prediction == "wrong" else None
+        choice(
+            "A row with no prediction",
+            "no_prediction",
+            _UNANSWERED,
+            silent,
+            partial(_set, columns, "no_prediction"),
+        )
     with second:
         _role(columns, names, "score", "Score", "Another model's score")
         for number, name in enumerate(columns.score):
@@ -61,6 +86,9 @@ def columns_form(session: Session, table: Table) -> None:
             choice(label, f"direction{number}", _DIRECTIONS, how, partial(_turn, name))
         _role(columns, names, "pred", "Predicted class", "Another model's predicted class")
         _role(columns, names, "confidence_column", "Confidence in the predicted class")
+        kind = ", ".join(columns.score_kind) or None
+        kinds = ({kind: kind} if kind else {}) | _KINDS
+        choice("Kind of score", "score_kind", kinds, kind, partial(_set, columns, "score_kind"))
     with third:
         _role(columns, names, "weight", "Weights")
         _role(columns, names, "count", "Counts")
@@ -80,6 +108,8 @@ def columns_form(session: Session, table: Table) -> None:
                 partial(_set, columns, "per_cluster"),
             )
         _role(columns, names, "fold", "Cross-validation folds")
+    if len(columns.pred) == len(columns.truth) == 1 and not columns.label_separator:
+        _mapping(columns, _values(table, columns.pred[0]), classes)
     if 1 < len(classes) <= _MOST_MAPPED and (columns.class_score or len(classes) > 2):
         _class_scores(columns, classes, names)
 
@@ -165,3 +195,66 @@ def _class_scores(columns: Columns, classes: list[str], names: list[str]) -> Non
                 partial(change, name),
                 width=190,
             )
+
+
+def _mapping(columns: Columns, said: list[str], classes: list[str]) -> None:
+    """For the predicted classes that the truth lacks, or that were mapped."""
+    mapped = {key_of(name): meant for name, meant in columns.map_prediction}
+    strange = [n for n in said if key_of(n) in mapped or key_of(n) not in map(key_of, classes)]
+
+    def change(name: str, now: Session, meant: str | None) -> Session:
+        pairs = {own: to for own, to in (mapped | {key_of(name): meant}).items() if to}
+        return loading.set_columns(now, columns, map_prediction=pairs or None)
+
+    with st.container(horizontal=True):
+        for number, name in enumerate(strange[:_MOST_MAPPED]):
+            meant = mapped.get(key_of(name))
+            words = _words([*classes, *filter(None, [meant])], "(itself)")
+            choice(
+                f"Predicted {phrasing.shortened(name, 24)} means",
+                f"map{number}",
+                words,
+                meant,
+                partial(change, name),
+                width=190,
+            )
+
+
+def files_form(draft: Draft) -> None:
+    """How several files, or the models of a long one, are put together."""
+    inputs, settings, first = draft.inputs, draft.settings, draft.first_table
+    names = [file.name for file in inputs.files if file is not inputs.test]
+
+    def layout(option: str, label: str, words: dict[Any, str]) -> None:
+        held = getattr(settings, option)
+        words = words if held in words else words | {held: held}
+        choice(
+            label,
+            option,
+            words,
+            held,
+            lambda now, new: loading.set_layout(now, **{option: new}),
+            width=240,
+        )
+
+    with st.container(horizontal=True):
+        if len(names) > 1:
+            truth = inputs.truth and inputs.truth.name
+            choice(
+                "The truth is in",
+                "truth_file",
+                _words(names, "every file"),
+                truth,
+                loading.set_truth_file,
+                width=240,
+            )
+        if inputs.others:
+            layout(
+                "stack",
+                "The files of predictions are",
+                {False: "a model each", True: "parts of one model's rows"},
+            )
+        if first is not None and (not inputs.others or settings.stack):
+            layout("model_column", "Column that names each row's model", _words(first.names))
+        if first is not None and (len(names) > 1 or settings.model_column):
+            layout("id", "Rows meet by", _words(first.names, "Automatic"))

@@ -10,6 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from evalcore import phrasing
 from evalcore.errors import InputError, Question
 from evalcore.evaluation import input_rows
+from evalcore.reading.roles.mismatch import ignore_marks
 from evalcore.reading.roles.proposals import proposals
 from evalcore.reading.table import Table
 from evalcore.report.blocks import Grid, Text
@@ -29,6 +30,7 @@ _PROPOSED = {
     "count": "as counts",
     "cluster": "as clusters",
     "fold": "as folds",
+    "model_column": "to compare its models",
 }
 SHAPES = Grid(
     ["Your model gives", "The file has columns like"],
@@ -102,7 +104,7 @@ def problem(session: Session, error: InputError) -> None:
         draw.error(error.message)
     if session.inputs:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{session.inputs.file.name} stays open as it was.")
+            st.text(f"{session.inputs.name} stays open as it was.")
             button("Go back to it", partial(replace, pending=None))
 
 
@@ -124,8 +126,14 @@ def outcome(session: Session) -> None:
             st.switch_page(f"pages/{page}.py")
         for answer in proposals(dataset.head, dataset.columns):
             role = _PROPOSED[next(iter(answer.options))]
-            use = partial(loading.set_options, **answer.options)
+            use = partial(
+                loading.set_layout if "model_column" in answer.options else loading.set_options,
+                **answer.options,
+            )
             button(f"Use {phrasing.quoted(answer.label)} {role}", use)
+        for mark in ignore_marks(dataset.head, dataset.columns):
+            leave = partial(loading.set_options, ignore_truth=(*dataset.columns.ignore_truth, mark))
+            button(f"Leave out the rows marked {phrasing.quoted(mark)}", leave)
         for name in (
             n for n in dataset.columns.score if n not in dataset.columns.lower_is_positive
         ):
@@ -147,7 +155,7 @@ def outcome(session: Session) -> None:
 def preview(table: Table) -> None:
     draw.blocks([Text(f"Read as: {provenance.read_as(table)}.", "aside")])
     st.dataframe(
-        input_rows.first(table, 8).iloc[:, :60],
+        input_rows.first(table, 5).iloc[:, :60],
         hide_index=True,
         alt="The first rows",
     )

@@ -15,10 +15,21 @@ def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
         return f"For {phrasing.quoted(name)}: " if len(evaluation.choices) > 1 else ""
 
     for name, choice in evaluation.choices.items():
-        if choice.goal is None or choice.optimum is None:
+        for own, why in choice.unmet.items():
+            never = (
+                "is never answered" if name in evaluation.choosing.classifiers else "flags nobody"
+            )
+            message = f"{phrasing.quoted(own)} can't meet the goal, so it {never}. {why}"
+            yield Finding("goal_unmet", message, "threshold", subject=name)
+        if len(choice.policy.thresholds) > 1 and evaluation.settings.costed:
+            message = (
+                "A review is taken to be right: it finds every positive, and raises no false alarm."
+            )
+            yield Finding("review_assumption", message, "threshold", "note")
+        if choice.goal is None or choice.how == "unmet":
             continue
         analysis, of = evaluation.choosing.analyses[name], lead(name)
-        if choice.optimum.ties:
+        if choice.optimum and choice.optimum.ties:
             tied = phrasing.listed(
                 phrasing.threshold(analysis.raw(t))
                 for t in (choice.policy.cut, *choice.optimum.ties)
@@ -64,7 +75,7 @@ def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def _same_data(evaluation: Evaluation, analysis: ScoreAnalysis, goal: Goal, of: str) -> Finding:
-    stability = analysis.stability(goal, evaluation.settings.stakes)
+    stability = evaluation.stability(analysis.name)
     optimism = stability.optimism if stability else {}
     gaps = [
         f"{metric.phrase} by about {metric.text(abs(optimism[metric.name]))}"
@@ -84,6 +95,7 @@ def _same_data(evaluation: Evaluation, analysis: ScoreAnalysis, goal: Goal, of: 
         c
         for c in goal.constraints
         if c.metric.among not in ("", "rows")
+        and c.metric.name in reached
         and (reached[c.metric.name].p_against(c.bound) or 0) > 0.5
     ]
     risk = " Without a guarantee, new data misses such a target about half the time."

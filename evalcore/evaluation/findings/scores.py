@@ -89,9 +89,17 @@ def _of_scores(analysis: ScoreAnalysis) -> Iterator[Finding]:
         yield Finding(
             "constant_scores", f"{name} has the same score in every row, so it ranks nothing."
         )
-    if low < 0 or high > 1:
+    if low >= 0 and high <= 1 and not analysis.has_probabilities and analysis.detector.sign > 0:
+        message = (
+            f"{name} lies within 0 and 1, but is taken for no probability, so probability metrics "
+            "are left out."
+        )
+        yield Finding("not_probabilities", message, "calibration", "note")
+    elif (low < 0 or high > 1) and not analysis.has_probabilities:
         hint = (
-            " If they are percentages, divide them by 100." if low >= 0 and 5 < high <= 100 else ""
+            " If they are percentages, set the kind of score to percent."
+            if low >= 0 and 5 < high <= 100
+            else ""
         )
         yield Finding(
             "not_probabilities",

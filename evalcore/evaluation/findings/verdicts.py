@@ -41,7 +41,7 @@ def of_verdicts(evaluation: Evaluation) -> Iterator[Finding]:
             if clear := segment_verdict(evaluation, subset, column, name).clear:
                 message = f"{lead}By {column}, {contrasts_told(clear)}."
                 yield Finding("segment_differs", message, "comparison", subject=name)
-        if name in subset.analyses and subset.analyses[name].has_probabilities:
+        if name in subset.analyses and subset.analyses[name].calibration:
             verdict = calibration_verdict(subset.analyses[name])
             if verdict.outcome == "off":
                 message = f"{lead}{calibration_faults(verdict)} They still rank the rows."

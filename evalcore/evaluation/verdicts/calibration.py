@@ -5,14 +5,13 @@ from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
-from scipy.special import logit
 
-from evalcore.analysis.calibration import binned
+from evalcore.analysis.calibration import binned, logit
 from evalcore.analysis.intervals import Estimate
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.caching import cached
 
-_SHARE, _LARGE = 0.05 / 3, 0.1
+_SHARE, _LARGE = 0.0125, 0.1  # a share with some to spare, since the checks are approximate
 Fault = Literal["high", "low", "extreme", "timid", "backwards"]
 
 
@@ -69,7 +68,7 @@ def calibration_verdict(analysis: ScoreAnalysis) -> CalibrationVerdict:
 
 def _worst_bin(analysis: ScoreAnalysis, rarity: float) -> tuple[Bend | None, bool]:
     """Among tenths of the rows and tenths of the scale; and whether any bin is clearly off."""
-    both = analysis.reliability, binned(analysis.sweep, np.arange(1, 10) / 10)
+    both = analysis.reliability, binned(analysis.believed.sweep, np.arange(1, 10) / 10)
     said, seen, cases, mass = (
         np.concatenate([getattr(bins, name) for bins in both])
         for name in ("predicted", "observed", "cases", "mass")

@@ -53,7 +53,7 @@ def model_verdict(evaluation: Evaluation, subset: Subset) -> ModelVerdict:
 
 
 def headline_gaps(evaluation: Evaluation, subset: Subset) -> Gaps:
-    pairs = itertools.combinations(evaluation.models, 2)
+    pairs = itertools.combinations(evaluation.rivals, 2)
     each = {pair: evaluation.headline_difference(subset, pair) for pair in pairs}
     common = [m for m in next(iter(each.values())) if all(m in own for own in each.values())]
     return {(metric, pair): own[metric] for metric in common for pair, own in each.items()}
@@ -69,10 +69,10 @@ def disagreement(gaps: Gaps) -> tuple[Lead, ...]:
 
 def _at_goal(evaluation: Evaluation, subset: Subset) -> Gaps:
     goal = evaluation.goal
-    if goal is None or not set(evaluation.models) <= evaluation.choices.keys():
+    if goal is None or evaluation.unmet or not set(evaluation.rivals) <= evaluation.choices.keys():
         return {}
     figures = {
-        n: evaluation.point(subset, n).estimates[goal.objective.name] for n in evaluation.models
+        n: evaluation.point(subset, n).estimates[goal.objective.name] for n in evaluation.rivals
     }
     best = max(
         figures,
@@ -106,7 +106,7 @@ def _leads(gaps: Gaps, untried: int = 0) -> list[Lead]:
 
 
 def _judged(evaluation: Evaluation, subset: Subset, gaps: Gaps) -> ModelVerdict:
-    models = evaluation.models
+    models = evaluation.rivals
     # The best of several was picked by looking, so every pair counts as tried.
     every = _leads(gaps, max(math.comb(len(models), 2) - len(gaps), 0))
     if not every:

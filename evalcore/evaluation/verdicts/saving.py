@@ -7,6 +7,7 @@ from typing import Literal
 
 from evalcore.analysis.sweep import NOBODY
 from evalcore.evaluation.checks import constraints_of
+from evalcore.policy.goals import LOWER
 from evalcore.policy.operating_point import OperatingPoint
 
 
@@ -24,7 +25,9 @@ class Saving:
 
 def saving(point: OperatingPoint, rules: Iterable[str], set_for: float) -> Saving:
     scale = point.analysis.sweep.total / set_for
-    limits = [c.scaled(scale) for c in constraints_of(rules, point) if c.metric.parts]
+    rules = list(rules)
+    both = constraints_of(rules, point) + constraints_of(rules, point, LOWER)
+    limits = [c.scaled(scale) for c in both if c.metric.parts]
     nobody, everybody = point.tally.at(NOBODY), point.tally.at(-math.inf)
     allowed = [end for end in (nobody, everybody) if all(c.holds(c.metric.of(end)) for c in limits)]
     baseline = min(allowed, key=lambda end: end.cost, default=nobody)

@@ -9,7 +9,8 @@ from evalcore.analysis.metrics import ABSTAINING
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.options import Settings, Stakes
 from evalcore.policy.policy import Policy
-from evalcore.policy.score import Score, score_of_answer
+from evalcore.policy.score import Score
+from evalcore.reading.formulas.expression import Expression, first_of, of
 
 
 class Abstain(Policy):
@@ -22,15 +23,27 @@ class Abstain(Policy):
         "tn": "Errors avoided",
         "fn": "Passed on needlessly",
     }
-    action = "answered"
-    score_of = staticmethod(score_of_answer)
+    kind = "abstain"
 
     @classmethod
     def default(cls, score: Score, analysis: ScoreAnalysis) -> Self:
         return cls(score, -math.inf)
 
     def fixed_in(self, settings: Settings) -> Settings:
+        if settings.recalibrate or settings.calibration_map:  # then there are two models
+            return replace(
+                settings, threshold={**dict(settings.threshold), self.score.name: self.threshold}
+            )
         return replace(settings, min_confidence=self.threshold if self.acts else None)
+
+    def decision(self) -> Expression:
+        """The class, or None where the model abstains."""
+        answer = self.score.answer()
+        return self._answered(self.threshold, answer) if self.acts else answer
+
+    def _answered(self, threshold: float, answer: Expression | str) -> Expression:
+        cases = [(reached, answer) for reached in [self.score.reaches(threshold)] if reached]
+        return first_of([(of("missing", self.score.simplest(0.5)[0]), None), *cases])
 
     def measure(self, analysis: ScoreAnalysis, stakes: Stakes) -> Estimates:
         metrics = tuple(self.metrics.values())

@@ -1,6 +1,5 @@
 """A model that gives only its predicted class has made the decision itself."""
 
-from dataclasses import replace
 from typing import Any
 
 from evalcore import phrasing
@@ -15,6 +14,7 @@ from evalcore.policy.score import Score
 
 class AsPredicted(Threshold):
     adjustable = False
+    kind = "as_predicted"
 
     @classmethod
     def wanted(cls, analysis: ScoreAnalysis, settings: Settings) -> bool:
@@ -24,17 +24,19 @@ class AsPredicted(Threshold):
     def choose(
         cls, score: Score, analysis: ScoreAnalysis, settings: Settings, goal: Goal | None
     ) -> Choice:
-        name, positive = score.name, analysis.detector.positive
-        words = f"{phrasing.quoted(positive)} is predicted"
-        words = words if name == positive else f"{name} is {phrasing.quoted(positive)}"
-        return Choice(cls(replace(score, words=words), 0.5), "labels")
+        return Choice(cls(score, 0.5), "labels")
 
     def fixed_in(self, settings: Settings) -> Settings:
         return settings
 
     @property
     def rule(self) -> str:
-        return self.score.words
+        name, positive = self.score.name, self.score.positive
+        return (
+            f"{phrasing.quoted(positive)} is predicted"
+            if name == positive
+            else f"{name} is {phrasing.quoted(positive)}"
+        )
 
     def as_json(self) -> dict[str, Any]:
         return {}

@@ -8,14 +8,14 @@ from evalcore.analysis.metrics import CHOOSABLE
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.options import Settings, Stakes
 from evalcore.policy.policy import Policy
-from evalcore.policy.score import Score, score_of_class
+from evalcore.policy.score import Score
 
 
 class Threshold(Policy):
     metrics = CHOOSABLE
     trade = ("precision", "recall")
     usual_target = "recall>=0.8"
-    verified = ("flagged", "fp", "fn", "precision", "recall", "cost")
+    verified: ClassVar[tuple[str, ...]] = ("flagged", "fp", "fn", "precision", "recall", "cost")
     compared = ("tp", "fp", "fn", "tn", "precision", "recall", "f1", "fbeta")
     cells: ClassVar = {
         "fp": "False alarms (FP)",
@@ -23,15 +23,21 @@ class Threshold(Policy):
         "tp": "Found (TP)",
         "tn": "Cleared (TN)",
     }
-    action = "flagged"
-    score_of = staticmethod(score_of_class)
+    kind = "threshold"
 
     @classmethod
     def default(cls, score: Score, analysis: ScoreAnalysis) -> Self:
         return cls(score, analysis.raw(analysis.default_threshold))
 
     def fixed_in(self, settings: Settings) -> Settings:
-        return replace(settings, threshold={**settings.fixed, self.score.name: self.threshold})
+        lower = [
+            (name, value) for name, value in settings.lower_threshold if name != self.score.name
+        ]
+        return replace(
+            settings,
+            threshold={**settings.fixed, self.score.name: self.threshold},
+            lower_threshold=lower,
+        )
 
     def measure(self, analysis: ScoreAnalysis, stakes: Stakes) -> Estimates:
         estimates = analysis.tally(stakes).estimates(self.cut, analysis.resampling)

@@ -10,6 +10,7 @@ from evalcore.findings import Finding
 from evalcore.options import Columns
 from evalcore.predictions import Array, Predictions, Weights
 from evalcore.reading.building import clusters, models
+from evalcore.reading.building.gaps import gaps_in, ignored_rows
 from evalcore.reading.building.truth import (
     Classes,
     LabelSets,
@@ -18,6 +19,7 @@ from evalcore.reading.building.truth import (
     read_lists,
 )
 from evalcore.reading.cells import vocabulary
+from evalcore.reading.cells.ids import cluster_codes
 from evalcore.reading.cells.labels import key_of, labels
 from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.roles.resolve import is_listed
@@ -52,12 +54,12 @@ def read_truth(table: Table, columns: Columns) -> Classes | LabelSets:
         return read_lists(table, columns.truth[0], columns.label_separator)
     if len(columns.truth) == 1:
         return read_classes(table, columns)
-    return read_indicators(table, columns.truth)
+    return read_indicators(table, columns.truth, columns.ignore_truth)
 
 
 def is_one_hot(sets: LabelSets) -> bool:
     labels_in_row = np.sum(list(sets.present.values()), axis=0)
-    return bool((labels_in_row[sets.known] == 1).all())
+    return bool((labels_in_row[sets.known] == 1).all()) and 2 * sets.known.sum() > len(sets.known)
 
 
 def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled:
@@ -65,13 +67,7 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
     if isinstance(truth, LabelSets) and len(columns.truth) > 1:
         columns = _preds_as_class_scores(columns)
         truth = _as_classes(table, truth, columns) if one_hot else truth
-    known = truth.actual >= 0 if isinstance(truth, Classes) else truth.known
-    gaps = {phrasing.listed(columns.truth, 3): ~known}
-    predicted = truth.predicted if isinstance(truth, Classes) else {}
-    gaps |= {name: codes < 0 for name, codes in predicted.items()}
-    numeric = [name for name in columns.outputs if name not in columns.pred]
-    gaps |= {name: np.isnan(numbers(table, name)) for name in numeric}
-    gaps = {name: gap for name, gap in gaps.items() if gap.any()}
+    known, gaps, told_of_gaps = gaps_in(table, columns, truth)
     usable = ~np.logical_or.reduce([*gaps.values(), ~known])
     if not usable.any():
         raise InputError(
@@ -79,7 +75,7 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
             f"{phrasing.names(gaps)}. Fill the column, or choose another."
         )
     weights = _weights(table, columns, usable)
-    dropped = ~usable
+    dropped = ~usable & ~ignored_rows(table, columns)
     if weights.count is not None:
         usable = usable & (weights.count > 0)
     kept = None if usable.all() else np.flatnonzero(usable)
@@ -89,10 +85,12 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
         predictions = models.binary(table, columns, truth, weights)
     else:
         predictions = models.multiclass(table, columns, truth, weights)
-    predictions = models.with_kinds(predictions if kept is None else predictions.take(kept))
+    predictions = models.with_kinds(
+        predictions if kept is None else predictions.take(kept), columns
+    )
     rows_dropped = int(dropped.sum() if weights.count is None else weights.count[dropped].sum())
     missing = {name: np.flatnonzero(gap) for name, gap in gaps.items()}
-    findings = truth.findings + _dropped(table, missing, dropped, rows_dropped)
+    findings = truth.findings + told_of_gaps + _dropped(table, missing, dropped, rows_dropped)
     class_counts = _class_counts(truth, usable, weights)
     if columns.per_cluster:
         predictions, first, told = clusters.one_row_each(predictions, columns.per_cluster)
@@ -136,7 +134,7 @@ def _weights(table: Table, columns: Columns, usable: Array) -> Weights:
                 "weights.",
             )
     weights = Weights(
-        weight, count, clusters.cluster_codes(table, columns.cluster) if columns.cluster else None
+        weight, count, cluster_codes(table, columns.cluster) if columns.cluster else None
     )
     if weights.mass is not None and not weights.mass[usable].any():
         raise InputError(
@@ -155,8 +153,11 @@ def _dropped(
         f"Dropped {phrasing.counted(total, 'row')} with no value in {phrasing.names(missing, 4)}"
     )
     if not table.aggregated:
-        rows = table.row_numbers(np.flatnonzero(dropped))
-        shown = [*map(str, rows[:8]), *([f"{len(rows) - 8:,} more"] if len(rows) > 8 else [])]
+        rows = np.flatnonzero(dropped)
+        shown = [
+            *map(str, table.row_names(rows[:8])),
+            *([f"{len(rows) - 8:,} more"] if len(rows) > 8 else []),
+        ]
         message += (
             f": row{'s' * (len(rows) > 1)} {phrasing.listed(shown, 9)} of "
             f"{phrasing.quoted(table.name)}"
@@ -188,8 +189,8 @@ def _counts_of_clusters(predictions: Predictions, of_rows: dict[str, int]) -> di
 
 def _preds_as_class_scores(columns: Columns) -> Columns:
     """Beside several truth columns, several 0/1 predictions are each one label's."""
-    by_subject = {vocabulary.subject(name): name for name in columns.pred}
-    subjects = [vocabulary.subject(name) for name in columns.truth]
+    by_subject = {vocabulary.topic(name): name for name in columns.pred}
+    subjects = [vocabulary.topic(name) for name in columns.truth]
     if columns.class_score or not all(subject in by_subject for subject in subjects):
         return columns
     pairs = tuple((name, by_subject[s]) for name, s in zip(columns.truth, subjects, strict=True))

@@ -9,22 +9,8 @@ import pyarrow.compute as pc
 from evalcore import phrasing
 from evalcore.findings import Finding
 from evalcore.predictions import Array, Classifier, Detector, Predictions, Weights
-from evalcore.reading.cells.ids import id_cells
+from evalcore.reading.cells.ids import cluster_codes, id_cells
 from evalcore.reading.table import Table
-
-
-def cluster_codes(table: Table, column: str) -> Array:
-    """Shuffled, whatever the order of the rows. A row with no value is a cluster of its own."""
-
-    def parse() -> Array:
-        cells = pc.dictionary_encode(id_cells(table, column))
-        ranks = np.append(pc.rank(cells.dictionary).to_numpy().astype(int) - 1, -1)
-        codes = ranks[pc.fill_null(cells.indices, -1).to_numpy()]
-        alone = codes < 0
-        codes[alone] = len(cells.dictionary) + np.arange(alone.sum())
-        return np.random.default_rng(0).permutation(codes.max() + 1).astype(np.int32)[codes]
-
-    return table.parsed("clusters", column, parse)
 
 
 def shared(one: Table, other: Table, column: str) -> int:

@@ -14,27 +14,38 @@ from evalcore.predictions import (
     Detector,
     Predictions,
     Weights,
-    complement,
     score_kind,
 )
 from evalcore.reading.building.truth import Classes, LabelSets, read_lists
 from evalcore.reading.cells.labels import key_of
 from evalcore.reading.cells.numbers import numbers
+from evalcore.reading.formulas.expression import Expression, values_in
+from evalcore.reading.formulas.scores import from_confidence, of_classes, single
 from evalcore.reading.roles.profile import sum_to_one
 from evalcore.reading.roles.resolve import is_listed
 from evalcore.reading.table import Table
 
+NO_ANSWER = "(no answer)"
+
 
 def _scored(
-    table: Table, columns: Columns, column: str, name: str, positive: str, actual: Array
+    table: Table, columns: Columns, column: str, formula: Expression, question: Detector
 ) -> Detector:
-    scores = numbers(table, column)
-    if column in columns.of_other_class:
+    """`question` has the name, the positive class and the truth."""
+    if column in columns.of_other_class and columns.kind_of(column) is None:
         _require_unit(table, column, "a probability", "say that low values mean positive")
-        return Detector(name, positive, actual, complement(scores), "probability")
-    if column in columns.lower_is_positive:
-        return Detector(name, positive, actual, -scores, "decision", sign=-1)
-    return Detector(name, positive, actual, scores, "decision")
+    sign = -1 if column in columns.lower_is_positive else 1
+    (scores,) = values_in(table, formula)
+    scores = scores if sign > 0 else -scores
+    if (question.known is not None or columns.no_prediction == "wrong") and np.isnan(scores).any():
+        seen = scores[~np.isnan(scores)]
+        worst = (0, 1) if len(seen) and score_kind(seen) == "probability" else (-np.inf, np.inf)
+        scores = np.where(np.isnan(scores), np.where(question.actual, *worst), scores)
+    return replace(question, scores=scores, kind="decision", sign=sign)
+
+
+def _asked(name: str, positive: str, actual: Array, known: Array | None = None) -> Detector:
+    return Detector(name, positive, actual, actual, "labels", known=known)
 
 
 def _require_unit(table: Table, column: str, what: str, otherwise: str) -> None:
@@ -44,16 +55,24 @@ def _require_unit(table: Table, column: str, what: str, otherwise: str) -> None:
         raise table.cell_error(column, int(outside.argmax()), problem)
 
 
-def with_kinds(predictions: Predictions) -> Predictions:
-    """The kind of score is judged on the rows that are kept."""
+def with_kinds(predictions: Predictions, columns: Columns) -> Predictions:
+    """Unless it was named, the kind of score is judged on the rows that are kept."""
+    column = {key_of(name): own for name, own in columns.class_score}
+
+    def settled(d: Detector) -> bool:
+        named = columns.kind_of(
+            d.name if d.name in columns.outputs else column.get(key_of(d.name), "")
+        )
+        return d.kind == "labels" or d.sign < 0 or named == "decision"
+
     detectors = [
-        d if d.kind == "labels" or d.sign < 0 else replace(d, kind=score_kind(d.scores))
-        for d in predictions.detectors
+        d if settled(d) else replace(d, kind=score_kind(d.scores)) for d in predictions.detectors
     ]
     classifiers = []
     for model in predictions.classifiers:
         scores = list(model.class_scores.values())
         unit = bool(scores) and all(score_kind(s) == "probability" for s in scores)
+        unit = unit and columns.kind_of(columns.class_score[0][1]) != "decision"
         classifiers.append(replace(model, probabilities=unit and sum_to_one(scores)))
     return replace(predictions, detectors=tuple(detectors), classifiers=tuple(classifiers))
 
@@ -72,20 +91,21 @@ def binary(table: Table, columns: Columns, truth: Classes, weights: Weights) -> 
             f"No score column belongs to {phrasing.quoted(positive)}. Choose another class, or "
             "give its column."
         )
-    detectors = [_scored(table, columns, c, c, positive, actual) for c in (*columns.score, *own)]
+    formulas = {column: single(columns, column) for column in columns.score}
+    formulas |= {c: of_classes(columns)[name] for name, c in columns.class_score if c in own}
+    detectors = [
+        _scored(table, columns, c, f, _asked(c, positive, actual)) for c, f in formulas.items()
+    ]
     # One class of many has its own score, which says more than the predicted class does.
     for name, codes in ({} if own and len(truth.names) > 2 else truth.predicted).items():
-        if columns.confidence_column and len(truth.names) <= 2:
-            confidence = numbers(table, columns.confidence_column)
-            _require_unit(
-                table, columns.confidence_column, "a confidence", "give the column as a score"
-            )
-            scores = np.where(codes == place, confidence, complement(confidence))
-            detectors.append(
-                Detector(columns.confidence_column, positive, actual, scores, "probability")
-            )
+        if (sure := columns.confidence_column) and len(truth.names) <= 2:
+            if columns.kind_of(sure) in (None, "raw", "decision"):
+                _require_unit(table, sure, "a confidence", "give the column as a score")
+            formula = from_confidence(columns, positive)
+            detectors.append(_scored(table, columns, sure, formula, _asked(sure, positive, actual)))
         else:
-            detectors.append(Detector(name, positive, actual, (codes == place) * 1.0, "labels"))
+            flags = np.where(codes < 0, ~actual, codes == place)
+            detectors.append(Detector(name, positive, actual, flags * 1.0, "labels"))
     return Predictions("binary", weights, tuple(detectors))
 
 
@@ -108,7 +128,12 @@ def multiclass(table: Table, columns: Columns, truth: Classes, weights: Weights)
             f"{phrasing.names(strangers)} is none of the classes {phrasing.names(truth.names)}. "
             "Correct the name."
         )
-    scores = dict(sorted((places[key_of(n)], numbers(table, c)) for n, c in columns.class_score))
+    formulas = dict(sorted((places[key_of(n)], f) for n, f in of_classes(columns).items()))
+    scores = dict(zip(formulas, values_in(table, *formulas.values()), strict=True))
+    silent = np.zeros(len(table), bool)
+    if scores and columns.no_prediction == "wrong":
+        silent = np.any([np.isnan(own) for own in scores.values()], axis=0)
+        scores = {code: np.where(silent, 0, own) for code, own in scores.items()}
     predicted = dict(truth.predicted)
     if not predicted:
         present = set(np.unique(truth.actual[truth.actual >= 0]).tolist())
@@ -119,13 +144,18 @@ def multiclass(table: Table, columns: Columns, truth: Classes, weights: Weights)
                 "Give each class its column.",
                 "--class-score CLASS=COLUMN",
             )
-        predicted = {model_name(columns): _top_class(scores)}
-    models = [
-        Classifier(name, truth.names, truth.actual, codes) for name, codes in predicted.items()
-    ]
+        predicted = {model_name(columns): np.where(silent, -1, _top_class(scores))}
+    names = truth.names
+    if columns.no_prediction == "wrong" and any((codes < 0).any() for codes in predicted.values()):
+        predicted = {
+            n: np.where(c < 0, len(names), c.astype(np.int32)) for n, c in predicted.items()
+        }
+        names += (NO_ANSWER,)
+    models = [Classifier(name, names, truth.actual, codes) for name, codes in predicted.items()]
     first, confidence = models[0], None
     if columns.confidence_column:
-        confidence = numbers(table, columns.confidence_column)
+        (confidence,) = values_in(table, single(columns, columns.confidence_column))
+        confidence = np.where(np.isnan(confidence), -np.inf, confidence)
     elif scores:
         confidence = np.full(len(table), min(0.0, *(np.fmin.reduce(s) for s in scores.values())))
         for code, values in scores.items():
@@ -178,7 +208,16 @@ def multilabel(table: Table, columns: Columns, truth: LabelSets, weights: Weight
                 "only one.",
                 "--class-score LABEL=COLUMN",
             )
-        detectors = [_scored(table, columns, own[key], n, n, a) for key, (n, a) in actual.items()]
+        detectors = [
+            _scored(
+                table,
+                columns,
+                own[key],
+                single(columns, own[key]),
+                _asked(n, n, a, truth.partly.get(n)),
+            )
+            for key, (n, a) in actual.items()
+        ]
     limits.require_at_most(len(detectors), limits.LABELS, "Labels", "Keep the commoner ones.")
     if columns.positive is None:
         return Predictions("multilabel", weights, tuple(detectors))

@@ -39,7 +39,7 @@ def with_same_names(test: Table, columns: Columns, renamed: dict[str, str]) -> T
             answers[:40],
         )
     own_names = [names.get(n, f"{n} (unused)" if n in wanted else n) for n in test.names]
-    return replace(test, cells=test.cells.rename_columns(own_names))
+    return test.renamed(dict(zip(test.names, own_names, strict=True)))
 
 
 @contextmanager
@@ -64,7 +64,7 @@ def with_same_labels(test: Table, validation: Table, columns: Columns) -> Table:
         return test
     column, positive = columns.truth[0], key_of(columns.positive)
     known, in_test = labels(validation, column).classes | {positive}, labels(test, column)
-    new = in_test.classes - known
+    new = in_test.classes - known - set(map(key_of, columns.ignore_truth))
     if not new or len(known | new) <= 2:
         return test
     pair = next((pair for pair in vocabulary.PAIRS if known <= set(pair)), None)

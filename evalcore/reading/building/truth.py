@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,15 @@ from evalcore.options import Columns
 from evalcore.predictions import Array
 from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.label_lists import items
-from evalcore.reading.cells.labels import Labels, commonest, in_order, key_of, labels, spelling
+from evalcore.reading.cells.labels import (
+    Labels,
+    commonest,
+    in_order,
+    key_of,
+    labels,
+    predicted_labels,
+    spelling,
+)
 from evalcore.reading.table import Table
 
 
@@ -34,23 +42,25 @@ class LabelSets:
     """Any number of labels in each row."""
 
     present: dict[str, Array]
-    known: Array
+    known: Array  # the rows in which every label is
     findings: tuple[Finding, ...] = ()
+    partly: dict[str, Array] = field(default_factory=dict)  # the rows in which a label with gaps is
 
 
 def read_classes(table: Table, columns: Columns) -> Classes:
     truth = labels(table, columns.truth[0])
-    preds = {name: labels(table, name) for name in columns.pred}
+    preds = {name: predicted_labels(table, name, columns.map_prediction) for name in columns.pred}
     declared = [name for name, _ in columns.class_score]
     declared += [columns.positive] if columns.positive else []
     marks = vocabulary.CELLS["missing_label"] - set(map(key_of, declared))
     if not all(key.lstrip("-").isdigit() for key in truth.classes):
         marks -= {key for pred in preds.values() for key in pred.keys if key in truth.keys}
+    ignored = set(map(key_of, columns.ignore_truth))
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     aliases = {name: _same_pair(pred, truth, columns.positive) for name, pred in preds.items()}
     for column in (truth, *(pred for name, pred in preds.items() if not aliases[name])):
         for key, raw in zip(column.keys, column.spellings, strict=True):
-            if key not in marks:
+            if key not in marks and not (column is truth and key in ignored):
                 spellings[key] += raw
     for name in (*declared, *(key for alias in aliases.values() for key in alias.values())):
         spellings.setdefault(key_of(name), Counter([spelling(name)]))
@@ -72,14 +82,19 @@ def read_classes(table: Table, columns: Columns) -> Classes:
         expected = {*truth.keys, *map(key_of, declared)}
         only_predicted = [name for name in names if keys[name] not in expected]
         findings += _against_the_rest(columns, only_predicted)
-    return Classes(tuple(names), truth.recoded(places), predicted, findings)
+    expected = {*truth.keys, *map(key_of, declared)}
+    if len(names) > 2 and (strange := [name for name in names if keys[name] not in expected]):
+        findings += (_unknown(strange, [places[keys[name]] for name in strange], predicted),)
+    actual = truth.recoded({key: place for key, place in places.items() if key not in ignored})
+    return Classes(tuple(names), actual, predicted, findings)
 
 
-def read_indicators(table: Table, names: tuple[str, ...]) -> LabelSets:
+def read_indicators(table: Table, names: tuple[str, ...], ignored: tuple[str, ...]) -> LabelSets:
+    partly: dict[str, Array] = {}
     present, known = {}, np.ones(len(table), bool)
     for name in names:
         column = labels(table, name)
-        sides = {key: vocabulary.side(key) for key in column.classes}
+        sides = {key: vocabulary.side(key) for key in column.classes - set(map(key_of, ignored))}
         strange = column.recoded({key: 0 for key, side in sides.items() if side is None}) == 0
         if strange.any():
             raise table.cell_error(
@@ -91,7 +106,8 @@ def read_indicators(table: Table, names: tuple[str, ...]) -> LabelSets:
         codes = column.recoded({key: int(bool(side)) for key, side in sides.items()})
         present[name] = codes == 1
         known &= codes >= 0
-    return LabelSets(present, known)
+        partly |= {name: codes >= 0} if (codes < 0).any() else {}
+    return LabelSets(present, known, partly=partly)
 
 
 def read_lists(table: Table, name: str, separator: str) -> LabelSets:
@@ -148,6 +164,16 @@ def _merged(spellings: dict[str, Counter[str]], columns: list[Labels]) -> tuple[
         f"Labels that differ only in case or spaces were taken as one: {'; '.join(merged[:5])}."
     )
     return (Finding("labels_merged", message),) if merged else ()
+
+
+def _unknown(names: list[str], places: list[int], predicted: dict[str, Array]) -> Finding:
+    rows = int(np.any([np.isin(codes, places) for codes in predicted.values()], axis=0).sum())
+    return Finding(
+        "unknown_predictions",
+        f"In {phrasing.counted(rows, 'row')} the answer is no class of the truth: "
+        f"{phrasing.names(names, 4)}. Each is a mistake, and also a class with an F1 of 0 in the "
+        "macro average. The macro average over actual classes leaves them out.",
+    )
 
 
 def _against_the_rest(columns: Columns, only_predicted: list[str]) -> tuple[Finding, ...]:

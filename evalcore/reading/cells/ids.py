@@ -1,8 +1,10 @@
 """Cells to ids: 7, 7.0 and " 7" are one id, and so are p7 and P7."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalcore.predictions import Array
 from evalcore.reading.table import Table, is_text
 
 _GAPS = ("", "na", "nan", "null", "none", "n/a", "#n/a")
@@ -21,3 +23,17 @@ def id_cells(table: Table, column: str) -> pa.Array:
         return pc.if_else(pc.is_in(text, pa.array(_GAPS, text.type)), None, text)
 
     return table.parsed("ids", column, parse)
+
+
+def cluster_codes(table: Table, column: str) -> Array:
+    """Shuffled, whatever the order of the rows. A row with no value is a cluster of its own."""
+
+    def parse() -> Array:
+        cells = pc.dictionary_encode(id_cells(table, column))
+        ranks = np.append(pc.rank(cells.dictionary).to_numpy().astype(int) - 1, -1)
+        codes = ranks[pc.fill_null(cells.indices, -1).to_numpy()]
+        alone = codes < 0
+        codes[alone] = len(cells.dictionary) + np.arange(alone.sum())
+        return np.random.default_rng(0).permutation(codes.max() + 1).astype(np.int32)[codes]
+
+    return table.parsed("clusters", column, parse)

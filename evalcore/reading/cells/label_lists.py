@@ -22,6 +22,10 @@ def list_separator(column: Labels) -> str | None:
         company = Counter(part for parts in lists for part in parts)
         # "Billing, refunds" is one class: its parts are met nowhere else.
         recurring = sum(all(company[part] > 1 for part in parts) for parts in several)
+        # A label may never stand alone, but "a|b" beside a plain "a" is a list all the same.
+        alone = {part for parts in lists if len(parts) == 1 for part in parts}
+        tight = separator != "," and not any(f"{separator} " in cell for cell in cells)
+        recurring = max(recurring, sum(bool(parts & alone) for parts in several) * tight)
         if several and recurring > len(several) / 2:
             return separator
     return None

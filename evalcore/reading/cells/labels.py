@@ -72,6 +72,22 @@ def labels(table: Table, column: str) -> Labels:
     return table.parsed("labels", column, lambda: _parse(table, column))
 
 
+def predicted_labels(table: Table, column: str, mapping: tuple[tuple[str, str], ...]) -> Labels:
+    """With each class of the mapping's left sides read as its right side."""
+    own, meant = labels(table, column), {key_of(said): to for said, to in mapping}
+    if not meant.keys() & set(own.keys):
+        return own
+    spellings: dict[str, Counter[str]] = {}
+    for key, raw in zip(own.keys, own.spellings, strict=True):
+        raw = Counter({meant[key]: raw.total()}) if key in meant else raw
+        spellings[key_of(meant.get(key, key))] = (
+            spellings.get(key_of(meant.get(key, key)), Counter()) + raw
+        )
+    places = {key: place for place, key in enumerate(spellings)}
+    codes = own.recoded({key: places[key_of(meant.get(key, key))] for key in own.keys})
+    return Labels(tuple(spellings), tuple(spellings.values()), codes)
+
+
 def _parse(table: Table, column: str) -> Labels:
     cells = table.cells[column]
     # The head alone shows an id column up, before millions of values are hashed.

@@ -40,6 +40,17 @@ def subject(name: str) -> str:
     return " ".join(w for w in words(name) if w != "is" and _MEANING.get(w) not in ROLE_MEANINGS)
 
 
+def topic(name: str) -> str:
+    """The label that a column is about, even one called spam or risk, which are also role words."""
+    parts = words(name)
+    telling = [w for w in parts if _MEANING.get(w) == "label" and w not in HINTS["any_label"]]
+    return subject(name) or " ".join(telling or parts[1:][-1:])
+
+
+def hints(name: str, role: str) -> bool:
+    return not HINTS[role].isdisjoint(words(name))
+
+
 def obvious_positive(keys: Iterable[str]) -> str | None:
     """The positive side of the usual pair that these labels come from."""
     present = set(keys)

@@ -12,10 +12,11 @@ from evalcore.errors import InputError
 from evalcore.findings import Finding
 from evalcore.options import Columns, Settings
 from evalcore.predictions import Array
-from evalcore.reading.engines.remote import Remote, collected
+from evalcore.reading.engines.remote import Remote, collected, column_of, engine_name
 from evalcore.reading.formats.frames import read_frame
 from evalcore.reading.roles.profile import profiles
 from evalcore.reading.roles.resolve import is_listed, resolve_columns
+from evalcore.reading.roles.score_kinds import with_score_kinds
 from evalcore.reading.table import Table
 
 MOST_GROUPS = 2_000_000
@@ -37,10 +38,25 @@ def reduce(source: Remote, settings: Settings) -> Reduced:
 
     head, frame = source.head, source.frame
     columns = resolve_columns(head, settings.columns)
-    by = [head.find(name) for name in (*settings.by, columns.fold) if name]
+    by = [head.find(name) for name in (*settings.by, columns.fold, settings.scale_by) if name]
     costs = [head.find(c) for c in (settings.cost_fp, settings.cost_fn) if isinstance(c, str)]
     large = collected(frame.select(nw.len()))[0][0].as_py() > MOST_GROUPS
     findings: tuple[Finding, ...] = ()
+    if missing := [
+        c for c in (*columns.truth, *columns.outputs) if engine_name(c) not in frame.columns
+    ]:
+        raise InputError(
+            f"{phrasing.quoted(missing[0])} is part of a list that is stored as text. Split it in "
+            "your query."
+        )
+    if columns.model_column:
+        raise InputError(
+            "An engine can't turn a long table wide. Give each model a column in your query."
+        )
+    if large and (settings.scale_by or settings.recalibrate or settings.calibration_map):
+        raise InputError(
+            "At this size, work out the recalibrated or the scaled score in your query."
+        )
     if large:
         _check_reducible(head, columns, by)
     if large and len(columns.class_score) > 2:
@@ -56,7 +72,7 @@ def reduce(source: Remote, settings: Settings) -> Reduced:
         *by,
         *costs,
     ]
-    keys = {c: nw.col(c) for c in wanted if c and c not in (*scores, *averaged)}
+    keys = {c: column_of(c) for c in wanted if c and c not in (*scores, *averaged)}
     keys |= {f"{column} size": _size(column) for column in averaged}
     cuts = [0.0, 0.5, *(t for _, t in settings.threshold), settings.min_confidence or 0.0]
     for column in scores:
@@ -76,23 +92,24 @@ def _size(column: str) -> Any:
     """Like amounts share a group, so a group's mean keeps their spread and shows up bad ones."""
     import narwhals as nw
 
-    value = nw.col(column).cast(nw.Float64)
-    return (value.abs().clip(1e-300).log(2) * 2).floor() + (value < 0).cast(nw.Float64) / 2
+    value = column_of(column).cast(nw.Float64)
+    size = (value.abs().clip(1e-300, 1e300).log(2) * 2).floor() + (value < 0).cast(nw.Float64) / 2
+    return nw.when(~value.fill_nan(None).is_null()).then(size)
 
 
 def _totals(columns: Columns, averaged: list[str], scores: list[str]) -> Totals:
     import narwhals as nw
 
-    cases = nw.col(columns.count).cast(nw.Float64) if columns.count else nw.lit(1.0)
+    cases = column_of(columns.count).cast(nw.Float64) if columns.count else nw.lit(1.0)
     totals: Totals = {COUNT: (cases, nw.Expr.sum)}
     if columns.count:
         valid = ((cases >= 0) & (cases % 1 == 0)).fill_null(False)
         totals[_BAD_COUNTS] = ((~valid).cast(nw.Float64), nw.Expr.sum)
     for column in averaged:
-        weight = nw.col(columns.weight) if columns.weight and column != columns.weight else 1.0
-        totals[column] = (nw.col(column).cast(nw.Float64) * weight * cases, nw.Expr.sum)
+        weight = column_of(columns.weight) if columns.weight and column != columns.weight else 1.0
+        totals[column] = (column_of(column).cast(nw.Float64) * weight * cases, nw.Expr.sum)
     for column in scores:
-        score = nw.col(column).cast(nw.Float64).fill_nan(None)
+        score = column_of(column).cast(nw.Float64).fill_nan(None)
         totals |= {f"{column} min": (score, nw.Expr.min), f"{column} max": (score, nw.Expr.max)}
     return totals
 
@@ -102,7 +119,7 @@ def _grouped(frame: Any, keys: dict[str, Any], totals: Totals) -> pa.Table:
 
     values = keys | {name: value for name, (value, _) in totals.items()}
     # Numbered names keep users' dots and quotes out of the engine's grouping.
-    numbered = {name: f"c{i}" for i, name in enumerate(values)}
+    numbered = {name: f"key{i}" for i, name in enumerate(values)}
     grouped = (
         frame.with_columns(**{numbered[name]: value for name, value in values.items()})
         .group_by([numbered[name] for name in keys])
@@ -129,7 +146,12 @@ def _check_reducible(head: Table, columns: Columns, by: list[str]) -> None:
             "At this size, reduce each cluster to one row in your query, or take a sample of "
             "clusters."
         )
-    if columns.of_other_class:
+    kinds = with_score_kinds(head, columns, exclusive=True)
+    if columns.of_other_class or any(
+        kinds.kind_of(c) in ("logits", "votes", "percent")
+        for c in columns.outputs
+        if len(columns.class_score) < 3
+    ):
         raise InputError("At this size, work out the positive class's probability in your query.")
     if columns.confidence_column and len(profiles(head)[columns.truth[0]].classes) <= 2:
         raise InputError(
@@ -149,9 +171,13 @@ def _without_class_scores(frame: Any, columns: Columns) -> tuple[Any, Columns, t
     import narwhals as nw
 
     pairs = sorted(columns.class_score)
-    frame = frame.with_columns(nw.max_horizontal(*(c for _, c in pairs)).alias(TOP_SCORE))
-    complete = ~nw.any_horizontal(*(nw.col(c).is_null() for _, c in pairs), ignore_nulls=True)
-    best = [nw.when(complete & (nw.col(c) == nw.col(TOP_SCORE))).then(nw.lit(n)) for n, c in pairs]
+    frame = frame.with_columns(
+        nw.max_horizontal(*(column_of(c) for _, c in pairs)).alias(engine_name(TOP_SCORE))
+    )
+    complete = ~nw.any_horizontal(*(column_of(c).is_null() for _, c in pairs), ignore_nulls=True)
+    best = [
+        nw.when(complete & (column_of(c) == column_of(TOP_SCORE))).then(nw.lit(n)) for n, c in pairs
+    ]
     finding = Finding(
         "class_scores_unavailable",
         "At this size only each row's top class and top score are counted, so per-class curves, "
@@ -159,15 +185,17 @@ def _without_class_scores(frame: Any, columns: Columns) -> tuple[Any, Columns, t
         level="note",
     )
     pred = columns.pred[:1] or (TOP_CLASS,)
-    columns = replace(columns, class_score=(), pred=pred, confidence_column=TOP_SCORE)
-    return frame.with_columns(nw.coalesce(*best).alias(TOP_CLASS)), columns, (finding,)
+    columns = replace(
+        columns, class_score=(), pred=pred, confidence_column=TOP_SCORE, score_kind="raw"
+    )
+    return frame.with_columns(nw.coalesce(*best).alias(engine_name(TOP_CLASS))), columns, (finding,)
 
 
 def _bin(head: Table, column: str, columns: Columns, cuts: list[float]) -> Any:
     """A number that never falls as the score rises, and that steps at each fixed threshold."""
     import narwhals as nw
 
-    score = nw.col(column).cast(nw.Float64).fill_nan(None)
+    score = column_of(column).cast(nw.Float64).fill_nan(None)
     profile = profiles(head).get(column)
     if profile is None or profile.unit:
         # The logit is fine-grained near 0, where fraud scores crowd.
@@ -207,7 +235,12 @@ def _counted(
     means = {c: frame[c] / (frame[COUNT] if c == columns.weight else mass) for c in averaged}
     helpers = [f"{c} {end}" for c in scores for end in ("bin", "min", "max")]
     helpers += [f"{c} size" for c in averaged] + ([_BAD_COUNTS] if columns.count else [])
-    frame = frame.assign(**{c: mean.where(mass != 0, 0.0) for c, mean in means.items()})
+    frame = frame.assign(
+        **{
+            c: mean.where(mass != 0, 0.0).where(frame[f"{c} size"].notna())
+            for c, mean in means.items()
+        }
+    )
     frame = frame.drop(columns=helpers)
     table = read_frame(frame, head.name)
     return replace(table, aggregated=True, reading=head.reading), bins

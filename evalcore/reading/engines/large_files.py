@@ -16,8 +16,10 @@ from evalcore.findings import Finding
 from evalcore.limits import TooLarge
 from evalcore.options import Reading
 from evalcore.reading.cells import numbers
+from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.engines.remote import Remote, remote
 from evalcore.reading.formats.delimited import read_rows
+from evalcore.reading.formats.parquet import parts_of
 from evalcore.reading.layout.dialect import Layout, layout_of
 from evalcore.reading.layout.text import utf8
 from evalcore.reading.roles.profile import profiles
@@ -44,10 +46,9 @@ def with_duckdb(path: Path, reading: Reading, refusal: TooLarge) -> Remote:
     pattern = glob.escape(str(path.resolve()))
     try:
         if path.is_dir():
-            return remote(
-                connection.read_parquet(pattern + "/**/*.parquet", hive_partitioning=True),
-                path.resolve().name,
-            )
+            parts = [glob.escape(str(part)) for part in parts_of(path.resolve())]
+            rows = connection.read_parquet(parts, hive_partitioning=True, union_by_name=True)
+            return remote(rows, path.resolve().name)
         with path.open("rb") as file:
             magic = file.read(4)
         if magic == b"PAR1":
@@ -67,7 +68,9 @@ class _Blocks:
         self.path, self.zipped, self.reading = path, zipped, reading
         self.faults: dict[str | None, InputError] = {}  # by column; None is for the whole file
         self.findings: dict[Finding, None] = {}
-        self.head = next(self._tables())
+        self.head = next(
+            map(with_vectors_spread, text_blocks(self.path, self.zipped, self.reading))
+        )
         self.scores = {name for name, column in profiles(self.head).items() if column.fractional}
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -83,7 +86,9 @@ class _Blocks:
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         try:
-            for table in self._tables():
+            for table in map(
+                with_vectors_spread, text_blocks(self.path, self.zipped, self.reading)
+            ):
                 self.findings |= dict.fromkeys(table.findings)
                 cells = {name: self._column(table, name) for name in self.head.names}
                 yield from pa.table(cells).to_batches()
@@ -99,21 +104,26 @@ class _Blocks:
             self.faults.setdefault(name, fault)
             return pa.nulls(len(table), pa.float64())
 
-    def _tables(self) -> Iterator[Table]:
-        layout: Layout | None = None
-        with gzip.open(self.path) if self.zipped else self.path.open("rb") as file:
-            block = _whole_rows(file)
-            while block:
-                following = _whole_rows(file)
-                if len(following) < BLOCK_BYTES:  # the last block may hold nothing but a total
-                    block, following = block + following, b""
-                body = utf8(block, "utf-8")[0]
-                is_first, layout = not layout, layout or layout_of(body, self.reading)
-                skip = layout.header.first_data * is_first
-                table = read_rows(body, self.path.name, self.reading, layout, skip)
-                yield table
-                after = replace(layout.header, first_data=int(table.rows[-1]), units_row=None)
-                layout, block = replace(layout, header=after, head=[]), following
+
+def text_blocks(
+    path: Path, zipped: bool, reading: Reading, as_text: bool = False
+) -> Iterator[Table]:
+    layout: Layout | None = None
+    encoding = "utf-8"
+    with gzip.open(path) if zipped else path.open("rb") as file:
+        block = _whole_rows(file)
+        while block:
+            following = _whole_rows(file)
+            if len(following) < BLOCK_BYTES:  # the last block may hold nothing but a total
+                block, following = block + following, b""
+            body, encoding = utf8(block, encoding if layout else reading.encoding)
+            encoding = "utf-8" if encoding == "ascii" else encoding
+            is_first, layout = not layout, layout or layout_of(body, reading)
+            skip = layout.header.first_data * is_first
+            table = read_rows(body, path.name, reading, layout, skip, as_text)
+            yield table
+            after = replace(layout.header, first_data=int(table.rows[-1]), units_row=None)
+            layout, block = replace(layout, header=after, head=[]), following
 
 
 def _whole_rows(file: Any) -> bytes:

@@ -31,12 +31,15 @@ from evalcore.reading.table import Table
 _FRACTION = re.compile(r"-?\d+\.\d+(e[+-]?\d+)?", re.I)
 
 
-def read_delimited(body: bytes, name: str, reading: Reading) -> Table:
+def read_delimited(body: bytes, name: str, reading: Reading, as_text: bool = False) -> Table:
+    """`as_text` keeps every number as it is written, for a file that is to be written out again."""
     layout = layout_of(body, reading)
-    return read_rows(body, name, reading, layout, layout.header.first_data)
+    return read_rows(body, name, reading, layout, layout.header.first_data, as_text)
 
 
-def read_rows(body: bytes, name: str, reading: Reading, layout: Layout, skip: int) -> Table:
+def read_rows(
+    body: bytes, name: str, reading: Reading, layout: Layout, skip: int, as_text: bool = False
+) -> Table:
     """The rows after the first `skip`, of a whole file or of one block of it."""
     separator, header = layout.separator, layout.header
     if separator == " ":
@@ -45,7 +48,8 @@ def read_rows(body: bytes, name: str, reading: Reading, layout: Layout, skip: in
         body = re.sub(re.escape(separator).encode() + rb' +"', separator.encode() + b'"', body)
     start = data_offset(body, separator, skip)
     try:
-        cells, odd = _parse(body, start, layout, _fraction_columns(layout, reading), threads=True)
+        fractions = set() if as_text else _fraction_columns(layout, reading)
+        cells, odd = _parse(body, start, layout, fractions, threads=True)
     except pa.ArrowInvalid:
         cells, odd = _parse(body, start, layout, set(), threads=False)
     first = header.first_data + 1
@@ -53,7 +57,16 @@ def read_rows(body: bytes, name: str, reading: Reading, layout: Layout, skip: in
         _check_quotes(body[start:], separator, first)
     reading = replace(reading, separator=separator, header_row=header.row)
     table = Table(name, cells, range(first, first + len(cells)), reading)
+    table = replace(table, written_names=_padded_names(body[:start], separator))
     return tidied(_with_odd_rows(table, odd, layout) if odd else table, header)
+
+
+def _padded_names(above: bytes, separator: str) -> dict[str, str]:
+    """Other tools keep the space in "label, score", so exported code has to know of it."""
+    cells = (
+        c for line in above.decode(errors="ignore").splitlines() for c in line.split(separator)
+    )
+    return {c.strip(): c for c in cells if c != c.strip() and '"' not in c}
 
 
 def _fraction_columns(layout: Layout, reading: Reading) -> set[int]:
@@ -104,7 +117,9 @@ def _parse(
         if threads:
             raise
         _check_quotes(body[start:], layout.separator, layout.header.first_data + 1)
-        raise InputError(f"The file can't be read as a table ({error}). Export it again.") from None
+        raise InputError(
+            f"The file can't be read as a table: {phrasing.quoted(error)}. Export it again."
+        ) from None
     return cells, odd
 
 

@@ -1,6 +1,7 @@
 """Data frames, whose columns already have names and types."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,6 +12,8 @@ from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.reading.layout.tidy import checked
 from evalcore.reading.table import Table
+
+_STORED_AS_NUMBERS = r"(period|interval)\["
 
 
 def read_frame(frame: Any, name: str = "data frame") -> Table:
@@ -42,24 +45,32 @@ def read_frame(frame: Any, name: str = "data frame") -> Table:
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple | set | np.ndarray):
         return json.dumps([str(item) for item in value], ensure_ascii=False)
+    if hasattr(value, "toArray"):  # Spark's vector
+        return _text(value.toArray())
     if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
         return ""
     return str(value).encode(errors="replace").decode()
 
 
 def _array(values: Iterable[Any]) -> pa.Array:
+    if re.search(_STORED_AS_NUMBERS, repr(getattr(values, "dtype", "")), re.I):
+        return pa.array([_text(value) for value in values], pa.string())
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # mixed types
         return pa.array([_text(value) for value in values], pa.string())
 
 
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def plain_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The column as numbers, booleans or text."""
     kind = column.type
     if pa.types.is_dictionary(kind):
-        parts = [_plain(pa.chunked_array([c.dictionary])).take(c.indices) for c in column.chunks]
+        parts = [
+            plain_column(pa.chunked_array([c.dictionary])).take(c.indices) for c in column.chunks
+        ]
         return pa.chunked_array([c for part in parts for c in part.chunks] or [pa.array([], "str")])
+    if pa.types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
+        return pa.chunked_array([[_text(value) for value in column.to_pandas()]], pa.string())
     if pa.types.is_decimal(kind):
         return column.cast(pa.string())
     if pa.types.is_floating(kind):
@@ -73,7 +84,11 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def typed_table(cells: pa.Table, name: str) -> Table:
-    cells = cells.flatten()
+    if re.search(_STORED_AS_NUMBERS, str(cells.schema.pandas_metadata)):
+        return read_frame(cells.to_pandas(), name)
+    while any(map(pa.types.is_struct, cells.schema.types)):
+        cells = cells.flatten()
     names = [n.strip() or f"column {i + 1}" for i, n in enumerate(cells.column_names)]
-    plain = pa.table([_plain(column) for column in cells.columns], names=names)
-    return checked(Table(name, plain, range(1, len(plain) + 1)))
+    plain = pa.table([plain_column(column) for column in cells.columns], names=names)
+    padded = {own.strip(): own for own in cells.column_names if own.strip() not in ("", own)}
+    return checked(Table(name, plain, range(1, len(plain) + 1), written_names=padded))

@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+import zlib
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pyarrow as pa
@@ -24,9 +26,18 @@ def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _sheet(book, reading.sheet)
         rows = _rows(book, sheet)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, RuntimeError, OSError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        OSError,
+    ) as error:
         raise InputError(
-            f"{phrasing.quoted(name)} is not a workbook that can be opened ({error}). If it is a "
+            f"{phrasing.quoted(name)} is not a workbook that can be opened "
+            f"({phrasing.shortened(str(error), 80)}). If it is a "
             "zip archive, unpack it; otherwise save it again, without a password."
         ) from None
     header = find_header(rows[: HEAD_ROWS + (reading.header_row or 0)], reading.header_row)
@@ -55,10 +66,20 @@ def _check_size(data: bytes) -> None:
         for member in archive.namelist():
             with archive.open(member) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2000))
-            if corner:
-                width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                cells = width * int(corner[2])
+            if corner and _cells_up_to([(corner[1], corner[2])]) > limits.SHEET_CELLS:
+                # A blank cell that is only formatted widens that corner, and costs nothing.
+                filled = re.finditer(
+                    rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)', archive.read(member)
+                )
+                cells = _cells_up_to((cell[1], cell[2]) for cell in filled)
                 limits.require_at_most(cells, limits.SHEET_CELLS, "Cells in one sheet", advice)
+
+
+def _cells_up_to(places: Iterable[tuple[bytes, bytes]]) -> int:
+    column, height = b"", 0
+    for letters, row in places:
+        column, height = max(column.rjust(3), letters.rjust(3)).strip(), max(height, int(row))
+    return height * sum((c - 64) * 26**i for i, c in enumerate(reversed(column)))
 
 
 def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[Row]:

@@ -92,14 +92,19 @@ def _named(cells: pa.Table, header: Header) -> pa.Table:
     for place, (name, column) in enumerate(zip(header.names, cells.columns, strict=True)):
         if not name and _equal(column, "").all():
             continue
-        if not name and any(header.names[:place]):
+        # R names neither its row numbers nor a column that was bound on from outside the frame.
+        distinct = 0 if name else pc.count_distinct(column[:2000]).as_py()
+        is_labels = 1 < distinct <= min(len(column) / 3, 20) and not _equal(column, "").any()
+        if not name and any(header.names[:place]) and not is_labels:
             raise InputError(
                 f"Column {place + 1} has values, but its name in row {header.row} is empty. "
                 "Name it, or remove it."
             )
         columns.append(column)
         unnamed = (
-            "row id" + (f" {place + 1}" if names else "") if header.row else f"column {place + 1}"
+            "row id" + (f" {place + 1}" if names else "")
+            if header.row and not is_labels
+            else f"column {place + 1}"
         )
         names.append(" ".join(name.splitlines()) or unnamed)
     return pa.table(columns, names=names)

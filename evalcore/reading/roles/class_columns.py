@@ -7,7 +7,7 @@ import numpy as np
 
 from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.labels import key_of, spelling
-from evalcore.reading.roles.profile import Profile, sum_to_one
+from evalcore.reading.roles.profile import Profile, profiles, sum_to_one
 
 Family = dict[str, str]  # a class's key -> its column, for columns that share a prefix and suffix
 _OUTPUT_MEANINGS = vocabulary.SCORE_MEANINGS | {"prediction"}
@@ -99,6 +99,7 @@ def _is_plausible(affixes: tuple[str, str], family: Family, columns: list[Profil
     meanings = vocabulary.meanings(affix)
     numbered = all(re.fullmatch(r"-?\d+", key) for key in family)
     complete = len(columns) > 1 and sum_to_one([column.values for column in columns])
+    meanings |= {"score"} if {"vote", "votes"} & set(vocabulary.words(affix)) else set()
     if not any(column.fractional for column in columns) and not meanings & _OUTPUT_MEANINGS:
         return False
     if ((numbered and "0" not in family and len(columns) > 2) or "#" in affix) and is_ranked(
@@ -112,10 +113,40 @@ def _is_plausible(affixes: tuple[str, str], family: Family, columns: list[Profil
     if len(family) == 1:
         # score_1 and pred_1 are as likely to be the first of several models.
         return "probability" in meanings and not vocabulary.subject(affix)
-    if len(columns) == 2:  # two classes' logits oppose each other; two models' scores don't
+    if len(columns) == 2 and (
+        "[" in affix or ("0" in family and vocabulary.hints(affix, "logits"))
+    ):
+        return True
+    if len(columns) == 2:  # two classes' scores oppose each other; two models' scores don't
         first, second = (
             np.nan_to_num(c.values, posinf=0, neginf=0).clip(-1e9, 1e9) for c in columns
         )
         opposed = ((first - first.mean()) * (second - second.mean())).sum() < 0
-        return bool(opposed and meanings & _OUTPUT_MEANINGS)
+        return bool((opposed or _lean_apart(columns)) and meanings & _OUTPUT_MEANINGS)
     return bool(meanings & _OUTPUT_MEANINGS) or not vocabulary.words(affix)
+
+
+def _lean_apart(pair: list[Profile]) -> bool:
+    """Whether each row has a scale of its own, which hides that two columns oppose each other.
+
+    Two models of one class rise together with some column of labels. With two classes' scores,
+    their
+    ratio follows that column far better than their product does.
+    """
+    first, second = (np.nan_to_num(c.values, posinf=0, neginf=0).clip(-1e9, 1e9) for c in pair)
+    if min(first.min(), second.min()) >= 0:
+        first, second = (
+            np.log(v + max(v[v > 0].min(initial=1), 1e-300) / 2) for v in (first, second)
+        )
+    truths = [
+        c
+        for c in profiles(pair[0].sample).values()
+        if c.meanings & {"truth", "label"} and c.indicator
+    ]
+    if not truths or len(first) < 20 or not np.ptp(first - second) or not np.ptp(first + second):
+        return False
+    side = truths[0].class_codes - truths[0].class_codes.mean()
+    apart, together = (
+        abs(side @ (v - v.mean())) / v.std() for v in (first - second, first + second)
+    )
+    return bool(apart > 2 * together and apart > 3 * np.sqrt(side @ side))

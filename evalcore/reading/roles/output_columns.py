@@ -28,9 +28,17 @@ def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str,
         return replace(given, pred=_names(preds[:1]))
     if len(given.truth) > 1:
         return _paired_with_truth(free, given)
-    named_sets = families([c for c in numeric if not c.indicator or c.scored], set(classes))
+    named_sets = _named_sets(
+        [c for c in numeric if not c.indicator or c.scored], given, set(classes)
+    )
     numeric = [c for c in numeric if not c.bystander and c not in preds]
     full = [family for family in named_sets if len(family) > 1]
+    # Beside probabilities, logits or raw scores are the same model once more.
+    full = [f for f in full if sum_to_one([columns[name].values for name in f.values()])] or full
+    if not full and (listed := _vector(columns, numeric)) and len(listed) == len(classes):
+        return _by_position(listed, preds, given, classes)
+    if full:
+        preds = [p for p in preds if is_prediction(p) or agreement(p, full[0], columns) > 0.95]
     if full and (len(full[0]) > 2 or len(classes) > 2 or len(full) == 1):
         return _with_class_scores(full, preds, given, classes)
     if full:
@@ -38,6 +46,44 @@ def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str,
     if len(classes) > 2 and given.positive is None:
         return _multiclass(numeric, preds, named_sets, given, classes)
     return _binary(numeric, preds, columns[given.truth[0]], given, classes)
+
+
+def _named_sets(numeric: list[Profile], given: Columns, classes: set[str]) -> list[Family]:
+    meant = {key_of(said): key_of(own) for said, own in given.map_prediction}
+    said = (classes - set(meant.values())) | meant.keys()
+    plain, mapped = families(numeric, classes), families(numeric, said) if meant else []
+    # The mapping may be for the predicted class alone, beside columns that are named rightly.
+    named_rightly = said != classes and any(family.keys() == classes for family in plain)
+    if not mapped or named_rightly:
+        return plain
+    return [{meant.get(key, key): column for key, column in family.items()} for family in mapped]
+
+
+def _vector(columns: dict[str, Profile], numeric: list[Profile]) -> list[Profile]:
+    """The items of a list in a cell: probabilities, if there are several lists."""
+    lists = (
+        [[columns[n] for n in own if n in columns] for own in numeric[0].sample.vectors.values()]
+        if numeric
+        else []
+    )
+    lists = [own for own in lists if len(own) > 1 and own[0] in numeric]
+    return max(lists, key=lambda own: sum_to_one([c.values for c in own]), default=[])
+
+
+def _by_position(
+    listed: list[Profile], preds: list[Profile], given: Columns, classes: dict[str, str]
+) -> Columns:
+    """A list is taken to be in the classes' order only where the predicted class bears that out."""
+    names = in_order(classes.values())
+    family = {key_of(name): column.name for name, column in zip(names, listed, strict=True)}
+    if any(agreement(pred, family, {c.name: c for c in listed}) > 0.99 for pred in preds):
+        return _with_class_scores([family], preds, given, classes)
+    raise _mapping_question(list(family.values()), given, classes)
+
+
+def agreement(pred: Profile, family: Family, columns: dict[str, Profile]) -> float:
+    top = np.column_stack([columns[name].values for name in family.values()]).argmax(axis=1)
+    return float((pred.labels.recoded({key: i for i, key in enumerate(family)}) == top).mean())
 
 
 def _confidence_question(score: str, pred: str, means: str, given: Columns) -> Question:
@@ -62,12 +108,29 @@ def _names(columns: list[Profile]) -> tuple[str, ...]:
 
 
 def _predictions(free: list[Profile], classes: set[str]) -> list[Profile]:
-    labelled = [
-        c for c in free if not c.fractional and not c.bystander and "correct" not in c.meanings
-    ]
+    labelled = [c for c in free if not c.fractional and not c.bystander]
+    labelled = [c for c in labelled if "correct" not in c.meanings]
+    labelled = (
+        [c for c in labelled if not vocabulary.hints(c.name, "person")]
+        if any(c.scored or is_prediction(c) for c in free)
+        else labelled
+    )
     alike = [c for c in labelled if share_classes(classes_of(c), classes)]
     named = [c for c in labelled if is_prediction(c) and (c in alike or classes_of(c) & classes)]
     named = [c for c in named if c in alike or not c.numeric or len(classes) > 2]
+    clean = [
+        c
+        for c in alike
+        if not c.indicator and "truth" not in c.meanings and c.share_in(classes) > 0.8
+    ]
+    if (
+        named
+        and clean
+        and not any(c.numeric or c.share_in(classes) > 0.5 or c in alike for c in named)
+    ):
+        return [c for c in named if c in clean] or clean[
+            :1
+        ]  # raw text, beside the class read from it
     if named:
         return named
     hinted = [c for c in alike if c.meanings & {"label", "model"} and "truth" not in c.meanings]
@@ -76,7 +139,8 @@ def _predictions(free: list[Profile], classes: set[str]) -> list[Profile]:
     strangers = [
         c
         for c in labelled
-        if is_prediction(c) and (not c.numeric or len(c.classes) <= len(classes))
+        if (is_prediction(c) or (c.meanings == {"model"} and c.indicator))
+        and (not c.numeric or len(c.classes) <= len(classes))
     ]
     return (
         hinted or telling or (alike if len(free) == 1 and not free[0].scored else []) or strangers
@@ -85,8 +149,8 @@ def _predictions(free: list[Profile], classes: set[str]) -> list[Profile]:
 
 def _paired_with_truth(free: list[Profile], given: Columns) -> Columns:
     outputs = [c for c in free if c.fractional] + [c for c in free if is_prediction(c)]
-    by_subject = {vocabulary.subject(c.name): c.name for c in reversed(outputs)}
-    pairs = [(name, by_subject.get(vocabulary.subject(name), "")) for name in given.truth]
+    by_subject = {vocabulary.topic(c.name): c.name for c in reversed(outputs)}
+    pairs = [(name, by_subject.get(vocabulary.topic(name), "")) for name in given.truth]
     if all(column for _, column in pairs):
         return replace(given, class_score=tuple(pairs))
     named = [c for c in free if is_prediction(c) and not c.indicator]
@@ -120,6 +184,8 @@ def _with_class_scores(
         )
     family = full[0]
     if family.keys() - classes.keys() and classes.keys() - family.keys():
+        if all(key.isdigit() for key in (*family, *classes)) and len(family) == len(classes):
+            raise _mapping_question([family[key] for key in in_order(family)], given, classes)
         raise _mapping_question(list(family.values()), given, classes, family)
     binary = len(family) == 2 and len(classes) <= 2 and not given.label_separator
     return replace(
@@ -164,7 +230,14 @@ def _mapping_question(
     pairs = tuple(zip(names, columns, strict=True))
     evidence = phrasing.listed(f"{name}={column}" for name, column in pairs)
     answer = Answer("in this order", evidence, {"class_score": (*matched.items(), *pairs)})
-    return Question(prompt, "--class-score CLASS=COLUMN", [answer], given)
+    answers = [answer]
+    if len(pairs) == 2:
+        other = tuple(zip(names, columns[::-1], strict=True))
+        evidence = phrasing.listed(f"{name}={column}" for name, column in other)
+        answers.append(
+            Answer("the other way round", evidence, {"class_score": (*matched.items(), *other)})
+        )
+    return Question(prompt, "--class-score CLASS=COLUMN", answers, given)
 
 
 def _multiclass(

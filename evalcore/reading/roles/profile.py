@@ -1,5 +1,6 @@
 """What a column's name and a sample of its values say about it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,7 @@ _SAMPLE_CELLS = 2_000_000
 class Profile:
     sample: Table
     name: str
+    partners: tuple[str, ...] = ()  # the other columns on its topic
 
     @cached_property
     def meanings(self) -> frozenset[str]:
@@ -33,6 +35,14 @@ class Profile:
 
     @cached_property
     def _parsed(self) -> tuple[Array, Array]:
+        cells = self.sample.cells[self.name]
+        head = cells[:300].to_pylist() if is_text(cells) else []
+        if (
+            len(head) == 300
+            and all(cell and cell[0].isalpha() and len(cell) > 3 for cell in head)
+            and not set(map(str.lower, head)) & vocabulary.MISSING_NUMBER
+        ):
+            return np.full(len(cells), np.nan), np.arange(len(cells))  # words, at a glance
         return numbers.parse(self.sample, self.name, ask=False)
 
     @cached_property
@@ -66,7 +76,7 @@ class Profile:
     @cached_property
     def fractional(self) -> bool:
         finite = self.present[np.isfinite(self.present)]
-        return self.numeric and bool((finite % 1 != 0).any())
+        return self.numeric and bool((finite != np.floor(finite)).any())
 
     @cached_property
     def unit(self) -> bool:
@@ -78,8 +88,31 @@ class Profile:
         return not self.fractional and vocabulary.obvious_positive(self.classes) is not None
 
     @cached_property
+    def partnered(self) -> bool:
+        """Whether it is a truth or an output with its counterpart, whatever its name suggests."""
+
+        def pair(truth: Profile, output: Profile) -> bool:
+            if truth.fractional or truth.meanings & {"prediction", "probability"}:
+                return False
+            if output.fractional:
+                return truth.indicator and (output.scored or "prediction" in output.meanings)
+            return "prediction" in output.meanings and 0 < len(truth.classes) <= max(
+                20, len(truth.sample) / 20
+            )
+
+        others = (Profile(self.sample, name) for name in self.partners)
+        return any(pair(self, other) or pair(other, self) for other in others)
+
+    def share_in(self, classes: set[str]) -> float:
+        return float((self.labels.recoded(dict.fromkeys(classes, 0)) == 0).mean())
+
+    @cached_property
     def bystander(self) -> bool:
         """An id, an index, a weight, a fold: whatever is plainly not about the classes."""
+        if self.partnered:
+            return False
+        if self.prose:
+            return True
         if self.meanings & {"truth", "prediction", "probability"}:
             return bool(self.meanings & {"other"})
         if self.meanings & {"other", "weight"} or self.meanings == {"count"}:
@@ -107,7 +140,13 @@ class Profile:
 def profiles(table: Table) -> dict[str, Profile]:
     def build() -> dict[str, Profile]:
         sample = table.spread(min(20_000, max(_SAMPLE_CELLS // len(table.names), 500)))
-        return {name: Profile(sample, name) for name in table.names}
+        topics = defaultdict(list)
+        for name in table.names:
+            topics[vocabulary.topic(name)].append(name)
+        alike = {name: names[:4] for topic, names in topics.items() for name in names if topic}
+        return {
+            n: Profile(sample, n, tuple(p for p in alike.get(n, ()) if p != n)) for n in table.names
+        }
 
     return table.parsed("profiles", "", build)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pyarrow.compute as pc
 
-from evalcore import phrasing
+from evalcore import limits, phrasing
 from evalcore.errors import Answer
 from evalcore.findings import Finding
 from evalcore.options import Columns
@@ -17,6 +17,7 @@ _EVIDENCE = {
     "weight": "may hold sample weights",
     "count": "may count the cases in each row",
     "split": "marks rows for testing",
+    "model_column": "seems to say which model each row is from",
     "fold": "may hold the folds of a cross-validation",
     "cluster": "has the same value in several rows",
 }
@@ -29,6 +30,8 @@ def proposals(table: Table, columns: Columns) -> list[Answer]:
         # Only in cross-validation does a row number that repeats mean the same case.
         numbering = (n for n in roles if HINTS["row_number"] & set(vocabulary.words(n)))
         roles |= {name: None for name in numbering if roles[name] == "cluster"}
+    if "model_column" in roles.values():  # which explains why an id repeats
+        roles = {name: role for name, role in roles.items() if role != "cluster"}
     return [
         Answer(name, _EVIDENCE[role], {role: name})
         for name, role in roles.items()
@@ -48,6 +51,18 @@ def _likely_role(column: Profile) -> str | None:
         and column.classes & (CELLS["validation"] | CELLS["training"])
     ):
         return "split"
+    if (
+        words & HINTS["model_name"]
+        and not column.fractional
+        and not column.indicator
+        and not column.meanings & vocabulary.ROLE_MEANINGS
+    ):
+        sizes = [raw.total() for raw in column.labels.spellings]
+        return (
+            "model_column"
+            if 2 <= len(sizes) <= limits.MODELS and min(sizes) > 0.8 * max(sizes)
+            else None
+        )
     if words & HINTS["fold"]:
         return "fold" if not column.fractional and 2 <= len(column.classes) <= 100 else None
     is_id = "identifier" in column.meanings and not column.meanings & vocabulary.ROLE_MEANINGS
@@ -79,6 +94,12 @@ def proposal_findings(table: Table, columns: Columns) -> Iterator[Finding]:
                 f"{message}, as {cause}. The intervals and tests take rows to be independent, so "
                 "they may be too sure. If such rows belong together, name it as the cluster.",
             )
+        elif "model_column" in answer.options:
+            message += (
+                ". Here their rows are pooled, as if one model had made them all. To compare "
+                "them, name it as the model column."
+            )
+            yield Finding("models_pooled", message)
         else:
             unsplit = " Until it is, the threshold is chosen and judged on all rows."
             message += f", and is not applied.{unsplit * ('split' in answer.options)}"

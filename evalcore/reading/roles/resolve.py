@@ -9,11 +9,12 @@ from evalcore.errors import Answer, InputError, Question
 from evalcore.findings import Finding
 from evalcore.options import Columns
 from evalcore.reading.cells import vocabulary
-from evalcore.reading.cells.label_lists import SINGLE, items, list_separator
-from evalcore.reading.cells.labels import in_order, key_of, labels, spelling
+from evalcore.reading.cells.label_lists import SINGLE, items, list_separator, listed_keys
+from evalcore.reading.cells.labels import in_order, key_of, labels, predicted_labels, spelling
 from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.roles.class_columns import families
 from evalcore.reading.roles.confidence import confidence_findings
+from evalcore.reading.roles.mismatch import ignore_marks, mismatch_findings, with_matching_classes
 from evalcore.reading.roles.output_columns import find_outputs
 from evalcore.reading.roles.profile import Profile, profiles
 from evalcore.reading.roles.proposals import proposal_findings
@@ -26,11 +27,18 @@ def resolve(table: Table, given: Columns) -> Columns:
     columns = resolve_columns(table, given)
     if len(columns.truth) > 1 or is_listed(columns):
         return columns
-    return _with_positive(table, columns, _classes(table, columns))
+    classes = _classes(table, columns)
+    return _with_positive(table, with_matching_classes(table, columns, classes), classes)
 
 
 def resolve_columns(table: Table, given: Columns) -> Columns:
     profiled = profiles(table)
+    # A list in a cell goes by its own name, and then no other column is a score.
+    lists = [own for name, own in table.vectors.items() if name in given.score and len(own) > 1]
+    if lists:
+        items = {name for own in lists for name in own}
+        profiled = {n: c for n, c in profiled.items() if n in items or not c.fractional}
+        given = replace(given, score=())
     columns = spelled_as_in(table, given)
     if not columns.truth:
         columns = replace(columns, truth=find_truth(profiled, columns))
@@ -45,12 +53,35 @@ def resolve_columns(table: Table, given: Columns) -> Columns:
         columns = replace(columns, score=tuple(dict.fromkeys(scores + turned)))
     if not (columns.score or columns.class_score or columns.pred):
         columns = find_outputs(profiled, columns, classes)
+    if (
+        len(columns.truth) == len(columns.pred) == 1
+        and not columns.label_separator
+        and not columns.class_score
+    ):
+        columns = replace(columns, label_separator=_lists_of(profiled[columns.pred[0]], classes))
     _check_combination(columns)
     return columns
 
 
 def is_listed(columns: Columns) -> bool:
     return columns.label_separator not in (None, SINGLE)
+
+
+def _lists_of(pred: Profile, classes: dict[str, str]) -> str | None:
+    """The truth may happen to have one label a row, while the model gives several."""
+    separator = None if pred.numeric else list_separator(pred.labels)
+    return (
+        separator if separator and listed_keys(pred.labels, separator) <= classes.keys() else None
+    )
+
+
+def with_two_classes(columns: Columns) -> Columns:
+    """A one-hot truth of two columns is a yes-or-no question, about the later unless a name
+    says."""
+    sides = {vocabulary.side(key_of(vocabulary.topic(name))): name for name in columns.truth}
+    if False in sides and True not in sides:
+        sides[True] = next(name for name in columns.truth if name != sides[False])
+    return replace(columns, positive=columns.positive or sides.get(True, columns.truth[1]))
 
 
 def spelled_as_in(table: Table, given: Columns) -> Columns:
@@ -96,7 +127,11 @@ def role_findings(table: Table, given: Columns, columns: Columns) -> list[Findin
             "evaluate it too."
         )
         findings.append(Finding("columns_unused", message, level="note"))
-    return [*findings, *proposal_findings(table, columns)]
+    return [
+        *findings,
+        *proposal_findings(table, columns),
+        *mismatch_findings(table, given, columns),
+    ]
 
 
 def _scores_beside(
@@ -156,6 +191,7 @@ def _classes(table: Table, columns: Columns) -> dict[str, str]:
             *(key_of(c) for c, _ in columns.class_score),
             key_of(columns.positive or ""),
         }
+    marks |= set(map(key_of, columns.ignore_truth))
     return {key: name for key, name in classes.items() if key not in marks}
 
 
@@ -188,12 +224,11 @@ def _with_positive(table: Table, columns: Columns, actual: dict[str, str]) -> Co
     classes = {key_of(name): spelling(name) for name, _ in columns.class_score} | actual
     paired = vocabulary.obvious_positive(actual)
     for name in columns.pred:
-        pred = labels(table, name)
+        pred = predicted_labels(table, name, columns.map_prediction)
         if not (paired and vocabulary.obvious_positive(pred.classes)):
             classes = {
                 k: n for k, n in zip(pred.keys, pred.names, strict=True) if k in pred.classes
             } | classes
-            _check_overlap(table, name, columns.truth[0], pred.classes, actual)
     if columns.positive is not None:
         key = key_of(columns.positive)
         if key not in classes and len(classes) > 1:
@@ -224,23 +259,6 @@ def _with_positive(table: Table, columns: Columns, actual: dict[str, str]) -> Co
     return replace(columns, positive=classes.get(positive, positive))
 
 
-def _check_overlap(
-    table: Table, pred: str, truth: str, predicted: set[str], actual: dict[str, str]
-) -> None:
-    if profiles(table)[pred].fractional and not predicted <= actual.keys():
-        raise InputError(
-            f"Column {phrasing.quoted(pred)} holds fractions, not predicted classes. Give it as a "
-            "score.",
-            "--score COLUMN",
-        )
-    if predicted and not predicted & actual.keys() and len(predicted) + len(actual) > 2:
-        raise InputError(
-            f"No class in {phrasing.quoted(pred)} ({phrasing.names(sorted(predicted), 3)}) occurs "
-            f"in {phrasing.quoted(truth)} ({phrasing.names(sorted(actual.values()), 3)}). Write "
-            "both columns with the same labels."
-        )
-
-
 def _positive_question(table: Table, columns: Columns, classes: dict[str, str]) -> InputError:
     truth = labels(table, columns.truth[0])
     if not classes:
@@ -265,6 +283,9 @@ def _positive_question(table: Table, columns: Columns, classes: dict[str, str]) 
         if len(values):
             evidence += f", mean {score} {phrasing.number(float((values / len(values)).sum()))}"
         answers.append(Answer(classes[key], evidence, {"positive": classes[key]}))
+    for mark in ignore_marks(table, columns):
+        ignored = {"ignore_truth": (*columns.ignore_truth, mark)}
+        answers.insert(0, Answer(f"leave {mark} out first", "--ignore-truth does that", ignored))
     prompt = "Which class are you looking for?"
     if len(classes) > 2:
         prompt = (

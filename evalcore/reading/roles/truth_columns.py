@@ -28,12 +28,17 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
     if len(named) == 1:
         return (named[0].name,)
     fitting = named or [c for c in labelled if _fits(c, scores, preds)]
+    fitting = fitting or [c for c in labelled if "label" in c.meanings and preds]
+    if not named and not scores:  # a 0/1 column that is named after a model is that model's
+        fitting = [c for c in fitting if "model" not in c.meanings] or fitting
     fitting = _without_model_output(fitting, labelled + preds, scores)
     if not named:
         fitting = _best_named(fitting, scores, preds, list(columns)) or fitting
+    if len(fitting) == 1 and not fitting[0].meanings & {"truth", "label"}:
+        fitting += [c for c in labelled if _says_it_in_words(c, fitting[0])]
     if len(fitting) == 1 and not _may_be_either(fitting[0], preds):
         return (fitting[0].name,)
-    candidates = fitting or labelled
+    candidates = sorted(fitting or labelled, key=lambda c: _likelihood(c, scores), reverse=True)
     if not candidates:
         raise InputError(
             "No column holds the actual class: labels such as 0 and 1, or cat and dog. The "
@@ -47,11 +52,29 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
     raise Question("Which column holds the actual class?", "--truth COLUMN", answers, given)
 
 
+def _says_it_in_words(column: Profile, coded: Profile) -> bool:
+    """Then the coded one may be a prediction of it."""
+    if column is coded or column.numeric or len(column.classes) != len(coded.classes):
+        return False
+    return coded.numeric and "label" in column.meanings
+
+
+def _likelihood(column: Profile, scores: list[Profile]) -> tuple[bool, float]:
+    """It only orders the candidates, since a message has room for a dozen."""
+    score = next((s for s in scores if s.scored), scores[0] if scores else None)
+    gap = 0.0
+    if score is not None and len(column.classes) == 2:
+        ranks = np.argsort(np.argsort(score.values)) / len(score.values)
+        sides = [ranks[column.class_codes == code] for code in (0, 1)]
+        gap = abs(sides[0].mean() - sides[1].mean()) * min(map(len, sides)) ** 0.5
+    return bool(column.meanings & {"truth", "label"}), gap
+
+
 def is_prediction(column: Profile) -> bool:
     return (
         "prediction" in column.meanings
         and not column.fractional
-        and not column.meanings & {"correct", "other"}
+        and (column.partnered or not column.meanings & {"correct", "other"})
         and bool(column.labels.keys)
     )
 
@@ -98,10 +121,10 @@ def _indicator_truth(
     if given.class_score:
         named = [c for c in indicators if c.name in dict(given.class_score)]
         return named if len(named) > 1 else []
-    by_subject = {vocabulary.subject(c.name): c for c in reversed(outputs)}
-    paired = [c for c in indicators if vocabulary.subject(c.name) in by_subject.keys() - {""}]
+    by_subject = {vocabulary.topic(c.name): c for c in reversed(outputs)}
+    paired = [c for c in indicators if vocabulary.topic(c.name) in by_subject.keys() - {""}]
     cut = (
-        is_cut_of(c, by_subject[vocabulary.subject(c.name)].values)
+        is_cut_of(c, by_subject[vocabulary.topic(c.name)].values)
         for c in paired
         if len(c.classes) > 1
     )
@@ -134,7 +157,9 @@ def _without_model_output(
 
 def _is_agreement(flag: Profile, labelled: list[Profile]) -> bool:
     yes = flag.labels.recoded({key: int(bool(vocabulary.side(key))) for key in flag.classes}) == 1
-    for one, other in itertools.combinations([c for c in labelled if c is not flag][:12], 2):
+    for one, other in itertools.combinations(
+        sorted((c for c in labelled if c is not flag), key=lambda c: not c.meanings)[:12], 2
+    ):
         places = {key: i for i, key in enumerate(one.classes | other.classes)}
         if np.array_equal(one.labels.recoded(places) == other.labels.recoded(places), yes):
             # Among three 0/1 columns each is the agreement of the other two; the name settles it.

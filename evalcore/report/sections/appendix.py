@@ -2,8 +2,9 @@
 
 from evalcore import phrasing
 from evalcore.evaluation import input_rows
-from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.policy.export import as_python, as_sql
+from evalcore.reading.formulas.code import NoSuchCode
 from evalcore.report import repeating
 from evalcore.report.blocks import Block, Cell, Code, Grid, Section, Text
 from evalcore.report.sections import APPENDIX, section
@@ -28,12 +29,19 @@ def mistakes(evaluation: Evaluation) -> Section | None:
 
 @section(APPENDIX)
 def applying(evaluation: Evaluation) -> Section | None:
-    if not evaluation.acting:
-        return None
-    return Section(
-        "Apply the threshold",
-        [_code("python", as_python(evaluation.acting)), _code("sql", as_sql(evaluation.acting))],
-    )
+    blocks = exported(evaluation, evaluation.acting) if evaluation.acting else []
+    return Section("Apply the threshold", blocks)
+
+
+def exported(evaluation: Evaluation, policies: Policies, dialect: str = "duckdb") -> list[Block]:
+    table = evaluation.dataset.head
+    try:
+        return [
+            _code("python", as_python(policies, table)),
+            _code("sql", as_sql(policies, table, dialect)),
+        ]
+    except NoSuchCode as error:
+        return [Text(error.message, "aside")]
 
 
 @section(APPENDIX + 10)

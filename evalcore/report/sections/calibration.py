@@ -7,6 +7,7 @@ from evalcore.evaluation.findings.verdicts import calibration_faults, faults_tol
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.calibration import calibration_verdict, useful_thresholds
 from evalcore.phrasing import percent, quoted
+from evalcore.policy.recalibration import SUFFIX
 from evalcore.report.blocks import (
     Block,
     Chart,
@@ -37,7 +38,7 @@ _VERDICTS = {
 @section(70)
 def believable(evaluation: Evaluation) -> Section:
     subset = evaluation.judged
-    names = [name for name, analysis in subset.analyses.items() if analysis.is_probability]
+    names = [name for name, analysis in subset.analyses.items() if analysis.has_probabilities]
     blocks: list[Block] = []
     if len(names) > _MOST_DRAWN or (names and "labels" in evaluation.topics):
         figures = {name: subset.analyses[name].calibration for name in names}
@@ -68,11 +69,20 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
     analysis, top_score = subset.analyses[name], name in subset.classifiers
     observed = "Share of answers that are right" if top_score else "Share that is positive"
     title = "Reliability of the top score" if top_score else "Reliability"
-    charts = [Chart(title, lambda: probabilities.reliability(analysis, observed))]
+    before = subset.analyses.get(name.removesuffix(SUFFIX)) if name.endswith(SUFFIX) else None
+    before = before if before and before.has_probabilities else None
+    charts = [Chart(title, lambda: probabilities.reliability(analysis, observed, before))]
     remarks = (
         "A high ROC AUC only says that the order is good; it doesn't make a score of 0.8 mean 80%."
     )
-    if not top_score:
+    if name in evaluation.dataset.maps:
+        unseen = evaluation.settings.calibration_map or subset is not evaluation.choosing
+        remarks = (
+            "The map was fitted to other rows than these."
+            if unseen
+            else "Each row is judged by a map that was fitted without its fold."
+        )
+    if not top_score and not evaluation.settings.scale_by:
         cut, useful = evaluation.choices[name].policy.cut, useful_thresholds(analysis)
         charts.append(Chart("Decision curve", lambda: probabilities.net_benefit(analysis, cut)))
         remarks += " On the decision curve for these rows, the model " + (
@@ -82,7 +92,12 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
             if useful
             else "never beats both flagging everybody and flagging nobody."
         )
-    figures = metrics_down({"Value": analysis.calibration}, evaluation.calibration_metrics)
+    figures = metrics_down(
+        {"Before": before.calibration, "After": analysis.calibration}
+        if before
+        else {"Value": analysis.calibration},
+        evaluation.calibration_metrics,
+    )
     return [Charts(tuple(charts)), Text(remarks), figures]
 
 
@@ -92,6 +107,5 @@ def why_not(analysis: ScoreAnalysis) -> str:
     return (
         f"{quoted(analysis.name)} holds decision scores, not probabilities of the positive class. "
         "They rank rows, so the curves and the threshold apply, but they promise no percentage "
-        "that could be checked. To get probabilities, calibrate the model, for example with "
-        "scikit-learn's CalibratedClassifierCV."
+        "that could be checked. To get probabilities, recalibrate them."
     )

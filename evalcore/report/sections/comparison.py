@@ -52,7 +52,7 @@ def verdict(evaluation: Evaluation, subset: Subset) -> str:
         return "The difference between the models can't be tested on these rows."
     if judged.outcome == "split":
         return who_suits_what(judged.leads)
-    lead, several = judged.leads[0], len(evaluation.models) > 2
+    lead, several = judged.leads[0], len(evaluation.rivals) > 2
     best, rival, gaps = (
         quoted(lead.leader),
         quoted(lead.rival),

@@ -1,12 +1,13 @@
 """What was read, and which column is which."""
 
 from evalcore import phrasing
+from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.options import Stakes
 from evalcore.parsing import SEPARATORS
 from evalcore.reading.table import Table
-from evalcore.report.blocks import Cell, Grid, Section
+from evalcore.report.blocks import Block, Cell, Grid, Section, Text
 from evalcore.report.sections import section
 
 _KINDS = {
@@ -54,7 +55,11 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
                     "Model",
                     (
                         phrasing.quoted(d.name),
-                        _KINDS[d.kind]
+                        (
+                            "expected losses"
+                            if evaluation.scores[d.name].scale_by
+                            else _KINDS[d.kind]
+                        )
                         + ", low means positive" * (d.sign < 0)
                         + ", of the other class" * (d.name in columns.of_other_class),
                     ),
@@ -71,7 +76,24 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
         "Clusters": columns.cluster,
         "Folds": columns.fold,
     }
-    return rows + [[role, phrasing.quoted(name)] for role, name in others.items() if name]
+    rows += [[role, phrasing.quoted(name)] for role, name in others.items() if name]
+    aside = evaluation.dataset.left_aside
+    return [*rows, ["Left aside", phrasing.names(aside, 12)]] if aside else rows
+
+
+def rows_in_words(evaluation: Evaluation) -> list[Block]:
+    """A few of the file's own rows as they were understood, so that a misreading shows."""
+    if evaluation.dataset.table.aggregated:
+        return []
+    name = evaluation.subjects[0]
+    told = [
+        f"Row {row.number}: actually {phrasing.shortened(row.actual, 30)}, "
+        + ("" if row.score is None else f"scored {row.score:.3g}, ")
+        + phrasing.shortened(row.outcome, 45)
+        for row in input_rows.samples(evaluation, name)
+    ]
+    title = "As evalcore understands it" + f", for {name}" * (len(evaluation.subjects) > 1)
+    return [Text(title, "heading"), Text("\n".join(told))]
 
 
 @section(90)
@@ -82,6 +104,7 @@ def data(evaluation: Evaluation) -> Section:
         for table in (dataset.table, dataset.test_table)
         if table
     ]
+    rows += [["Truth file", dataset.truth_file]] if dataset.truth_file else []
     rows += roles(evaluation)
     for subset in evaluation.subsets:
         dropped = f"; {subset.source.rows_dropped:,} dropped" if subset.source.rows_dropped else ""
@@ -113,7 +136,12 @@ def prices(stakes: Stakes) -> str:
         f"its {phrasing.quoted(cost)}" if isinstance(cost, str) else stakes.money(cost or 0)
         for cost in (stakes.cost_fp, stakes.cost_fn)
     )
-    return f"A false alarm costs {alarm}, and a miss costs {miss}."
+    review = (
+        f" A review costs {stakes.money(stakes.cost_review)}."
+        if stakes.cost_review is not None
+        else ""
+    )
+    return f"A false alarm costs {alarm}, and a miss costs {miss}.{review}"
 
 
 def independence(evaluation: Evaluation) -> str:

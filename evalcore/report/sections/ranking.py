@@ -2,6 +2,7 @@
 
 from evalcore import phrasing
 from evalcore.analysis.multiclass import worst_classes
+from evalcore.analysis.ranking import AREAS
 from evalcore.charts import curves
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
@@ -9,7 +10,6 @@ from evalcore.report.blocks import Block, Chart, Charts, Section, Text, metrics_
 from evalcore.report.sections import section, titled
 
 _MOST_CLASSES = 4
-AREAS = ("roc_auc", "average_precision", "pr_auc_trapezoid")
 
 
 @section(50, "one_class")

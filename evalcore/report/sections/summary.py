@@ -14,12 +14,14 @@ from evalcore.report.sections.wording import (
     at_prevalence,
     checked,
     chosen_how,
+    expected_loss,
     looking_for,
     rows_of,
     saved,
+    zones,
 )
 
-_DECISIVE_NOTES = ("guarantee_assumption", "column_proposed", "scores_binned")
+_DECISIVE_NOTES = ("guarantee_assumption", "review_assumption", "column_proposed", "scores_binned")
 _MOST_TOLD = 3  # models that get sentences of their own
 
 
@@ -73,9 +75,7 @@ def _one_class(evaluation: Evaluation) -> list[str]:
     for name in models[:_MOST_TOLD]:
         policy = evaluation.choices[name].policy
         act = (
-            f"With {quoted(name)}, flag nobody"
-            if policy.flags_nobody
-            else f"Flag a row when {policy}"
+            f"With {quoted(name)}, {policy}" if policy.flags_nobody else f"Flag a row when {policy}"
         )
         how = f"{act}. This threshold is {chosen_how(evaluation, name)}."
         told = [how, *_outcome(evaluation, subset, name)]
@@ -93,12 +93,14 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
     recall = f" ({percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
     cleared = f" among {counted(negatives, 'negative')}" if negatives else ""
+    missed = f", misses {amount(value['fn'])}" * ("reviewed" not in value)
     counts = (
         f"{where} flags {amount(value['flagged'])}, finds {amount(value['tp'])} of the "
-        f"{amount(value['support'])} positives{recall}, misses {amount(value['fn'])}, and raises "
+        f"{amount(value['support'])} positives{recall}{missed}, and raises "
         f"{counted(value['fp'], 'false alarm')}{cleared}."
     )
     told = [" ".join([counts, *checked(evaluation, name)])]
+    told += [*zones(point), *expected_loss(evaluation, subset, name)]
     told += honest_result(evaluation, name)
     if point.stakes.costed:
         told.append(f"{provenance.prices(point.stakes)} {saved(evaluation, subset, name)}")
@@ -110,6 +112,7 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
 def _classes(evaluation: Evaluation) -> list[str]:
     subset, model = evaluation.judged, evaluation.models[0]
     sentences = [told(evaluation, subset, model) for told in (classes.overview, classes.to_fix)]
+    model = evaluation.acting[-1].score.name if evaluation.acting else model
     if evaluation.answered(subset) is not subset:
         point = evaluation.point(subset, model)
         coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)

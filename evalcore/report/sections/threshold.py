@@ -8,6 +8,7 @@ from evalcore.analysis.metrics import AT_THRESHOLD, METRICS
 from evalcore.analysis.tally import RESTATED
 from evalcore.evaluation.alternatives import without_guarantee
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.subset import Subset
 from evalcore.report.blocks import (
     Block,
     Grid,
@@ -20,11 +21,22 @@ from evalcore.report.blocks import (
 )
 from evalcore.report.sections import section
 from evalcore.report.sections.folds import honest_result
-from evalcore.report.sections.wording import at_prevalence, checked, chosen_how, saved
+from evalcore.report.sections.wording import (
+    at_prevalence,
+    checked,
+    chosen_how,
+    expected_loss,
+    saved,
+)
 
 MOST_SLIDERS = 3  # each adds to the size of the HTML report
 _ALL = (
     "threshold",
+    "lower_threshold",
+    "reviewed",
+    "reviewed_positives",
+    "cleared",
+    "cleared_positives",
     *(metric.name for metric in AT_THRESHOLD),
     "saving",
     "prevalence",
@@ -51,7 +63,9 @@ def on_test(evaluation: Evaluation) -> Section | None:
 
 @section(25)
 def sliders(evaluation: Evaluation) -> Section:
-    names = [name for name, analysis in evaluation.choosing.analyses.items() if analysis.has_scores]
+    names = [
+        policy.score.name for policy in evaluation.policies if policy.adjustable and policy.cuts
+    ]
     return Section("Move the threshold", [Live(name) for name in names[:MOST_SLIDERS]])
 
 
@@ -64,6 +78,7 @@ def at_threshold(evaluation: Evaluation) -> Section | None:
         blocks += [
             *heading_for(name, list(evaluation.choices)),
             *all_metrics(evaluation, name),
+            *each_class(evaluation, evaluation.judged, name),
             *firmness(evaluation, name),
             *guarantee_cost(evaluation, name),
         ]
@@ -92,6 +107,21 @@ def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
     return [matrix, metrics_down(columns, [m for m in _ALL if m not in ("tp", "fp", "fn", "tn")])]
 
 
+def each_class(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
+    """For a policy with a threshold for each predicted class."""
+    point = evaluation.point(subset, name)
+    rows, parts = point.policy.of_classes(), point.policy.parts(point.analysis)
+    shown = tuple(point.policy.metrics[metric] for metric in point.policy.trade)
+    for own in rows.keys() & parts.keys():
+        analysis, cut = parts[own]
+        rows[own] |= analysis.tally(point.stakes).estimates(cut, analysis.resampling, shown)
+    return (
+        [metrics_across("Predicted class", rows, ("threshold", *point.policy.trade))]
+        if rows
+        else []
+    )
+
+
 def verification(evaluation: Evaluation, name: str) -> Grid:
     """Validation beside test."""
     goal = evaluation.choices[name].goal
@@ -109,8 +139,7 @@ def test_verdict(evaluation: Evaluation, name: str) -> str:
 
 
 def firmness(evaluation: Evaluation, name: str) -> list[Text]:
-    goal, analysis = evaluation.choices[name].goal, evaluation.choosing.analyses[name]
-    stability = analysis.stability(goal, evaluation.settings.stakes) if goal else None
+    stability, analysis = evaluation.stability(name), evaluation.choosing.analyses[name]
     if stability is None:
         return []
     ends = [analysis.raw(t) for t in (stability.lowest, stability.highest)][
@@ -128,7 +157,7 @@ def firmness(evaluation: Evaluation, name: str) -> list[Text]:
 
 def guarantee_cost(evaluation: Evaluation, name: str) -> list[Block]:
     goal = evaluation.choices[name].goal
-    if goal is None or not goal.guarantee:
+    if goal is None or not goal.guarantee or not evaluation.choices[name].optimum:
         return []
     plain = without_guarantee(evaluation.choosing.analyses[name], goal, evaluation.settings.stakes)
     both = {"With the guarantee": evaluation.choices[name].policy.cut, "Without it": plain}
@@ -198,12 +227,13 @@ def status(evaluation: Evaluation, name: str) -> str:
         return "Every row is answered. Drag the slider, or set a target for accuracy."
     sentences = [
         Text(f"This threshold is {chosen_how(evaluation, name)}."),
+        *map(Text, expected_loss(evaluation, evaluation.choosing, name)),
         Text(saved(evaluation, evaluation.choosing, name)),
         *map(Text, honest_result(evaluation, name)),
         *firmness(evaluation, name),
     ]
     goal = evaluation.choices[name].goal
-    if goal and goal.constraints:
+    if goal and goal.at_one_threshold.constraints and evaluation.choices[name].optimum:
         sentences.append(Text("The green part of the slider meets the constraints."))
     return " ".join(sentence.text for sentence in sentences if sentence.text)
 

@@ -1,8 +1,11 @@
 """Phrases that several sections and pages use."""
 
 from evalcore import phrasing
+from evalcore.analysis.constraints import parse_constraint
+from evalcore.analysis.metrics import METRICS
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.verdicts.scaling import scaling_gain
 from evalcore.phrasing import amount, number, percent, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.reading.cells import vocabulary
@@ -30,13 +33,20 @@ def looking_for(evaluation: Evaluation, subset: Subset, name: str) -> str:
 def chosen_how(evaluation: Evaluation, name: str) -> str:
     choice, subset, saved = evaluation.choices[name], evaluation.choosing, evaluation.saved
     rows = f"the {rows_of(subset)}" if subset.title else "these rows"
+    lower = phrasing.listed(
+        str(parse_constraint(rule, METRICS)) for rule in evaluation.settings.lower_subject_to
+    )
+    lower = f", and the lower one is the highest with {lower}" * bool(
+        lower and choice.how != "unmet"
+    )
     return {
         "default": "the default, and was not tuned",
         "hand": "set by hand",
-        "goal": f"chosen on {rows} for {choice.goal}",
+        "goal": f"chosen on {rows} for {choice.goal or 'the goal of each class'}",
+        "unmet": f"all that is left, since nothing gives {choice.goal or 'its target'}",
         "report": f"taken, frozen, from the earlier report on {quoted(saved and saved.file)}",
         "labels": "the model's own, since the file holds only predicted classes",
-    }[choice.how]
+    }[choice.how] + lower
 
 
 def checked(evaluation: Evaluation, name: str) -> list[str]:
@@ -69,3 +79,34 @@ def saved(evaluation: Evaluation, subset: Subset, name: str) -> str:
         f"It costs {money(saving.cost)}, against {money(saving.baseline_cost)} for flagging "
         f"{saving.baseline}: {change}.{barred * saving.barred}"
     )
+
+
+def zones(point: OperatingPoint) -> list[str]:
+    if "reviewed" not in point.estimates:
+        return []
+    value = {metric: estimate.value for metric, estimate in point.estimates.items()}
+    return [
+        f"It sends {phrasing.counted(value['reviewed'], 'row')} to review, with "
+        f"{phrasing.counted(value['reviewed_positives'], 'positive')} among them, and clears "
+        f"{amount(value['cleared'])}, with {amount(value['cleared_positives'])} missed."
+    ]
+
+
+def expected_loss(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
+    gain = scaling_gain(evaluation, subset, name)
+    if gain is None:
+        return []
+    money, column = evaluation.settings.stakes.money, quoted(evaluation.settings.scale_by)
+    told = (
+        f"The positives that it flags add up to {money(gain.caught)} of {column}. As many alerts "
+        "by "
+        f"the probability alone would catch {money(gain.caught_plainly)}."
+    )
+    if gain.saving is not None:
+        change = (
+            f"saves {money(gain.saving)}"
+            if gain.saving >= 0
+            else f"costs {money(-gain.saving)} more"
+        )
+        told += f" Against the same goal on the probability alone, it {change}."
+    return [told]

@@ -17,6 +17,7 @@ from evalcore.reading.cells.numbers import looks_numeric
 from evalcore.report import outline
 from evalcore.report.blocks import Code, Grid, Notes, Text, plain
 
+_LONGEST_CELL, _CUT = 32_767, " … [cut at the most that a cell holds; the JSON report has it all]"
 MOST_THRESHOLDS = 20_000  # past this, the table has the slider's stops in place of every score
 
 
@@ -41,7 +42,7 @@ def threshold_table(evaluation: Evaluation) -> Iterator[list[Any]]:
             < most // 2
         )
         small = small or len(analysis.detector.scores) <= most
-        chosen = evaluation.choices[name].policy.cut
+        chosen = evaluation.choices[name].policy.cuts
         thresholds = (
             analysis.sweep.every.thresholds
             if small
@@ -61,7 +62,7 @@ def threshold_table(evaluation: Evaluation) -> Iterator[list[Any]]:
             yield [
                 name,
                 written,
-                "yes" if repr(threshold + 0.0) == repr(chosen + 0.0) else None,
+                "yes" if repr(threshold + 0.0) in map(repr, chosen) else None,
                 *cells,
             ]
 
@@ -133,6 +134,7 @@ def _write(sheet: Any, row: int, cells: Sequence[Any], style: Any) -> None:
         if isinstance(cell, str):
             # XlsxWriter passes text of this form through as rich-text XML.
             text = cell + (" " if cell.startswith("<r>") and cell.endswith("</r>") else "")
+            text = text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - len(_CUT)] + _CUT
             sheet.write_string(row, column, text.encode(errors="replace").decode(), style)
         elif cell is not None and math.isfinite(cell):
             sheet.write_number(row, column, cell, style)

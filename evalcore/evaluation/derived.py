@@ -1,0 +1,218 @@
+"""Scores that are made from the file's own: recalibrated ones, and expected losses."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.errors import InputError
+from evalcore.evaluation.subset import Subset
+from evalcore.options import Settings
+from evalcore.policy.recalibration import SUFFIX, Recalibration, fitted, fitted_temperature
+from evalcore.predictions import Array, Classifier, Detector, Predictions, score_kind
+from evalcore.reading.building import groupings
+from evalcore.reading.formulas.expression import of, values_in
+
+Maps = dict[str, Recalibration]  # by the model or label that each one makes
+Fit = Callable[[Array], Recalibration]  # to these rows
+_FOLDS = 5
+
+
+def derived_by(settings: Settings) -> tuple[object, ...]:
+    return settings.recalibrate, settings.calibration_map, settings.scale_by
+
+
+def with_derived(
+    subsets: tuple[Subset, ...], settings: Settings, fold: str | None
+) -> tuple[tuple[Subset, ...], Maps]:
+    maps: Maps = {}
+    if settings.recalibrate or settings.calibration_map:
+        first = subsets[0].predictions
+        fits = _fits(first, settings.recalibrate or "logistic")
+        maps = {name: Recalibration.parse(text) for name, text in settings.calibration_map}
+        if not fits or maps.keys() - fits.keys():
+            raise InputError(
+                "There are no scores here to recalibrate in that way. Give the model's scores.",
+                "--score",
+            )
+        folds = None if maps else _folds(subsets[0], fold)
+        maps = maps or {name: fit(np.arange(first.length)) for name, fit in fits.items()}
+        subsets = tuple(
+            _with(subset, _recalibrated(subset.predictions, maps, fits, None if number else folds))
+            for number, subset in enumerate(subsets)
+        )
+    if settings.scale_by:
+        subsets = tuple(_with(subset, _scaled(subset, settings.scale_by)) for subset in subsets)
+    return subsets, maps
+
+
+def _with(subset: Subset, predictions: Predictions) -> Subset:
+    return Subset(subset.name, replace(subset.source, predictions=predictions), subset.resampling)
+
+
+def _name(predictions: Predictions, own: Detector | Classifier) -> str:
+    """A label keeps its name, since its recalibrated score takes the place of the first."""
+    return own.name + SUFFIX * (not predictions.has_labels)
+
+
+def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
+    def mass(rows: Array, known: Array | None = None) -> Array | None:
+        return predictions.weights.only(known).take(rows).mass
+
+    def of_detector(own: Detector) -> Fit:
+        return lambda rows: fitted(
+            method,
+            own.scores[rows],
+            own.actual[rows],
+            mass(rows, own.known),
+            own.kind == "probability",
+        )
+
+    def of_classifier(own: Classifier, confidence: Array) -> Fit:
+        if method != "temperature":
+            right, is_probability = (
+                own.actual == own.predicted,
+                score_kind(confidence.clip(min=0)) == "probability",
+            )
+            return lambda rows: fitted(
+                method, confidence[rows], right[rows], mass(rows), is_probability
+            )
+        if not own.probabilities or not np.isin(own.actual, list(own.class_scores)).all():
+            raise InputError(
+                "A temperature needs a probability or a logit for every class. Recalibrate by "
+                "logistic or isotonic."
+            )
+        table, places = (
+            np.array(list(own.class_scores.values())),
+            np.searchsorted(list(own.class_scores), own.actual),
+        )
+        return lambda rows: fitted_temperature(table[:, rows], places[rows], mass(rows))
+
+    fits = {
+        _name(predictions, d): of_detector(d) for d in predictions.detectors if d.kind != "labels"
+    }
+    return fits | {
+        _name(predictions, c): of_classifier(c, c.confidence)
+        for c in predictions.classifiers
+        if c.confidence is not None
+    }
+
+
+def _folds(subset: Subset, column: str | None) -> Array:
+    """The file's own, or five that keep a cluster together and share out each class evenly."""
+    predictions = subset.predictions
+    if column:
+        return subset.grouping(column, groupings.by_value).codes
+    if predictions.weights.cluster is not None:
+        return np.unique(predictions.weights.cluster, return_inverse=True)[1] % _FOLDS
+    shuffled = np.random.default_rng(subset.resampling.seed).permutation(predictions.length)
+    actual = (predictions.detectors or predictions.classifiers)[0].actual
+    folds = np.empty(predictions.length, int)
+    folds[shuffled[np.argsort(actual[shuffled], kind="stable")]] = np.arange(len(folds)) % _FOLDS
+    return folds
+
+
+def _held_out(fit: Fit, folds: Array, apply: Callable[[Recalibration, Array], Array]) -> Array:
+    """Each row by a map that never saw it."""
+    parts = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+    values = [apply(fit(np.flatnonzero(folds != folds[rows[0]])), rows) for rows in parts]
+    return np.concatenate(values, axis=-1)[..., np.argsort(np.concatenate(parts))]
+
+
+def _recalibrated(
+    predictions: Predictions, maps: Maps, fits: dict[str, Fit], folds: Array | None
+) -> Predictions:
+    """Decisions follow the map that is deployed. With `folds`, these are the rows that it was
+    fitted
+    to, and it is judged on them by maps that each leave a fold out."""
+
+    def detector(own: Detector, name: str) -> Detector:
+        held = (
+            None
+            if folds is None
+            else _held_out(fits[name], folds, lambda m, rows: m(own.scores[rows]))
+        )
+        if held is not None and own.known is not None:
+            held = np.where(own.known, held, np.nan)
+        overfitted = held is not None and maps[name].method == "isotonic"
+        return replace(
+            own,
+            name=name,
+            scores=maps[name](own.scores),
+            kind="probability",
+            sign=1,
+            probabilities=held,
+            overfitted=overfitted,
+        )
+
+    def classifier(own: Classifier, name: str) -> Classifier:
+        every = np.arange(len(own.actual))
+
+        def apply(heat: Recalibration, rows: Array) -> Array:
+            """The confidence, and then with a temperature each class's probability."""
+            given = np.asarray(own.confidence)[rows]
+            if heat.method != "temperature":
+                return np.where(given == -np.inf, np.nan, heat(given))[None]
+            formulas = heat.of_classes(
+                {code: of("given", p[rows]) for code, p in own.class_scores.items()}
+            )
+            table = np.array(values_in(None, *formulas.values()))
+            chosen = np.array(list(formulas))[:, None] == own.predicted[rows]
+            return np.vstack([(table * chosen).sum(axis=0), table])
+
+        deployed = apply(maps[name], every)
+        judged = deployed if folds is None else _held_out(fits[name], folds, apply)
+        scores = dict(zip(own.class_scores, judged[1:], strict=False))
+        confidence = np.where(np.isnan(deployed[0]), -np.inf, deployed[0])
+        return replace(
+            own,
+            name=name,
+            confidence=confidence,
+            class_scores=scores,
+            probabilities=bool(scores),
+            held_out=None if folds is None else judged[0],
+        )
+
+    added = tuple(
+        detector(d, name) for d in predictions.detectors if (name := _name(predictions, d)) in maps
+    )
+    models = tuple(
+        classifier(c, name)
+        for c in predictions.classifiers
+        if (name := _name(predictions, c)) in maps
+    )
+    detectors = {d.name: d for d in predictions.detectors + added}
+    return replace(
+        predictions,
+        detectors=tuple(detectors.values()),
+        classifiers=predictions.classifiers + models,
+    )
+
+
+def _scaled(subset: Subset, column: str) -> Predictions:
+    predictions = subset.predictions
+    scalable = [d for d in predictions.detectors if d.kind == "probability"]
+    plain = [d.name for d in predictions.detectors if d.kind == "decision"]
+    if not scalable or any(name + SUFFIX not in (d.name for d in scalable) for name in plain):
+        raise InputError(
+            f"An expected loss is a probability times {phrasing.quoted(column)}, and "
+            f"{phrasing.names(plain) or 'this model'} gives no probability of one class. "
+            "Recalibrate "
+            "it first, or set one class against the rest.",
+            "--recalibrate logistic or --positive CLASS",
+        )
+    amounts = subset.analyses[scalable[0].name].amounts(column, np.ones(predictions.length, bool))
+    scaled = {
+        d.name: replace(
+            d,
+            scores=d.scores * amounts,
+            kind="decision",
+            overfitted=False,
+            probabilities=d.scores if d.probabilities is None else d.probabilities,
+        )
+        for d in scalable
+    }
+    return replace(
+        predictions, detectors=tuple(scaled.get(d.name, d) for d in predictions.detectors)
+    )

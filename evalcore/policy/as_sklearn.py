@@ -1,0 +1,55 @@
+"""A policy as scikit-learn's own thresholded classifier."""
+
+import math
+from typing import Any
+
+from evalcore import phrasing
+from evalcore.errors import InputError
+from evalcore.policy.policy import Policy
+from evalcore.reading.formulas.scores import class_key
+
+
+def as_sklearn(policy: Policy, fitted: Any, is_probability: bool) -> Any:
+    """`is_probability` is about the model's own score, before any recalibration."""
+    from sklearn.frozen import FrozenEstimator
+    from sklearn.model_selection import FixedThresholdClassifier
+
+    score, classes = policy.score, list(getattr(fitted, "classes_", ()))
+    if (
+        len(policy.thresholds) != 1
+        or not policy.adjustable
+        or score.positive is None
+        or score.scale_by
+        or score.columns.per_cluster
+    ):
+        raise InputError(
+            "This policy is more than one threshold on one class's score, so scikit-learn has no "
+            "form for it. Use apply or to_sql."
+        )
+    own = [label for label in classes if class_key(str(label)) == score.looks_for]
+    if len(classes) != 2 or len(own) != 1:
+        raise InputError(
+            "It takes a fitted model of two classes, one of them "
+            f"{phrasing.quoted(score.positive)}. "
+            f"This one has {phrasing.names(classes) or 'none yet'}."
+        )
+    method = "predict_proba" if is_probability else "decision_function"
+    if not hasattr(fitted, method):
+        raise InputError(
+            f"The threshold is for the scores of {method}, which this model doesn't have."
+        )
+    # For its first class, scikit-learn turns a decision function round.
+    if score.column in score.columns.lower_is_positive and (is_probability or own[0] == classes[1]):
+        raise InputError(
+            "Here low scores mean positive, which scikit-learn's classifier can't express."
+        )
+    cut = score.simplest(policy.threshold)[1] * score.sign
+    frozen = FrozenEstimator(fitted)
+    model = FixedThresholdClassifier(
+        frozen,
+        threshold=math.inf if math.isnan(cut) else cut,
+        pos_label=own[0],
+        response_method=method,
+    )
+    model.estimator_ = frozen  # what `fit` would set, since a frozen model learns nothing from it
+    return model

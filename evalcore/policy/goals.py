@@ -1,0 +1,45 @@
+"""The goal that the settings give each model, label or class."""
+
+from dataclasses import replace
+
+from evalcore.analysis.constraints import Constraint, parse_constraint
+from evalcore.analysis.goals import Goal, parse_goal
+from evalcore.analysis.metrics import METRICS
+from evalcore.options import Settings
+from evalcore.policy.policy import Policy
+from evalcore.reading.cells.labels import key_of
+
+LOWER = "lower"  # in a constraint's brackets, for one on the lower threshold
+_NEEDS_A_LIMIT = ("recall", "precision", "specificity")  # alone, each is best at an extreme
+
+
+def constraints_for(constraints: list[Constraint], name: str | None) -> list[Constraint]:
+    """One that names the label or class takes the place of a general one on the same metric."""
+    own = [
+        replace(c, of=None) for c in constraints if c.of and name and key_of(c.of) == key_of(name)
+    ]
+    replaced = {(c.metric.name, c.direction) for c in own}
+    return [
+        c for c in constraints if not c.of and (c.metric.name, c.direction) not in replaced
+    ] + own
+
+
+def goal_of(settings: Settings, kind: type[Policy], name: str | None = None) -> Goal | None:
+    """Without a name, the goal of those that no constraint names."""
+    if not settings.has_goal:
+        return None
+    every = [parse_constraint(text, kind.metrics) for text in settings.subject_to]
+    own = constraints_for(every, name)
+    if every and not own and (not settings.optimize or settings.optimize in _NEEDS_A_LIMIT):
+        return None
+    guarantee = settings.guarantee if own or not (every or settings.lower_subject_to) else None
+    return parse_goal(settings.optimize, [c.text for c in own], guarantee, kind.metrics)
+
+
+def rules_of(settings: Settings, upper: bool = True) -> tuple[str, ...]:
+    """The constraints on the threshold, and those on a band's lower one, which say so."""
+    lower = (
+        replace(parse_constraint(rule, METRICS), of=LOWER).text
+        for rule in settings.lower_subject_to
+    )
+    return (*(settings.subject_to if upper else ()), *lower)

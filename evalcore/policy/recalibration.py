@@ -1,0 +1,140 @@
+"""A map from scores to probabilities that can be believed. It is part of a policy."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.analysis.calibration import EPSILON, logit
+from evalcore.errors import InputError
+from evalcore.predictions import Array
+from evalcore.reading.formulas.expression import Expression, clipped, of, values_in
+from evalcore.reading.formulas.scores import sigmoid, softmax
+
+SUFFIX = " (recalibrated)"
+_SIZES = {"logistic": 2, "platt": 2, "temperature": 1}
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """`logistic` is a line on the logit, and `platt` one on a decision score. `isotonic` has the
+    scores at its corners and then the probabilities there."""
+
+    method: str
+    numbers: tuple[float, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "Recalibration":
+        method, _, rest = text.partition(":")
+        try:
+            numbers = tuple(map(float, rest.split(",")))
+        except ValueError:
+            numbers = ()
+        paired = method == "isotonic" and numbers and not len(numbers) % 2
+        if not (paired or len(numbers) == _SIZES.get(method)) or not np.isfinite(numbers).all():
+            raise InputError(
+                f"{phrasing.quoted(text)} is no calibration map. Copy it from a JSON report."
+            )
+        return cls(method, numbers)
+
+    def __str__(self) -> str:
+        return f"{self.method}:{','.join(map(phrasing.exact, self.numbers))}"
+
+    def of(self, score: Expression) -> Expression:
+        if self.method == "isotonic":
+            half = len(self.numbers) // 2
+            return of("interpolated", score, self.numbers[:half], self.numbers[half:])
+        if self.method != "platt":
+            inside = clipped(score, EPSILON, 1 - EPSILON)
+            score = of("ln", inside / (1 - inside))
+        if self.method == "temperature":
+            return sigmoid(score / self.numbers[0])
+        return sigmoid(score * self.numbers[1] + self.numbers[0])
+
+    def of_classes(self, probabilities: dict[Any, Expression]) -> dict[Any, Expression]:
+        return softmax(
+            {
+                n: of("ln", clipped(p, 1e-300, 1.0)) / self.numbers[0]
+                for n, p in probabilities.items()
+            }
+        )
+
+    def __call__(self, scores: Array) -> Array:
+        return values_in(None, self.of(of("given", scores)))[0]
+
+    def lowest_reaching(self, probability: float) -> float:
+        """The map never falls, so a threshold on it is exactly one on the score itself."""
+        low, high = np.array([-np.inf]), np.array([np.inf])
+        if self(low)[0] >= probability or not self(high)[0] >= probability:
+            return -np.inf if self(low)[0] >= probability else np.nan
+        # Floats are in the order of their bits, but for the sign, so 64 halvings reach any.
+        bottom, top = -int(high.view(np.int64)[0]), int(high.view(np.int64)[0])
+
+        def value(bits: int) -> Array:
+            return np.array([abs(bits)], np.int64).view(float) * (1 if bits >= 0 else -1)
+
+        while top - bottom > 1:
+            middle = (bottom + top) // 2
+            bottom, top = (
+                (bottom, middle) if self(value(middle))[0] >= probability else (middle, top)
+            )
+        return float(value(top)[0])
+
+
+def fitted(
+    method: str, scores: Array, actual: Array, mass: Array | None, is_probability: bool
+) -> Recalibration:
+    from sklearn.isotonic import IsotonicRegression  # slow to import
+    from sklearn.linear_model import LogisticRegression
+
+    usable = np.isfinite(scores) & (True if mass is None else mass > 0)
+    scores, actual, mass = scores[usable], actual[usable], None if mass is None else mass[usable]
+    if actual.all() or not actual.any():
+        raise InputError(
+            "Recalibrating takes rows of both outcomes, in every part of the data. Collect more."
+        )
+    if method == "isotonic":
+        steps = IsotonicRegression().fit(scores, actual * 1.0, mass)
+        return Recalibration(method, (*steps.X_thresholds_.tolist(), *steps.y_thresholds_.tolist()))
+    if method == "temperature" and not is_probability:
+        raise InputError(
+            "A temperature is for probabilities or logits. Recalibrate by logistic or isotonic."
+        )
+    x = logit(scores) if is_probability else scores
+    if x[actual].min() >= x[~actual].max():
+        raise InputError(
+            "The scores separate the classes perfectly, so no line fits. Recalibrate by isotonic."
+        )
+    line = LogisticRegression(
+        C=1e15, solver="newton-cholesky", tol=1e-10, fit_intercept=method == "logistic"
+    )
+    with warnings.catch_warnings(action="ignore"):
+        slope = float(
+            line.fit(x[:, None], actual, None if mass is None else mass / mass.mean()).coef_[0, 0]
+        )
+    if slope <= 0:
+        raise InputError(
+            "Here higher scores don't mean more positives, so there is nothing to recalibrate."
+        )
+    if method == "temperature":
+        return Recalibration(method, (1 / slope,))
+    return Recalibration(method if is_probability else "platt", (float(line.intercept_[0]), slope))
+
+
+def fitted_temperature(probabilities: Array, actual: Array, mass: Array | None) -> Recalibration:
+    """`probabilities` has a row for each class, and `actual` the place of each case's among
+    them."""
+    from scipy.optimize import minimize_scalar
+    from scipy.special import logsumexp
+
+    logits = np.log(probabilities.clip(1e-300))
+    own = logits[actual, np.arange(len(actual))]
+
+    def loss(log_heat: float) -> float:
+        heat = np.exp(log_heat)
+        return float(np.average(logsumexp(logits / heat, axis=0) - own / heat, weights=mass))
+
+    best = minimize_scalar(loss, bounds=(-5, 5), method="bounded", options={"xatol": 1e-9})
+    return Recalibration("temperature", (float(np.exp(best.x)),))

@@ -1,0 +1,1 @@
+"""Several files, or the models of one long file, as one table."""
