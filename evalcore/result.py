@@ -158,8 +158,7 @@ class Result:
         return alike[0]
 
     def _policies(self, model: str | None) -> Policies:
-        policies = {name: choice.policy for name, choice in self._evaluation.choices.items()}
-        return applying.of_model(policies, model, "labels" in self._evaluation.topics, "model=NAME")
+        return applying.policies_of(self._evaluation, model)
 
     def _ipython_display_(self) -> None:
         from IPython.display import HTML, display

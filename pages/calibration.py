@@ -1,7 +1,7 @@
 import streamlit as st
 
 from evalcore.report.sections import calibration
-from pages.ui import draw, frame, pickers
+from pages.ui import draw, frame, pickers, shapes
 
 session = frame.require_data()
 evaluation = session.evaluation
@@ -9,6 +9,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     pickers.focus(session)
     subset = pickers.subset(session, evaluation)
     name = pickers.subject(session, list(subset.analyses)) if subset.analyses else None
+    if name is not None and subset.analyses[name].has_scores:
+        shapes.recalibration(session, name)
 
 if name is None:
     frame.elsewhere(

@@ -6,10 +6,9 @@ import streamlit as st
 
 from evalcore.report import files, outline, repeating
 from evalcore.report.blocks import Code, Text
-from evalcore.report.sections import appendix
 from evalcore.report.writers.html import as_html
 from evalcore.session import deciding
-from pages.ui import draw, frame, pickers, state
+from pages.ui import deploying, draw, frame, pickers, state
 
 session = frame.require_data("all", all_models=True)
 holder, evaluation = state.holder(), session.evaluation
@@ -32,6 +31,13 @@ def latest(suffix: str) -> bytes:
     return files.render(holder.session.to_save(), suffix)
 
 
+if evaluation.acting:
+    panel = st.expander(
+        "Apply the threshold: to new rows, in Python or in SQL", key="apply_open", on_change="rerun"
+    )
+    if panel.open:
+        with panel:
+            deploying.apply_it(session)
 left, right = st.columns([1, 3], gap="medium")
 with left:
     pickers.focus(session)
@@ -75,6 +81,3 @@ with right, st.spinner("Making the report…"):
 draw.blocks(
     [Text("The command that repeats this", "heading"), Code("bash", repeating.command(evaluation))]
 )
-if applying := appendix.applying(evaluation):
-    with st.expander("Apply the threshold in Python or SQL"):
-        draw.blocks(applying.blocks)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from evalcore.report.blocks import Text
 from evalcore.report.sections import threshold, wording
-from pages.ui import draw, frame, goals, live, pickers, state
+from pages.ui import draw, frame, goals, live, pickers, shapes, state
 from pages.ui import threshold_details as details
 from pages.ui.number_box import number_box
 
@@ -35,17 +35,23 @@ with top:
             st.text("β", help="F-beta counts recall beta times as much as precision.")
             beta = evaluation.settings.beta
             number_box("Beta", "beta", beta, state.setting("beta"), width=64)
-    if has_scores:
+    slides = has_scores and bool(evaluation.choices[name].policy.cuts)
+    if slides:
         details.pin_button(name)
+    if has_scores:
+        shapes.more(session, name)
     details.freeze_button(session)
 
 with st.container(gap="xsmall"):  # one slot, so that the panel keeps its place and its focus
     if has_scores:
         goals.goal_form(session, name)
+        shapes.band_form(session, name)
     details.test_verdict(session, name)
 
-if has_scores:
+if slides:
     live.live_panel(session, name)
+elif has_scores:
+    shapes.each_class(session, name)
 else:
     st.info(
         "This model has only predicted classes, so there is no threshold to move. Export its "
@@ -56,7 +62,7 @@ else:
 with st.container(gap="xsmall"):
     details.test_result(session, name)
     details.pinned(session, name)
-    if has_scores:
+    if slides:
         draw.blocks([Text(threshold.status(evaluation, name))])
     draw.findings(evaluation, "threshold", name)
     details.offers(session)

@@ -1,7 +1,5 @@
 """The cheapest pair of thresholds, found exactly and without trying the pairs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from evalcore.analysis.constraints import Constraint
@@ -21,6 +19,13 @@ def candidates(tally: Tally, review: float, plain: bool) -> Steps:
     )
 
 
+def cost_terms(tally: Tally, steps: Steps, review: float) -> tuple[Array, Array]:
+    """What each step adds to a band's cost as its upper threshold, and as its lower one."""
+    assert tally.prices is not None
+    reviews = review * (steps.tp + steps.fp)
+    return tally.alarms_cost(steps) - reviews, tally.misses_cost(steps) + reviews
+
+
 def cheapest_pair(
     tally: Tally,
     steps: Steps,
@@ -33,14 +38,11 @@ def cheapest_pair(
     The cost is a term in the upper threshold plus a term in the lower one. So each lower threshold
     needs only the least upper term above it, within the limit on reviews.
     """
-    assert tally.prices is not None
     flagged = steps.tp + steps.fp
-    alarms, misses = (
-        replace(tally, prices=p).counts(steps).cost
-        for p in ((tally.prices[0], 0.0), (0.0, tally.prices[1]))
+    upper, lower = (
+        np.where(ok, term, np.inf)
+        for ok, term in zip(allowed, cost_terms(tally, steps, review), strict=True)
     )
-    upper = np.where(allowed[0], alarms - review * flagged, np.inf)
-    lower = np.where(allowed[1], misses + review * flagged, np.inf)
     starts = np.zeros(len(flagged), int)
     if limit is not None:
         slack = 1e-9 if limit.operator == "<=" else -1e-9

@@ -35,17 +35,24 @@ class Tally:
 
     def counts(self, steps: Steps) -> Counts:
         fn, tn = (
-            side.below(steps.thresholds) if self.sweep.weighted else side.total - flagged
+            self._unflagged(side, flagged, steps)
             for side, flagged in zip(self.sweep.sides, (steps.tp, steps.fp), strict=True)
         )
-        cost: float | Array = math.nan
-        if self.prices:
-            alarm, miss = self.prices
-            cost = (
-                alarm.at_least(steps.thresholds) if isinstance(alarm, Ranked) else alarm * steps.fp
-            )
-            cost = cost + (miss.below(steps.thresholds) if isinstance(miss, Ranked) else miss * fn)
+        cost = self.alarms_cost(steps) + self.misses_cost(steps) if self.prices else math.nan
         return Counts(steps.tp, steps.fp, fn, tn, steps.thresholds, self.beta, cost)
+
+    def _unflagged(self, side: Ranked, flagged: Array, steps: Steps) -> Array:
+        return side.below(steps.thresholds) if self.sweep.weighted else side.total - flagged
+
+    def alarms_cost(self, steps: Steps) -> Array:
+        price = self.prices[0] if self.prices else math.nan
+        return price.at_least(steps.thresholds) if isinstance(price, Ranked) else price * steps.fp
+
+    def misses_cost(self, steps: Steps) -> Array:
+        price = self.prices[1] if self.prices else math.nan
+        if isinstance(price, Ranked):
+            return price.below(steps.thresholds)
+        return price * self._unflagged(self.sweep.positives, steps.tp, steps)
 
     def at(self, threshold: float | Array) -> Counts:
         return self.counts(self.sweep.at(threshold))

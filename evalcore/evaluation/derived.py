@@ -16,11 +16,12 @@ from evalcore.reading.formulas.expression import of, values_in
 
 Maps = dict[str, Recalibration]  # by the model or label that each one makes
 Fit = Callable[[Array], Recalibration]  # to these rows
+DERIVING = ("recalibrate", "calibration_map", "scale_by")
 _FOLDS = 5
 
 
 def derived_by(settings: Settings) -> tuple[object, ...]:
-    return settings.recalibrate, settings.calibration_map, settings.scale_by
+    return tuple(getattr(settings, name) for name in DERIVING)
 
 
 def with_derived(

@@ -1,5 +1,6 @@
 """Apply saved policies to a file that needs no truth, a block of rows at a time."""
 
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -19,11 +20,13 @@ from evalcore.policy.export import decisions
 from evalcore.policy.policy import Policy
 from evalcore.policy.score import Score
 from evalcore.predictions import Array
-from evalcore.reading.blocks import Block, blocks_of
+from evalcore.reading.blocks import Block, block_of, blocks_of
 from evalcore.reading.cells.labels import key_of
+from evalcore.reading.files import read_bytes
 from evalcore.reading.formulas.expression import values_in
 from evalcore.reading.table import Table
 from evalcore.report.writers.rows import write_rows
+from evalcore.session.inputs import File
 from evalcore.tasks import TASKS
 
 _ENOUGH_TO_TELL = 50  # rows, before scores that all lie within 0 and 1 mean another kind
@@ -152,30 +155,40 @@ def require_same_kind(policies: Policies, then: Expected, done: Applied) -> None
 
 
 def apply_to(
-    blocks: Iterable[Block], saved: SavedReport, model: str | None, out: BinaryIO, suffix: str
+    blocks: Iterable[Block], policies: Policies, then: Expected, out: BinaryIO, suffix: str
 ) -> Applied:
-    policies, done = (
-        of_model(saved.policies, model, "labels" in TASKS[saved.task].topics),
-        Applied(),
-    )
+    done = Applied()
 
     def written() -> Iterator[Block]:
         for block in blocks:
             cells = block.stored
-            for name, words in decided(block.table, policies, Expected.of(saved), done).items():
+            for name, words in decided(block.table, policies, then, done).items():
                 kept = [f"{own}_before" if own == name else own for own in cells.column_names]
                 cells = cells.rename_columns(kept).append_column(name, pa.array(words, pa.string()))
             yield replace(block, stored=cells)
 
     write_rows(written(), out, suffix)
-    require_same_kind(policies, Expected.of(saved), done)
+    require_same_kind(policies, then, done)
     return done
+
+
+def policies_of(evaluation: Evaluation, model: str | None, option: str = "model=NAME") -> Policies:
+    policies = {name: choice.policy for name, choice in evaluation.choices.items()}
+    return of_model(policies, model, "labels" in evaluation.topics, option)
+
+
+def apply_to_upload(file: File, evaluation: Evaluation, model: str | None) -> tuple[bytes, Applied]:
+    out, block = (
+        io.BytesIO(),
+        block_of(read_bytes(file.content, file.name, Reading(), as_text=True)),
+    )
+    done = apply_to([block], policies_of(evaluation, model), Expected.of(evaluation), out, ".csv")
+    return out.getvalue(), done
 
 
 def apply_to_file(
     path: Path, reading: Reading, saved: SavedReport, model: str | None, out: BinaryIO, suffix: str
 ) -> Applied:
-    whole = any(
-        policy.score.columns.per_cluster for policy in saved.policies.values()
-    )  # a cluster's rows may lie anywhere
-    return apply_to(blocks_of(path, reading, whole), saved, model, out, suffix)
+    policies = of_model(saved.policies, model, "labels" in TASKS[saved.task].topics)
+    whole = any(p.score.columns.per_cluster for p in policies)  # a cluster's rows may lie anywhere
+    return apply_to(blocks_of(path, reading, whole), policies, Expected.of(saved), out, suffix)

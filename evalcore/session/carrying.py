@@ -57,6 +57,7 @@ def _parts(settings: Settings) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "Each cost", vars(settings.part(Stakes))
     yield "The other prevalence", {"prevalence": settings.prevalence}
     yield "Splitting the results by group", {"by": settings.by}
+    yield "A threshold for each class", {"per_class": settings.per_class}
     yield _BY_HAND, vars(settings.part(ByHand))
     yield "The goal", vars(settings.part(ForGoal))
 

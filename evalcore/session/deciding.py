@@ -4,15 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore import phrasing
-from evalcore.analysis.constraints import Constraint
+from evalcore.analysis.constraints import Constraint, parse_constraint
 from evalcore.analysis.goals import Goal
-from evalcore.analysis.metrics import CHOOSABLE
+from evalcore.analysis.metrics import CHOOSABLE, METRICS
 from evalcore.errors import InputError
-from evalcore.evaluation.derived import derived_by
+from evalcore.evaluation.derived import DERIVING, derived_by
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.options import ByHand, ForGoal, Settings
 from evalcore.parsing import parse_threshold
 from evalcore.policy.policy import fixing
+from evalcore.reading.cells.labels import key_of
 from evalcore.reading.engines.counting import counted_by
 from evalcore.session.state import Refusal, Session
 
@@ -22,40 +23,106 @@ _MOST_PINS = 8
 def change(session: Session, **options: Any) -> Session:
     """Set options that leave the columns' roles as they are. A refused goal is tried again."""
     refusal = session.view.refusal
-    session = _with_settings(session, replace(session.evaluation.settings, **options))
+    session = with_settings(session, replace(session.evaluation.settings, **options))
     return set_goal(session, refusal.subject, refusal.goal) if refusal else session
 
 
-def set_threshold(session: Session, name: str, typed: object = None) -> Session:
-    """With nothing typed, it stays where it is, and no longer follows a goal."""
-    evaluation = session.evaluation
-    policy = evaluation.choices[name].policy
+def set_threshold(
+    session: Session, name: str, typed: object = None, handle: int | str = 0
+) -> Session:
+    """With nothing typed, it stays where it is, and no longer follows a goal. The `handle` is 1 for
+    a band's lower threshold, or a class that has a threshold of its own."""
+    evaluation, before = session.evaluation, session.evaluation.settings
+    policy, goal = evaluation.choices[name].policy, evaluation.choices[name].goal
     if typed is not None:
-        policy = replace(policy, threshold=parse_threshold("threshold", typed))
-    settings = policy.fixed_in(evaluation.settings)
+        policy = policy.moved(handle, parse_threshold("threshold", typed))
+    if handle == 1:
+        return _with_lower(session, name, policy.thresholds[1])
+    settings = policy.fixed_in(before)
     if not any(choice.goal for own, choice in evaluation.choices.items() if own != name):
         settings = settings.with_parts(ForGoal())
-    goal = evaluation.choices[name].goal
+    if before.lower_subject_to:
+        sure = settings.guarantee or before.guarantee
+        settings = replace(
+            settings,
+            lower_subject_to=before.lower_subject_to,
+            lower_threshold=before.lower_threshold,
+            guarantee=sure,
+        )
     if goal and goal.constraints:
         session = session.telling(f"The threshold is now set by hand, and no longer for {goal}.")
-    return _with_settings(session, settings)
+    return with_settings(session, settings)
 
 
-def set_goal(session: Session, name: str, goal: Goal) -> Session:
-    """Models share a goal, to be compared. Other labels keep what was set by hand."""
+def _with_lower(session: Session, name: str, lower: float) -> Session:
+    """The threshold itself keeps its goal."""
+    evaluation, settings = session.evaluation, session.evaluation.settings
+    if settings.lower_subject_to or limits_reviews(evaluation.goal):
+        session = session.telling(
+            "The lower threshold is now set by hand, and no longer for its target."
+        )
+    if len(evaluation.choices) == 1:
+        settings = without_lower_targets(settings)
+    return with_settings(
+        session, replace(settings, lower_threshold={**dict(settings.lower_threshold), name: lower})
+    )
+
+
+def limits_reviews(goal: Goal | None) -> bool:
+    return goal is not None and goal != goal.at_one_threshold
+
+
+def without_lower_targets(settings: Settings) -> Settings:
+    rules = [rule for rule in settings.subject_to if parse_constraint(rule, METRICS).metric.parts]
+    return replace(
+        settings,
+        subject_to=rules,
+        lower_subject_to=None,
+        guarantee=settings.guarantee if rules else None,
+    )
+
+
+def set_goal(session: Session, name: str, goal: Goal, own: bool | None = None) -> Session:
+    """Models share a goal, to be compared. Other labels keep what was set for them alone. `own`
+    says whether the constraints are for this label alone; by default they stay as they were."""
     if session.view.costs_assumed and not _uses_cost(goal):
         session = remove_costs(session)
     session = session.with_view(replace(session.view, capacity=goal.capacity))
-    settings = session.evaluation.settings
-    kept = [
-        (n, t) for n, t in settings.threshold if n not in (name, None, *session.evaluation.models)
-    ]
+    evaluation, settings = session.evaluation, session.evaluation.settings
+    others = set(evaluation.subjects) - {name, *evaluation.models}
+    chooses_both = limits_reviews(goal) or (
+        goal.objective.name == "cost" and settings.cost_review is not None
+    )
+    lower: Any = () if chooses_both else settings.lower_threshold
+    policy = evaluation.choices[name].policy
+    if len(policy.thresholds) > 1 and not (
+        chooses_both or lower or settings.lower_subject_to or settings.cost_review is not None
+    ):
+        lower = {name: policy.thresholds[1]}  # or the band would go with the limit on reviews
+    by_hand = ByHand(
+        threshold=[(n, t) for n, t in settings.threshold if n in others], lower_threshold=lower
+    )
+    rules = _rules(settings, name, goal, has_own_target(session, name) if own is None else own)
+    aim = replace(
+        ForGoal(**goal.options), subject_to=rules, lower_subject_to=settings.lower_subject_to
+    )
     try:
-        return _with_settings(
-            session, settings.with_parts(ByHand(threshold=kept), ForGoal(**goal.options))
-        )
+        return with_settings(session, settings.with_parts(by_hand, aim))
     except InputError as error:
         return session.with_view(replace(session.view, refusal=Refusal(name, goal, error.message)))
+
+
+def has_own_target(session: Session, name: str) -> bool:
+    named = (parse_constraint(rule, METRICS).of for rule in session.evaluation.settings.subject_to)
+    return key_of(name) in map(key_of, filter(None, named))
+
+
+def _rules(settings: Settings, name: str, goal: Goal, own: bool) -> list[str]:
+    held = [parse_constraint(rule, METRICS) for rule in settings.subject_to]
+    kept = [c for c in held if (key_of(c.of) != key_of(name) if c.of else own)]
+    return [
+        c.text for c in (*kept, *(replace(c, of=name if own else None) for c in goal.constraints))
+    ]
 
 
 def choose_by_cost(session: Session, name: str) -> Session:
@@ -87,19 +154,26 @@ def set_costs(session: Session, **costs: Any) -> Session:
     fixed = {**session.view.fixed_costs, **{n: v for n, v in held.items() if isinstance(v, float)}}
     costs = {name: fixed.get(name, 1.0) if cost == "" else cost for name, cost in costs.items()}
     view = replace(session.view, costs_assumed=False, fixed_costs=fixed)
-    return change(session.with_view(view), **costs)
+    session = change(session.with_view(view), **costs)
+    goal = session.evaluation.goal
+    if costs.get("cost_review") is not None and goal and goal.objective.name == "cost":
+        return change(session, lower_threshold=None)  # now the costs choose both
+    return session
 
 
 def remove_costs(session: Session) -> Session:
     """A threshold that was chosen by cost stays where it is."""
     evaluation = session.evaluation
-    settings = replace(evaluation.settings, cost_fp=None, cost_fn=None)
+    settings = replace(evaluation.settings, cost_fp=None, cost_fn=None, cost_review=None)
+    if evaluation.settings.cost_review is not None and not settings.lower_subject_to:
+        lower = {p.score.name: p.thresholds[1] for p in evaluation.policies if p.thresholds[1:]}
+        settings = replace(settings, lower_threshold=lower)
     if evaluation.goal and _uses_cost(evaluation.goal):
         settings = fixing(evaluation.policies, settings)
         session = session.telling(
             f"The threshold stays put, and is no longer for {evaluation.goal}."
         )
-    return _with_settings(session.with_view(replace(session.view, costs_assumed=False)), settings)
+    return with_settings(session.with_view(replace(session.view, costs_assumed=False)), settings)
 
 
 def pin(session: Session, name: str) -> Session:
@@ -127,18 +201,19 @@ def freeze(session: Session) -> Session:
 def return_to_frozen(session: Session) -> Session:
     assert session.view.frozen is not None
     then = session.view.frozen.settings
-    return _with_settings(session, with_choice_of(then, session.evaluation.settings))
+    return with_settings(session, with_choice_of(then, session.evaluation.settings))
 
 
 def with_choice_of(then: Settings, now: Settings) -> Settings:
-    return now.with_parts(then.part(ForGoal), then.part(ByHand), then.stakes)
+    shape = {name: getattr(then, name) for name in ("per_class", *DERIVING)}
+    return replace(now.with_parts(then.part(ForGoal), then.part(ByHand), then.stakes), **shape)
 
 
 def _uses_cost(goal: Goal) -> bool:
     return any(metric.name == "cost" for metric in goal.metrics)
 
 
-def _with_settings(session: Session, settings: Settings) -> Session:
+def with_settings(session: Session, settings: Settings) -> Session:
     old = session.evaluation
     evaluation = replace(old, settings=settings)
     recount = old.dataset.table.aggregated and counted_by(settings) != counted_by(old.settings)

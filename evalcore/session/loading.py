@@ -5,6 +5,7 @@ from typing import Any
 
 from evalcore import phrasing
 from evalcore.errors import Answer, InputError, Question
+from evalcore.evaluation.derived import DERIVING, derived_by
 from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
 from evalcore.reading.roles.proposals import proposals
 from evalcore.report.json_format import read_report
@@ -28,6 +29,10 @@ def open_draft(session: Session, draft: Draft) -> Session:
         loaded = replace(draft.inputs.evaluation(draft.settings), hide_test=True, seen_on_test=seen)
         evaluation, notices = with_what_fits(loaded, session.whole if same_file else None)
     except InputError as error:
+        if same_file and any(derived_by(draft.settings)) and not draft.inputs.saved:
+            plain = replace(draft, settings=replace(draft.settings, **dict.fromkeys(DERIVING)))
+            if not (opened := open_draft(session, plain)).pending:
+                return opened.telling(f"The scores are the file's own again. {error.message}")
         # Without its traceback, which would keep the failed file's tables alive.
         return replace(session, pending=replace(draft, error=error.with_traceback(None)))
     other_files = session.inputs is not None and session.inputs is not draft.inputs
@@ -150,7 +155,7 @@ def look_at(session: Session, positive: str | None) -> Session:
     settings = whole.settings.with_parts(
         replace(whole.dataset.columns, positive=positive), ForGoal(), ByHand()
     )
-    evaluation = session.inputs.evaluation(settings)
+    evaluation = session.inputs.evaluation(replace(settings, per_class=False, calibration_map=None))
     return session.with_view(
         View(replace(evaluation, saved=None, hide_test=True, seen_on_test=session.seen))
     )

@@ -18,7 +18,10 @@ def mode_of(goal: Goal | None) -> Mode:
     """The simplest form that shows all of the goal."""
     if goal is None:
         return "hand"
-    limits = [(constraint.metric.name, constraint.operator) for constraint in goal.constraints]
+    limits = [
+        (constraint.metric.name, constraint.operator)
+        for constraint in goal.at_one_threshold.constraints
+    ]
     if goal.objective.name == "cost" and limits in _CAPACITIES and not goal.guarantee:
         return "cost"
     return "f1" if goal == parse_goal("f1") else "target"

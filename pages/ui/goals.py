@@ -1,5 +1,6 @@
 """The controls that choose a threshold by a goal or by cost. They show the session's own goal."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -43,7 +44,7 @@ def goal_form(session: Session, name: str) -> None:
         draw.error(f"{session.view.refusal.reason} The threshold stays where it was.")
 
 
-def _select(
+def select(
     label: str, key: str, words: dict[Any, str], value: Any, change: Change, width: int
 ) -> None:
     shown = bound(key, value, change)
@@ -57,18 +58,57 @@ def _select(
     )
 
 
-def _usual(metric: Metric) -> Constraint:
+def usual(metric: Metric) -> Constraint:
     limit = 500.0 if metric.kind == "amount" else 0.8 if metric.better > 0 else 0.05
     return Constraint(metric, ">=" if metric.better > 0 else "<=", limit)
 
 
-def _target_form(session: Session, name: str, goal: Goal) -> None:
-    known, costed = session.evaluation.policy_kind.metrics, session.evaluation.settings.costed
-    words = {
-        own: " / ".join([metric.phrase, *metric.other_names[:1]])
-        for own, metric in known.items()
-        if own != "cost" or costed
+def _metrics(session: Session, name: str) -> dict[str, Metric]:
+    known = session.evaluation.choices[name].policy.metrics
+    return {
+        own: m for own, m in known.items() if own != "cost" or session.evaluation.settings.costed
     }
+
+
+def _words(known: Mapping[str, Metric]) -> dict[str, str]:
+    return {own: " / ".join([m.phrase, *m.other_names[:1]]) for own, m in known.items()}
+
+
+def constraint_widgets(
+    key: str, limit: Constraint, known: Mapping[str, Metric], put: Change
+) -> None:
+    """`put` takes the session, and the constraint that takes this one's place."""
+    known = {**known, limit.metric.name: limit.metric}
+    name = f"{int(key) + 1}" if key.isdigit() else "of the lower threshold" + key[5:]
+    select(
+        f"Constraint {name}",
+        f"limit{key}",
+        _words(known),
+        limit.metric.name,
+        lambda now, metric: put(now, usual(known[metric])),
+        185,
+    )
+    select(
+        f"Direction {name}",
+        f"operator{key}",
+        _OPERATORS,
+        limit.operator,
+        lambda now, operator: put(now, replace(limit, operator=operator)),
+        110,
+    )
+    decimals = 0 if limit.metric.kind == "amount" else 2
+    text_box(
+        f"Limit {name}",
+        f"bound{key}",
+        limit.bound,
+        lambda now, text: put(now, limit.with_typed_bound(text)),
+        85,
+        decimals,
+    )
+
+
+def _target_form(session: Session, name: str, goal: Goal) -> None:
+    known = _metrics(session, name)
 
     def edit(now: Session, **changes: Any) -> Session:
         return deciding.set_goal(now, name, replace(goal, **changes))
@@ -76,29 +116,10 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
     def put(i: int, now: Session, *new: Constraint) -> Session:
         return edit(now, constraints=(*goal.constraints[:i], *new, *goal.constraints[i + 1 :]))
 
-    def constraint_widgets(i: int, limit: Constraint) -> None:
-        def part(field: str) -> Change:
-            return lambda now, value: put(i, now, replace(limit, **{field: value}))
-
-        def other(now: Session, metric: str) -> Session:
-            return put(i, now, _usual(known[metric]))
-
-        st.text("and" if i else "with")
-        _select(f"Constraint {i + 1}", f"limit{i}", words, limit.metric.name, other, 185)
-        _select(
-            f"Direction {i + 1}", f"operator{i}", _OPERATORS, limit.operator, part("operator"), 110
-        )
-
-        def typed(now: Session, text: str) -> Session:
-            return put(i, now, limit.with_typed_bound(text))
-
-        decimals = 0 if limit.metric.kind == "amount" else 2
-        text_box(f"Limit {i + 1}", f"bound{i}", limit.bound, typed, 85, decimals)
-        button("Remove", partial(put, i), key=f"remove{i}", type="tertiary")
-
     with draw.line():
         st.text("The best" if goal.objective.better > 0 else "The lowest")
-        _select(
+        words = _words({own: metric for own, metric in known.items() if metric.parts})
+        select(
             "Metric to make best",
             "objective",
             words,
@@ -107,15 +128,22 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
             185,
         )
         for i, limit in enumerate(goal.constraints):
-            constraint_widgets(i, limit)
+            st.text("and" if i else "with")
+            constraint_widgets(str(i), limit, known, partial(put, i))
+            button("Remove", partial(put, i), key=f"remove{i}", type="tertiary")
         second = session.evaluation.policy_kind.trade[1]
-        spare = _usual(known["flagged" if "flagged" in known and goal.constraints else second])
-        add = partial(put, len(goal.constraints))
-        button("Add a constraint", add, spare, type="tertiary", icon=":material/add:")
+        spare = usual(known["flagged" if "flagged" in known and goal.constraints else second])
+        button(
+            "Add a constraint",
+            partial(put, len(goal.constraints)),
+            spare,
+            type="tertiary",
+            icon=":material/add:",
+        )
         levels = sorted({0.9, 0.95, 0.99, goal.guarantee or 0.9})
         sure = {0.0: "on these rows: no guarantee"}
         sure |= {level: f"guaranteed, {100 * level:g}% confidence" for level in levels}
-        _select(
+        select(
             "Guarantee",
             "guarantee",
             sure,
@@ -123,6 +151,13 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
             lambda now, level: edit(now, guarantee=level or None),
             240,
         )
+        if "labels" in session.evaluation.topics and goal.constraints:
+            shown = bound(
+                "own",
+                deciding.has_own_target(session, name),
+                lambda now, own: deciding.set_goal(now, name, goal, own),
+            )
+            st.checkbox("Limits for this label only", **shown)
 
 
 def _cost_form(session: Session, name: str, goal: Goal | None) -> None:
@@ -157,27 +192,24 @@ def cost_widgets(session: Session, option: str, error: str) -> None:
             column = dataset.head.find(cost) if isinstance(cost, str) else ""
             words = amounts | ({column: f"its {column}"} if column else {})
             label = f"Column with the cost of a {error}"
-            _select(label, f"{option} column", words, column, priced, 140)
+            select(label, f"{option} column", words, column, priced, 140)
 
 
 def _capacity(session: Session, name: str, goal: Goal) -> None:
-    limit = next(iter(goal.constraints), Constraint(CHOOSABLE["flagged"], "<=", 0))
+    own = goal.at_one_threshold.constraints
+    limit = next(iter(own), Constraint(CHOOSABLE["flagged"], "<=", 0))
 
     def typed(now: Session, text: str) -> Session:
         limits = (limit.with_typed_bound(text, CHOOSABLE["flagged"]),) if text.strip() else ()
-        return deciding.set_goal(now, name, replace(goal, constraints=limits))
+        others = tuple(c for c in goal.constraints if c not in own)
+        return deciding.set_goal(now, name, replace(goal, constraints=limits + others))
 
     is_share = limit.metric.kind == "rate"
     with draw.line("content"):
         st.text("Flag at most")
         shown = f"{100 * limit.bound:.12g}%" if is_share else limit.bound
         text_box(
-            "Flag at most",
-            "capacity",
-            shown if goal.constraints else None,
-            typed,
-            85,
-            placeholder="no limit",
+            "Flag at most", "capacity", shown if own else None, typed, 85, placeholder="no limit"
         )
         cases = session.evaluation.choosing.predictions.cases
         st.text("of the rows" if is_share else f"per {cases:,} rows")

@@ -18,7 +18,7 @@ def live_panel(session: Session, name: str) -> None:
         if typed is not None:
             # A new echo makes the box show the real threshold again, even after a typing slip.
             st.session_state["echo"] = st.session_state.get("echo", 0) + 1
-            state.apply(deciding.set_threshold, name, typed["text"])
+            state.apply(deciding.set_threshold, name, typed["text"], int(typed["handle"]))
 
     live = panel.panel(session.evaluation, name)
     mount = st.components.v2.component(
@@ -34,7 +34,7 @@ def live_panel(session: Session, name: str) -> None:
             "signature": live.signature,
             "markup": live.empty_markup,
             "stops": live.stops,
-            "chosen": [panel.current_stop(session.evaluation, name)],
+            "chosen": panel.chosen_stops(session.evaluation, name),
             "echo": st.session_state.get("echo", 0),
         },
         on_threshold_change=state.callback("panel", commit),

@@ -57,7 +57,7 @@ class Panel:
 
     @cached_property
     def empty_markup(self) -> str:
-        return self.markup({})
+        return self.markup([])
 
     @cached_property
     def signature(self) -> str:
@@ -75,11 +75,18 @@ class Panel:
             **self.layout.fields(counts),
         }
 
-    def markup(self, current: dict[str, Any]) -> str:
-        """With `current` filled in, it reads rightly on paper and where scripts are blocked."""
+    def markup(self, chosen: list[dict[str, Any]]) -> str:
+        """With the chosen stops filled in, it reads rightly on paper and where scripts are
+        blocked."""
+        now = dict(chosen[0]) if chosen else {}
+        for lower in chosen[1:]:
+            sums = {
+                n: phrasing.amount(now[n][0] + lower[n][1]) for n in now if n.startswith("sum_")
+            }
+            now |= sums | {f"lower_{name}": value for name, value in lower.items()}
         return _TEMPLATE.get_template("panel.html").render(
             layout=self.layout,
-            now=current,
+            now=now,
             operator="≥" if self.analysis.detector.sign > 0 else "≤",
             rising=self.analysis.detector.sign > 0,
             first_scale="share" if is_crowded(self.analysis) else "score",
@@ -99,7 +106,9 @@ class Panel:
 
 def panel(evaluation: Evaluation, name: str) -> Panel:
     analysis, binned = evaluation.choosing.analyses[name], bool(evaluation.dataset.bins)
-    return _panel(analysis, evaluation.policy_kind, evaluation.settings.stakes, binned)
+    return _panel(
+        analysis, type(evaluation.choices[name].policy), evaluation.settings.stakes, binned
+    )
 
 
 @cached()
@@ -109,25 +118,26 @@ def _panel(analysis: ScoreAnalysis, kind: type[Policy], stakes: Stakes, binned: 
     return Panel(analysis, tally, layout_for(kind)(analysis, stakes, thresholds), thresholds)
 
 
-def current_stop(evaluation: Evaluation, name: str) -> dict[str, Any]:
-    """The chosen threshold as one more stop, with what is worked out for it alone."""
+def chosen_stops(evaluation: Evaluation, name: str) -> list[dict[str, Any]]:
+    """The threshold at each handle as one more stop, with what is worked out for it alone."""
     live, choice = panel(evaluation, name), evaluation.choices[name]
-    threshold = choice.policy.cut
-    if choice.how == "default" and threshold == -np.inf:
-        threshold = float(live.thresholds[-1])
-    stop = {field: column[0] for field, column in live.columns(np.array([threshold])).items()}
+    cuts = np.array(choice.policy.cuts)
+    if choice.how == "default" and cuts[0] == -np.inf:
+        cuts[0] = live.thresholds[-1]
+    columns = live.columns(cuts)
+    stops = [{field: column[i] for field, column in columns.items()} for i in range(len(cuts))]
     for metric, estimate in evaluation.point(evaluation.choosing, name).estimates.items():
         if estimate.low is not None and estimate.high is not None:
             span = phrasing.span(estimate.low, estimate.high, METRICS[metric].text)
-            stop[f"{metric}_interval"] = f"95%: {span}"
+            stops[0][f"{metric}_interval"] = f"95%: {span}"
     runs = np.array(choice.optimum.allowed if choice.optimum else (), float).reshape(-1, 2)
-    stop["allowed"] = {
+    stops[0]["allowed"] = {
         scale: np.sort(Scale(live.analysis, scale == "share").place(runs.ravel()).reshape(-1, 2))
         .round(4)
         .tolist()
         for scale in ("score", "share")
     }
-    return stop
+    return stops
 
 
 def _scale_markup(scale: Scale, one_scale: bool) -> dict[str, Any]:

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from evalcore import phrasing
+from evalcore.analysis import band_search
 from evalcore.analysis.metrics import ABSTAINING, METRICS, Counts, Metric
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.charts.panel import plots
 from evalcore.charts.panel.plots import Plot
 from evalcore.options import Stakes
 from evalcore.policy.kinds.abstain import Abstain
+from evalcore.policy.kinds.band import Band
 from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
 
@@ -20,6 +23,7 @@ from evalcore.predictions import Array
 class Tile:
     metric: Metric
     detail: str
+    field: str = ""  # that holds its value, if not the metric's own
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,22 @@ class Layout:
     plots: tuple[Plot, ...]
     tiles: tuple[Tile, ...]
     money: Callable[[float], str] = phrasing.amount
+    terms: Callable[[Counts], dict[str, tuple[Array, Array]]] | None = None  # see `banded`
     one_scale: bool = False  # for the histogram's two sides; a rare class would vanish on it
 
-    def fields(self, counts: Counts) -> dict[str, list[str]]:
+    def fields(self, counts: Counts) -> dict[str, list[Any]]:
         def amounts(values: Array) -> list[str]:
             return list(map(phrasing.amount, np.broadcast_to(values, counts.tp.shape).tolist()))
 
-        fields = {
-            name: amounts(getattr(counts, name)) for name in ("tp", "fp", "fn", "tn", "flagged")
-        }
+        names = ("tp", "fp", "fn", "tn", "flagged", *["cleared"] * bool(self.terms))
+        fields: dict[str, list[Any]] = {name: amounts(getattr(counts, name)) for name in names}
+        for name, pair in self.terms(counts).items() if self.terms else ():
+            fields[f"sum_{name}"] = np.column_stack(pair).tolist()
         fields["alarms"] = ["alarm" if fp == 1 else "alarms" for fp in counts.fp.tolist()]
         if "{answered}" in self.sentence:
             coverage = METRICS["coverage"].of(counts)
             fields["answered"] = list(map(phrasing.percent, coverage.tolist()))
-        for tile in self.tiles:
+        for tile in (tile for tile in self.tiles if not tile.field):
             metric = tile.metric
             write = self.money if metric.name == "cost" else metric.text
             fields[metric.name] = list(map(write, metric.of(counts).tolist()))
@@ -62,7 +68,7 @@ def _fraction(metric: Metric, words: str, joint: str = "of") -> Tile:
 
 
 def layout_for(kind: type[Policy]) -> Callable[[ScoreAnalysis, Stakes, Array], Layout]:
-    return abstaining if kind is Abstain else flagging
+    return {Abstain.kind: abstaining, Band.kind: banded}.get(kind.kind, flagging)
 
 
 def flagging(analysis: ScoreAnalysis, stakes: Stakes, thresholds: Array) -> Layout:
@@ -115,6 +121,57 @@ def flagging(analysis: ScoreAnalysis, stakes: Stakes, thresholds: Array) -> Layo
         tuple(drawn),
         tuple(tiles),
         stakes.money,
+    )
+
+
+def banded(analysis: ScoreAnalysis, stakes: Stakes, thresholds: Array) -> Layout:
+    """What lies between the handles is a term at the upper plus a term at the lower, which is all
+    that the script works out."""
+    plain, tally = flagging(analysis, Stakes(beta=stakes.beta), thresholds), analysis.tally(stakes)
+
+    def terms(counts: Counts) -> dict[str, tuple[Array, Array]]:
+        between = {
+            "reviewed": counts.flagged,
+            "reviewed_positives": counts.tp,
+            "reviewed_negatives": counts.fp,
+        }
+        pairs = {name: (-values, values) for name, values in between.items()}
+        if tally.prices:
+            pairs["cost"] = band_search.cost_terms(
+                tally, tally.sweep.at(counts.threshold), stakes.cost_review or 0
+            )
+        return pairs
+
+    sentence = (
+        "Flags {flagged}, with {fp} false {alarms}. Reviews {sum_reviewed}. "
+        "Clears {lower_cleared}, and misses {lower_fn} that way."
+    )
+    tiles = [
+        *plain.tiles[:2],
+        Tile(METRICS["reviewed"], "{sum_reviewed_positives} of them are positive", "sum_reviewed"),
+        Tile(
+            replace(METRICS["recall"], name="found", label="Recall with reviews", other_names=()),
+            "{lower_recall_top} of {recall_bottom} are flagged or reviewed",
+            "lower_recall",
+        ),
+        *plain.tiles[2:4],
+    ]
+    if tally.prices:
+        unit = f"In {stakes.cost_unit}. " * bool(stakes.cost_unit)
+        tiles.append(
+            Tile(
+                METRICS["cost"],
+                f"{unit.replace('{', '(').replace('}', ')')}A review is taken to be right",
+                "sum_cost",
+            )
+        )
+    return replace(
+        plain,
+        axes=("Actual", "The row is"),
+        answers=("Flagged", "Cleared"),
+        sentence=sentence,
+        tiles=tuple(tiles),
+        terms=terms,
     )
 
 

@@ -20,6 +20,7 @@ function mountPanel(host, { columns, plots: figures, config }, commit) {
   // What lies in a band is a term at one handle plus a term at the other.
   function textOf(name) {
     if (name.startsWith("lower_")) return shown[1][name.slice(6)];
+    if (name.endsWith("_interval") && shown.some((stop, handle) => stop !== chosen[handle])) return "";
     if (!name.startsWith("sum_")) return shown[0][name] ?? "";
     const sum = shown[0][name][0] + shown[1][name][1];
     return Math.abs(sum).toLocaleString("en-US", { maximumFractionDigits: sum < 100 ? 2 : 0 });

@@ -68,6 +68,8 @@ class Band(Threshold):
             raise InputError(
                 "The number of reviews can be limited, as in reviewed<=100, and no more."
             )
+        if score.name in dict(settings.lower_threshold):  # the others may still follow a target
+            rules, limits = None, []
         if lower is not None and (rules or limits):
             raise InputError(
                 "A lower threshold is either fixed or chosen for a target. Keep one of the two."
@@ -242,3 +244,12 @@ def _below(
         )
     misses = replace(tally, prices=(0.0, tally.prices[1])).at(counts.threshold).cost
     return float(counts.threshold[(misses + (stakes.cost_review or 0) * reviewed).argmin()])
+
+
+def first_lower(analysis: ScoreAnalysis, upper: float) -> float:
+    """Somewhere to start from: where half the missed positives are reviewed."""
+    positives = analysis.sweep.positives
+    found = float(positives.at_least(upper))
+    if found >= positives.total:
+        return analysis.raw(upper)
+    return analysis.raw(float(positives.score_at(np.array([(found + positives.total) / 2]))[0]))

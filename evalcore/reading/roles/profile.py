@@ -134,7 +134,8 @@ class Profile:
                 phrasing.amount(float(v)) for v in (self.present.min(), self.present.max())
             )
             return f"numbers from {low} to {high}"
-        return "holds " + (phrasing.listed(sorted(self.labels.names), 4) or "nothing")
+        cells = (phrasing.quoted(name)[1:-1] for name in sorted(self.labels.names))
+        return "holds " + (phrasing.listed(cells, 4) or "nothing")
 
 
 def profiles(table: Table) -> dict[str, Profile]:

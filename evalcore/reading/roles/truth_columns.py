@@ -29,6 +29,7 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
         return (named[0].name,)
     fitting = named or [c for c in labelled if _fits(c, scores, preds)]
     fitting = fitting or [c for c in labelled if "label" in c.meanings and preds]
+    fitting = fitting or _beside_a_parsed_answer(labelled)
     if not named and not scores:  # a 0/1 column that is named after a model is that model's
         fitting = [c for c in fitting if "model" not in c.meanings] or fitting
     fitting = _without_model_output(fitting, labelled + preds, scores)
@@ -50,6 +51,28 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
         everything = [c.name for c in fitting]
         answers.append(Answer("all of these", "one column for each label", {"truth": everything}))
     raise Question("Which column holds the actual class?", "--truth COLUMN", answers, given)
+
+
+def _beside_a_parsed_answer(labelled: list[Profile]) -> list[Profile]:
+    """Of two columns of the same classes, the one that a model's raw text spells out is the
+    model's."""
+    words = [c for c in labelled if not c.numeric][:12]
+
+    def spelled_out(column: Profile, text: Profile) -> float:
+        cells = (c.sample.cells[c.name][:500].to_pylist() for c in (column, text))
+        pairs = [
+            (str(one).strip().casefold(), str(other).casefold())
+            for one, other in zip(*cells, strict=True)
+        ]
+        return sum(one in other and one != other.strip() for one, other in pairs) / len(pairs)
+
+    return [
+        truth
+        for truth, answer, text in itertools.permutations(words, 3)
+        if "label" in truth.meanings
+        and share_classes(truth.classes, answer.classes)
+        and spelled_out(answer, text) > max(spelled_out(truth, text), 0.8)
+    ][:1]
 
 
 def _says_it_in_words(column: Profile, coded: Profile) -> bool:
@@ -178,6 +201,7 @@ def _best_named(
     named = [c for c in fitting if "label" in c.meanings]
     # ML.NET lists its ranked guesses as "#1 Class", "#2 Class" and so on.
     named = [c for c in named if not vocabulary.subject(c.name).isdigit()] or named
+    named = [c for c in named if not vocabulary.hints(c.name, "person")] or named
     if len(named) == 1 and not preds and _reads_as_prediction(named[0], scores):
         alike = [c for c in fitting if c in named or share_classes(c.classes, named[0].classes)]
         others = [c for c in alike if c not in named]

@@ -114,15 +114,16 @@ def _classes(evaluation: Evaluation) -> list[str]:
     sentences = [told(evaluation, subset, model) for told in (classes.overview, classes.to_fix)]
     model = evaluation.acting[-1].score.name if evaluation.acting else model
     if evaluation.answered(subset) is not subset:
-        point = evaluation.point(subset, model)
-        coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)
-        answers = (
-            f"Answer only when {point.policy}, and pass the rest to a person. This threshold is "
-            f"{chosen_how(evaluation, model)}. It answers {coverage} of the {rows_of(subset)}, "
-            f"with accuracy {accuracy}."
-        )
-        sentences += [
-            " ".join([answers, *checked(evaluation, model)]),
-            *honest_result(evaluation, model),
-        ]
+        answers = " ".join([abstaining(evaluation, subset, model), *checked(evaluation, model)])
+        sentences = [answers, *honest_result(evaluation, model), *sentences]
     return sentences
+
+
+def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> str:
+    point = evaluation.point(subset, model)
+    coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)
+    return (
+        f"Answer only when {point.policy}, and pass the rest to a person. This threshold is "
+        f"{chosen_how(evaluation, model)}. It answers {coverage} of the {rows_of(subset)}, "
+        f"with accuracy {accuracy}."
+    )

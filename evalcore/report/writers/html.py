@@ -52,9 +52,9 @@ def as_html(evaluation: Evaluation) -> str:
         return {"number": len(figures) - 1, "height": figures[-1]["layout"]["height"]}
 
     def live(name: str) -> str:
-        sliding, stop = panel.panel(evaluation, name), panel.current_stop(evaluation, name)
-        panels.append({"stops": json.loads(sliding.stops), "chosen": [stop]})
-        return sliding.markup(stop)
+        sliding, chosen = panel.panel(evaluation, name), panel.chosen_stops(evaluation, name)
+        panels.append({"stops": json.loads(sliding.stops), "chosen": chosen})
+        return sliding.markup(chosen)
 
     return _TEMPLATES.get_template("report.html").render(
         title=outline.title(evaluation),
