@@ -13,7 +13,8 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.verdicts.calibration import calibration_verdict
 from evalcore.evaluation.verdicts.models import model_verdict
 from evalcore.evaluation.verdicts.segments import segment_verdict
-from evalcore.session.inputs import open_evaluation
+from evalcore.options import Settings
+from evalcore.session.inputs import File, Inputs
 
 DRAWS = 1000
 
@@ -28,7 +29,7 @@ def _tables(population: Population) -> Iterator[dict[str, Any]]:
 
 def _opened(table: dict[str, Any], population: Population, **options: Any) -> Evaluation:
     options |= {"truth": "y_true", "cluster": "unit" if population.clusters else None}
-    return open_evaluation(table, None, None, options)
+    return Inputs(File(table)).evaluation(Settings(**options))
 
 
 def false_alarms() -> Rows:

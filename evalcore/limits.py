@@ -10,6 +10,7 @@ CLASSES = 5_000
 LABELS = 500
 MODELS = 20
 SEGMENTS = 200
+PERIODS = 400
 KEPT_HOURS, KEPT_SESSIONS, KEPT_BYTES = 24, 100, 4 * 2**30  # of dashboard sessions, all together
 
 

@@ -88,6 +88,11 @@ class Reading:
         "N", "The row with the column names, or 0 for none.", parsing.whole
     )
     decimal: Text = Option("MARK", "point or comma.", parsing.decimal_mark)
+    date_order: Text = Option(
+        "ORDER",
+        "day-first, month-first or year-first, where dates such as 03/04/26 leave it open.",
+        one_of("day-first", "month-first", "year-first"),
+    )
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
@@ -152,6 +157,10 @@ class Columns:
         one_of("max", "mean"),
     )
     fold: Text = Option("COL", "The cross-validation fold that each row was predicted in.")
+    time: Text = Option("COL", "Each row's date, for results in each period.")
+    split_at: Text = Option(
+        "DATE", "Choose on the rows before this date, and test on the rest.", parsing.day
+    )
 
     def kind_of(self, column: str) -> str | None:
         kinds = {name: kind for name, _, kind in (text.rpartition("=") for text in self.score_kind)}
@@ -165,7 +174,7 @@ class Columns:
     @property
     def aside(self) -> tuple[str, ...]:
         """The columns with a role other than the truth or an output."""
-        return (*self.carried, *filter(None, (self.split, self.fold, self.id)))
+        return (*self.carried, *filter(None, (self.split, self.fold, self.time, self.id)))
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -297,6 +306,14 @@ class Settings(ByHand, Stakes, ForGoal, Columns, Reading):
         "P", "Also give the results at this share of positives.", between(0, 1)
     )
     by: Texts = Option("COL...", "Results for each segment.", texts, write=_alone)
+    period: Text = Option(
+        "UNIT",
+        "day, week, month or quarter. The default suits the dates' range.",
+        one_of("day", "week", "month", "quarter"),
+    )
+    find_slices: Switch = Option(
+        "", "Search the other columns for groups of rows with more errors.", _switch, False
+    )
     require: Texts = Option(
         "RULE...", "A gate that must hold: 'recall>=0.8', 'f1[macro]>=0.7'.", texts
     )

@@ -1,8 +1,11 @@
 """Options' values as people type them. Each parser also takes what it returns."""
 
+import datetime
+import json
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Literal
 
@@ -100,7 +103,20 @@ def pairs(option: str, value: Any) -> tuple[tuple[str, str], ...]:
     return tuple(parsed)
 
 
+def pair_text(left: str, right: str) -> str:
+    """As `pairs` reads it back. Where the sign to split at would be in doubt, it is a JSON list."""
+    plain = f"{left}={right}"
+    return (
+        plain
+        if _split_pair(plain) == (left, right)
+        else json.dumps([left, right], ensure_ascii=False)
+    )
+
+
 def _split_pair(text: str) -> tuple[str, ...]:
+    with suppress(ValueError):
+        if text.startswith('["') and text.endswith('"]'):
+            return tuple(json.loads(text))
     # Classes such as "<=50K" hold an equals sign, and then so may the column named after them.
     signs = [i for i, c in enumerate(text) if c == "="]
     if not signs:
@@ -191,3 +207,16 @@ def decimal_mark(option: str, value: Any) -> str:
     if mark not in (".", ","):
         raise InputError(f"The decimal mark is point or comma, not {phrasing.quoted(value)}.")
     return mark
+
+
+def day(option: str, value: Any) -> str:
+    """Only year first, which no reader can take another way."""
+    parts = re.fullmatch(
+        r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?(?:[ T]00:00:00)?", str(value).strip()
+    )
+    with suppress(ValueError):
+        if parts:
+            return datetime.date(*(int(part or 1) for part in parts.groups())).isoformat()
+    raise InputError(
+        f"{flag(option)} takes a date such as 2026-05-01, not {phrasing.quoted(value)}."
+    )

@@ -14,6 +14,7 @@ from evalcore.evaluation import results
 from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.evaluation.findings.collect import findings
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.findings import Finding
 from evalcore.policy.as_sklearn import as_sklearn
 from evalcore.policy.export import decisions
@@ -37,26 +38,34 @@ if TYPE_CHECKING:
 class Result:
     """Each part is worked out when it is first asked for."""
 
-    def __init__(self, evaluation: Evaluation, inputs: list[Path]) -> None:
-        self._evaluation, self._inputs = evaluation, inputs
+    def __init__(self, reported: Reportable, inputs: list[Path]) -> None:
+        self._reported, self._inputs = reported, inputs
+
+    @property
+    def _evaluation(self) -> Evaluation:
+        if isinstance(self._reported, Unlabelled):
+            raise InputError(
+                "These rows have no truth. See .results, or decide them with `evalcore apply`."
+            )
+        return self._reported
 
     @property
     def results(self) -> "pd.DataFrame":
         """One tidy table, with the same rows as the JSON report's `results`."""
         import pandas as pd
 
-        rows = [row.as_dict() for row in results.rows(self._evaluation)]
+        rows = [row.as_dict() for row in results.rows(self._reported)]
         return pd.DataFrame(rows, columns=list(results.KEYS)).astype({"value": float})
 
     @property
     def findings(self) -> list[Finding]:
         """What to be careful of; each has a `code`, a `message` and a `level`."""
-        return findings(self._evaluation)
+        return findings(self._reported)
 
     @property
     def passed(self) -> bool:
         """Whether everything in `require` holds."""
-        return all(gate.passed for gate in gates(self._evaluation))
+        return all(gate.passed for gate in gates(self._reported))
 
     def value(self, metric: str, model: str | None = None) -> float:
         """One overall figure, on the test rows if there are any, without working out the others."""
@@ -137,7 +146,7 @@ class Result:
         on."""
         import plotly.graph_objects as go
 
-        blocks = (b for section in outline.sections(self._evaluation) for b in section.blocks)
+        blocks = (b for section in outline.sections(self._reported) for b in section.blocks)
         figures = {}
         for chart in (
             chart for block in blocks if isinstance(block, Charts) for chart in block.charts
@@ -172,10 +181,10 @@ class Result:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a report: .html, .json, .md or .xlsx, or .csv for the threshold table."""
         files.check_destination(Path(path), self._inputs)
-        files.write({Path(path): files.render(self._evaluation, Path(path).suffix.lower())})
+        files.write({Path(path): files.render(self._reported, Path(path).suffix.lower())})
 
     def __repr__(self) -> str:
-        return as_text(self._evaluation)
+        return as_text(self._reported)
 
     def _repr_html_(self) -> str:
-        return notebook_html(self._evaluation)
+        return notebook_html(self._reported)

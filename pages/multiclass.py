@@ -31,11 +31,13 @@ if has_labels:
         "pages/threshold.py", label="Tune each label's threshold", icon=":material/arrow_forward:"
     )
     class_views.each_class(evaluation, subset, model)
+    class_views.label_mistakes(session, subset)
     draw.blocks(classes.overall(evaluation, subset, model))
     st.stop()
 
 panes: dict[str, Callable[[], None]] = {
     "What to fix": lambda: class_views.what_to_fix(evaluation, subset, model),
+    "Surest mistakes": lambda: class_views.surest_mistakes(evaluation, subset, model),
     "Confusion matrix": lambda: class_views.confusion_matrix(subset, model),
     "Each class": lambda: class_views.each_class(evaluation, subset, model),
     "Averages": lambda: draw.blocks(classes.overall(evaluation, subset, model)),

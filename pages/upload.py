@@ -3,7 +3,7 @@ import streamlit as st
 from evalcore.report.blocks import Text
 from evalcore.report.sections import provenance
 from evalcore.session import dropping, loading
-from pages.ui import draw, frame, roles_form, uploads
+from pages.ui import draw, frame, roles_form, unlabelled, uploads
 
 session = frame.start()
 draft = session.draft
@@ -21,6 +21,11 @@ if draft is None:
     st.stop()
 
 table = draft.table
+if draft.unlabelled and table is not None:
+    unlabelled.show(session, draft.unlabelled)
+    with st.expander("The truth is in another column"):
+        roles_form.columns_form(session, table)
+    st.stop()
 left, right = st.columns(2, gap="medium")
 with left:
     draw.blocks([Text(draft.inputs.name, "heading")])

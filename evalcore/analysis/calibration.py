@@ -105,17 +105,21 @@ def binned(sweep: Sweep, starts: Array) -> Bins:
     """A bin starts at each of these rising scores, and one lies below them all."""
     pos, neg = (side.cells(starts[::-1]).take(slice(None, None, -1)) for side in sweep.sides)
     expected = sum(_sums(side, starts, [np.asarray])[0] for side in sweep.sides)
-    mass, clusters = pos.mass + neg.mass, Cells.joined(pos, neg).clusters
-    held, by_cluster = mass > 0, None
-    if clusters is not None:
-        hits, misses = np.hsplit(clusters, 2)
-        by_cluster = hits, hits + misses
-    cases = effective_cases(pos.mass, mass, pos.squares, pos.squares + neg.squares, by_cluster)[
-        held
-    ]
-    observed = pos.mass[held] / mass[held]
+    mass = pos.mass + neg.mass
+    held = mass > 0
+    cases, observed = bin_cases(pos, neg)[held], pos.mass[held] / mass[held]
     predicted = np.asarray(expected)[held] / mass[held]
     return Bins(predicted, observed, *wilson_bounds(observed, cases), mass[held], cases)
+
+
+def bin_cases(pos: Cells, neg: Cells) -> Array:
+    """The effective size of each bin, from its positives and its negatives."""
+    mass, by_cluster = pos.mass + neg.mass, None
+    if (clusters := Cells.joined(pos, neg).clusters) is not None:
+        hits, misses = np.hsplit(clusters, 2)
+        by_cluster = hits, hits + misses
+    cases = effective_cases(pos.mass, mass, pos.squares, pos.squares + neg.squares, by_cluster)
+    return np.where(mass > 0, cases, 0)
 
 
 def isotonic(sweep: Sweep) -> tuple[Array, Array]:

@@ -150,3 +150,36 @@ def _ticks(names: list[str], most: int) -> dict[str, Any]:
         "tickvals": list(range(len(names))),
         "ticktext": [style.text(clipped(n), most) for n in names],
     }
+
+
+def over_time(periods: list[str], series: dict[str, list[Estimate]], change: str | None) -> Figure:
+    """Each metric by period, with its interval. A line marks the period in which one changed."""
+    traces, x = [], np.arange(len(periods))
+    for index, (name, estimates) in enumerate(series.items()):
+        middle, low, high = (
+            np.array([getattr(e, end) for e in estimates], float)
+            for end in ("value", "low", "high")
+        )
+        hover = [
+            f"{period}: {phrasing.number(value)}"
+            for period, value in zip(periods, middle.tolist(), strict=True)
+        ]
+        bars = style.error_bars(middle, low, high, style.tint(style.colour(index), 0.6))
+        nudged = x + 0.06 * (index - (len(series) - 1) / 2)  # or the bars would cover each other
+        traces.append(
+            style.line(nudged, middle, name, index, error_y=bars, text=hover, hoverinfo="text+name")
+            | {"mode": "lines+markers"}
+        )
+    step = len(periods) // 9 + 1
+    ticks = {"tickmode": "array", "tickvals": x[::step].tolist(), "ticktext": periods[::step]}
+    mark = style.upright(periods.index(change) - 0.5, "change") if change in periods else {}
+    return style.figure(
+        traces,
+        "",
+        "With 95% interval",
+        330,
+        xaxis=ticks,
+        yaxis={"rangemode": "tozero"},
+        showlegend=True,
+        **mark,
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.analysis.resampling import Resampling
+from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation.derived import Maps, with_derived
 from evalcore.evaluation.subset import Subset
@@ -16,12 +17,14 @@ from evalcore.predictions import Array, Task
 from evalcore.reading.building import groupings
 from evalcore.reading.building.assemble import assemble, is_one_hot, read_truth
 from evalcore.reading.building.clusters import shared
+from evalcore.reading.building.periods import Periods, before_and_after, the_date_column, usual_unit
 from evalcore.reading.building.second_file import (
     about_the_test_file,
     with_same_labels,
     with_same_names,
 )
 from evalcore.reading.building.truth import LabelSets
+from evalcore.reading.cells.dates import dates
 from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.engines.counting import reduce
 from evalcore.reading.engines.remote import Remote
@@ -50,6 +53,12 @@ class Dataset:
     def task(self) -> Task:
         return self.subsets[0].predictions.task
 
+    @cached(4)
+    def periods(self, unit: str | None) -> Periods:
+        """One unit and one order of day and month, for all the subsets."""
+        own = dates(self.table, self.columns.time or "")
+        return Periods(unit or usual_unit(own.days), own.order)
+
     @property
     def spare(self) -> list[str]:
         """The columns that are neither the truth nor a model's."""
@@ -68,10 +77,13 @@ Part = tuple[str | None, Table, Columns]  # a subset's name, its rows and their 
 
 
 def load(source: Source, settings: Settings, test: Source | None = None) -> Dataset:
-    if test is not None and settings.test_on:
+    if test is not None and (settings.test_on or settings.split_at):
         raise InputError(
             "Test rows come from a split column or from a second file. Keep one of the two."
         )
+    if (settings.period or settings.split_at) and not settings.time:
+        head = head_of(source)
+        settings = replace(settings, time=the_date_column(head, settings.by or head.names))
     table, given, bins = head_of(source), settings.columns, {}
     if isinstance(source, Remote):
         reduced = reduce(source, settings)
@@ -92,7 +104,11 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
     findings = (*table.findings, *role_findings(table, given, columns), *kind_findings(columns))
     test_table = None
     parts: list[Part] = [(None if test is None else "validation", table, columns)]
-    if columns.split:
+    if columns.split_at:
+        split = before_and_after(table, columns)
+        parts = [(name, table.take(split.rows[name]), columns) for name in split.labels[1:]]
+        findings += groupings.rows_left_out(table, split, list(split.labels[1:]), columns.count)
+    elif columns.split:
         split = groupings.marks(table, columns.split)
         parts = [
             (

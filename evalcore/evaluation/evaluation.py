@@ -10,10 +10,12 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.analysis.constraints import parse_constraint
+from evalcore.analysis.estimating import ScoreRates, score_rates
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.intervals import Estimate, Estimates, Results
 from evalcore.analysis.metrics import METRICS
 from evalcore.analysis.ranking import AREAS
+from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.analysis.search import Stability
 from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check, constraint_checks
@@ -21,6 +23,7 @@ from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.saving import Saving, saving
+from evalcore.evaluation.watching import Watch, on_all_rows, watch
 from evalcore.findings import Finding
 from evalcore.options import Settings
 from evalcore.policy.choosing import choose_policies, kind_for
@@ -34,6 +37,7 @@ from evalcore.reading.building import groupings
 
 Pair = tuple[str, str]
 Policies = tuple[Policy, ...]
+_MANY_UNLABELLED = 0.1
 TOP_SCORE_CALIBRATION = ("calibration_intercept", "calibration_slope", "observed_expected", "ece")
 
 
@@ -210,7 +214,7 @@ class Evaluation(ABC):
             if self.tested or choice.how == "report":
                 rules, size = self.constraints(name)
                 checks += constraint_checks(rules, self.point(self.judged, name), size)
-        return checks
+        return [on_all_rows(check, self.watches.get(check.subject)) for check in checks]
 
     def validated(self) -> Self:
         """Raise now whatever these settings would raise later."""
@@ -220,6 +224,12 @@ class Evaluation(ABC):
                 analysis.tally(self.settings.stakes)
             for column in self.settings.by:
                 subset.segments(column)
+            self.periods(subset)
+        if self.settings.find_slices and self.dataset.table.aggregated:
+            raise InputError(
+                "The rows stayed in the engine that counted them, so they can't be searched for "
+                "weak spots. Search a sample of them."
+            )
         if self.dataset.columns.fold and len(self.fold_rows) < 2:
             raise InputError(
                 f"Column {phrasing.quoted(self.dataset.columns.fold)} has fewer than two folds. "
@@ -304,6 +314,34 @@ class Evaluation(ABC):
         column = self.dataset.columns.fold
         return self.choosing.segments(column, groupings.by_value) if column else {}
 
+    def periods(self, subset: Subset) -> dict[str, Subset]:
+        """None for a test file that has no dates."""
+        column = self.dataset.columns.time
+        if not column or column.casefold() not in map(str.casefold, subset.source.table.names):
+            return {}
+        return subset.segments(column, self.dataset.periods(self.settings.period))
+
+    @cached_property
+    def watches(self) -> dict[str, Watch]:
+        """Of all the judged rows, where enough of them have no truth for that to matter."""
+        source = self.judged.source
+        lacking = source.unlabelled
+        if lacking is None or not (self.saved or lacking.mean() >= _MANY_UNLABELLED):
+            return {}
+        watched = (watch(source.table, source.columns, p, self.saved, lacking) for p in self.acting)
+        return {own.name: own for own in watched}
+
+    def all_scores(self, name: str) -> ScoreAnalysis:
+        """For their spread, which needs no truth."""
+        return self.watches[name].scores if name in self.watches else self.judged.analyses[name]
+
+    def rates(self, name: str) -> ScoreRates | None:
+        """What to estimate from later. A slanted sample hands the earlier report's on."""
+        own, policy = self.watches.get(name), self.choices[name].policy
+        if own and own.selected:
+            return self.saved.rates.get(name) if self.saved and own.estimated else None
+        return score_rates(self.judged.analyses[name].sweep, policy.cuts) if policy.cuts else None
+
     def answered(self, subset: Subset, model: str | None = None) -> Subset:
         """The rows that the model does not abstain on."""
         return subset
@@ -313,13 +351,43 @@ class Evaluation(ABC):
         return self.results(subset, model)
 
     def answers(self, subset: Subset, name: str) -> Answers:
+        """A row that goes to review is taken to be right."""
         point, detector = self.point(subset, name), subset.analyses[name].detector
+        zones, cut = point.zones, 0.5 if detector.kind == "probability" else point.policy.cut
         with np.errstate(invalid="ignore", over="ignore"):
-            distance = np.abs(detector.scores - np.nan_to_num(point.policy.cut))
-        wrong = (point.flags != detector.actual) & (
-            True if detector.known is None else detector.known
+            sure = (detector.scores - np.nan_to_num(cut)) * (zones - 1)
+        wrong = zones == 2 * ~detector.actual
+        return Answers(
+            point.flags, wrong if detector.known is None else wrong & detector.known, sure
         )
-        return Answers(point.flags, wrong, distance)
+
+    def errors(self, subset: Subset, model: str) -> tuple[Array, Array]:
+        """Which rows the model gets wrong, and a code for each row's actual class."""
+        return self.answers(subset, model).wrong, subset.analyses[model].detector.actual.view(
+            np.int8
+        )
+
+    def in_words(
+        self, subset: Subset, name: str, rows: Array
+    ) -> tuple[list[str], list[str], Array]:
+        """These rows' actual and predicted classes, and how sure the model is of each, if it
+        says."""
+        own, flags = subset.analyses[name], self.point(subset, name).flags[rows]
+        others = [c for c in subset.source.class_counts if c != own.detector.positive]
+        alone = len(others) == 1 and self.positive is not None
+        words = np.array(
+            [others[0] if alone else f"not {own.detector.positive}", own.detector.positive]
+        )
+        chance = (
+            own.believed.detector.scores[rows]
+            if own.has_probabilities
+            else np.full(len(rows), np.nan)
+        )
+        return (
+            words[own.detector.actual[rows] * 1].tolist(),
+            words[flags * 1].tolist(),
+            np.where(flags, chance, 1 - chance),
+        )
 
     def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
         counts, known = self.point(subset, name).counts, METRICS[metric]

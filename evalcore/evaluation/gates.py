@@ -11,14 +11,18 @@ from evalcore.evaluation.checks import Check
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED
 from evalcore.evaluation.results import Row, rows
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
+from evalcore.evaluation.watching import on_all_rows
 from evalcore.reading.cells.labels import key_of
 
 _GROUPS = {"segment", "fold", "period"}
 _PARTS = ("average", "class")
 
 
-def gates(evaluation: Evaluation) -> list[Check]:
+def gates(evaluation: Reportable) -> list[Check]:
     """Each requirement must hold for every model, on the test rows if there are any."""
+    if isinstance(evaluation, Unlabelled):
+        return evaluation.gates
     checks = []
     for constraint in (parse_constraint(text, METRICS) for text in evaluation.settings.require):
         same_metric = [
@@ -37,7 +41,9 @@ def gates(evaluation: Evaluation) -> list[Check]:
             checks += [
                 Check(m, constraint, values.get(m, absent), where=where) for m in evaluation.models
             ]
-    return checks
+    watched = evaluation.watches if checks else {}
+    slanted = next((replace(own, counted={}) for own in watched.values() if own.selected), None)
+    return [on_all_rows(check, watched.get(check.subject, slanted)) for check in checks]
 
 
 def _groups(

@@ -1,10 +1,12 @@
 """The input rows behind a number, the most confident first."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evalcore.analysis.slices import Slice
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Answers, Evaluation
 from evalcore.evaluation.subset import Subset
@@ -41,8 +43,53 @@ def confused(
     return _sorted(subset, chosen, classifier.confidence, most)
 
 
-def mistakes(subset: Subset, answers: Answers, most: int) -> "pd.DataFrame":
-    return _sorted(subset, answers.wrong, answers.confidence, most)
+@dataclass(frozen=True)
+class Mistake:
+    row: object
+    actual: str
+    predicted: str
+    confidence: float  # in the predicted class; NaN where the model gives no probability
+    score: float  # on the file's own scale
+    others: tuple[object, ...]  # the cells of the columns that were asked for
+
+
+def mistakes(
+    evaluation: Evaluation, subset: Subset, name: str, most: int, columns: Sequence[str] = ()
+) -> tuple[list[Mistake], int]:
+    """The most confident ones, and how many there are in all."""
+    answers, analysis = evaluation.answers(subset, name), subset.analyses.get(name)
+    rows = _surest(answers.wrong, answers.confidence, most)
+    table, positions = subset.source.table, subset.positions(rows)
+    scores = (
+        analysis.detector.scores[rows] * analysis.detector.sign
+        if analysis and analysis.has_scores
+        else np.full(len(rows), np.nan)
+    )
+    cells = [table.cells[column].take(positions).to_pylist() for column in columns]
+    actual, predicted, sure = evaluation.in_words(subset, name, rows)
+    listed = [
+        Mistake(
+            number,
+            actual[i],
+            predicted[i],
+            float(sure[i]),
+            float(scores[i]),
+            tuple(own[i] for own in cells),
+        )
+        for i, number in enumerate(table.row_names(positions))
+    ]
+    return listed, int(answers.wrong.sum())
+
+
+def in_slice(
+    evaluation: Evaluation, subset: Subset, model: str, found: Slice, most: int | None = None
+) -> "pd.DataFrame":
+    """Its mistakes first."""
+    wrong = evaluation.errors(subset, model)[0]
+    rows = _surest(found.mask, wrong * 1.0, most)
+    shown = frame(subset.source.table, subset.positions(rows))
+    shown.insert(1, "is wrong", wrong[rows], allow_duplicates=True)
+    return shown
 
 
 def disagreements(
@@ -77,15 +124,19 @@ def frame(table: Table, positions: Array) -> "pd.DataFrame":
     return rows
 
 
-def _sorted(
-    subset: Subset, chosen: Array, confidence: Array | None, most: int | None
-) -> "pd.DataFrame":
+def _surest(chosen: Array, confidence: Array | None, most: int | None) -> Array:
     rows = np.flatnonzero(chosen)
     if confidence is not None:
         if most is not None and len(rows) > most:
             rows = np.sort(rows[np.argpartition(-confidence[rows], most)[:most]])
         rows = rows[np.argsort(-confidence[rows], kind="stable")]
-    return frame(subset.source.table, subset.positions(rows[:most]))
+    return rows[:most]
+
+
+def _sorted(
+    subset: Subset, chosen: Array, confidence: Array | None, most: int | None
+) -> "pd.DataFrame":
+    return frame(subset.source.table, subset.positions(_surest(chosen, confidence, most)))
 
 
 @dataclass(frozen=True)

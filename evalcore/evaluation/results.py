@@ -11,6 +11,8 @@ from evalcore.evaluation.comparison import differences
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED, folds
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
+from evalcore.evaluation.watching import ALL_ROWS
 
 KEYS = (
     "model",
@@ -61,7 +63,16 @@ def _each(estimates: Estimates, about: dict[str, Any]) -> Iterator[Row]:
 
 
 @cached()
-def rows(evaluation: Evaluation) -> list[Row]:
+def rows(evaluation: Reportable) -> list[Row]:
+    watched = [
+        row
+        for name, own in evaluation.watches.items()
+        for row in _each(own.counted | own.estimated, evaluation.about(name) | {"split": ALL_ROWS})
+    ]
+    return watched if isinstance(evaluation, Unlabelled) else _labelled(evaluation) + watched
+
+
+def _labelled(evaluation: Evaluation) -> list[Row]:
     table: list[Row] = []
     for subset in evaluation.subsets:
         split = {"split": subset.name}
@@ -69,6 +80,7 @@ def rows(evaluation: Evaluation) -> list[Row]:
         for column in evaluation.settings.by:
             by = split | {"by": subset.source.table.find(column)}
             table += _of_parts(evaluation, subset.segments(column), by, "segment")
+        table += _of_parts(evaluation, evaluation.periods(subset), split, "period")
     if crossed := folds(evaluation):
         for fold, judge in crossed.judges.items():
             where = {"split": evaluation.choosing.name, "fold": fold}

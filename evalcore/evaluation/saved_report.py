@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from evalcore.analysis.distribution import Distribution
+from evalcore.analysis.estimating import ScoreRates
 from evalcore.analysis.intervals import Estimate, Estimates
 from evalcore.options import Columns, Settings
 from evalcore.policy.policy import Policy, fixing
@@ -17,6 +18,8 @@ _OF_THAT_FILE = (
     "choose_on",
     "test_on",
     "fold",
+    "time",
+    "split_at",
     "cluster",
     "id",
     "model_column",
@@ -42,6 +45,11 @@ class SavedReport:
     pins: tuple[Settings, ...]  # each fixes one policy by hand
     seen_on_test: tuple[Settings, ...]
     aliases: dict[str, str]  # what a model that was named after its file was called in that file
+    rates: dict[str, ScoreRates]  # how often each score was positive; the first reports have none
+    scored_rows: float  # those judged, and any beside them that had no truth
+    decisions: list[dict[str, Any]]  # as the report had them
+    left_aside: tuple[str, ...]
+    name: str  # of the report's own file
     kinds_recorded: bool  # the first reports converted no scores, and say nothing of their kind
 
     def with_its_names(self, table: Table) -> Table:

@@ -19,7 +19,8 @@ Source = Table | Remote
 
 def open_source(data: Any, reading: Reading) -> Source:
     if is_remote(data):
-        return remote(data, "query")
+        rows = remote(data, "query")
+        return replace(rows, head=replace(rows.head, reading=reading))
     if not isinstance(data, str | os.PathLike):
         return with_vectors_spread(replace(read_frame(data), reading=reading))
     path = Path(data)

@@ -16,6 +16,7 @@ METHODS = {
     "wilson_jaccard": "Wilson on TP / (TP + FP + FN) for F1",
     "delong": "DeLong",
     "score": "score interval",
+    "estimated": "estimated without labels",
     "influence": "influence function",
     "bootstrap": "bootstrap",
     "paired_bootstrap": "paired bootstrap",

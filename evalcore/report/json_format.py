@@ -1,49 +1,56 @@
-"""The JSON report: written in the newest format, and read in every released one."""
+"""The JSON report, in the newest format."""
 
 import datetime
 import json
 import math
-import re
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from evalcore import phrasing
-from evalcore.analysis.distribution import Distribution, distribution, stability_index
-from evalcore.analysis.intervals import Estimate
-from evalcore.errors import InputError
+from evalcore.analysis.distribution import distribution, stability_index
 from evalcore.evaluation import results as results_table
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.dataset import class_counts
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.collect import findings
+from evalcore.evaluation.findings.verdicts import slice_told
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
+from evalcore.evaluation.verdicts.weak_spots import conditions, weak_spots
+from evalcore.evaluation.watching import ALL_ROWS
 from evalcore.findings import Finding
-from evalcore.options import OPTIONS, Settings, options_of
-from evalcore.policy.choosing import kind_named
-from evalcore.policy.goals import rules_of
-from evalcore.policy.policy import Policy, fixing
-from evalcore.policy.recalibration import Recalibration
-from evalcore.policy.score import score_for
+from evalcore.options import Settings, options_of
+from evalcore.policy.policy import fixing
 from evalcore.report.repeating import command, options, versions
-from evalcore.tasks import TASKS
 
 FORMAT = 1
 
 
-def as_json(evaluation: Evaluation) -> str:
+def as_json(evaluation: Reportable) -> str:
     return json.dumps(document(evaluation), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def document(evaluation: Evaluation) -> dict[str, Any]:
+def document(evaluation: Reportable) -> dict[str, Any]:
+    if isinstance(evaluation, Unlabelled):
+        data, decisions, more = _unlabelled(evaluation)
+    else:
+        data, more = _data(evaluation), _slices(evaluation) | _dashboard(evaluation)
+        decisions = [_decision(evaluation, name) for name in evaluation.choices]
     report = {
         "format": FORMAT,
-        "task": evaluation.dataset.task,
-        "data": _data(evaluation),
-        "decisions": [_decision(evaluation, name) for name in evaluation.choices],
+        "task": evaluation.saved.task
+        if isinstance(evaluation, Unlabelled)
+        else evaluation.dataset.task,
+        "data": data
+        | (
+            {ALL_ROWS: max(own.rows for own in evaluation.watches.values())}
+            if evaluation.watches
+            else {}
+        ),
+        "decisions": decisions,
         "findings": [_finding(finding) for finding in findings(evaluation)],
         "results": [row.as_dict() for row in results_table.rows(evaluation)],
         "checks": [
@@ -59,7 +66,7 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
             for gate in gates(evaluation)
         ],
         **({"earlier": _earlier(evaluation, evaluation.saved)} if evaluation.saved else {}),
-        **_dashboard(evaluation),
+        **more,
         "settings": {"beta": evaluation.settings.beta, "seed": evaluation.settings.seed}
         | options(evaluation),
         "command": command(evaluation),
@@ -67,6 +74,59 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
         "created": datetime.date.today().isoformat(),
     }
     return _strict(report)
+
+
+def _unlabelled(rows: Unlabelled) -> tuple[dict[str, Any], list[dict[str, Any]], dict[str, Any]]:
+    """It hands the policy and the calibration on, so that it can be next month's earlier report."""
+    table, kept = (
+        rows.table,
+        (
+            "model",
+            "class",
+            "score_kind",
+            "rule",
+            "operator",
+            "threshold",
+            "frozen",
+            "policy",
+            "calibration",
+        ),
+    )
+    data = {
+        "rows": len(table) - rows.rows_dropped,
+        "rows_dropped": rows.rows_dropped,
+        "classes": {},
+    }
+    data |= {
+        "file": table.name,
+        "sha256": table.sha256,
+        "positive": rows.settings.positive,
+        "left_aside": rows.saved.left_aside,
+    }
+    decisions = [
+        {key: d[key] for key in kept if key in d}
+        | {"chosen_by": "report", "scores": asdict(distribution(rows.watches[name].scores))}
+        for d in rows.saved.decisions
+        if (name := d.get("class", d["model"])) in rows.watches
+    ]
+    return data, decisions, {}
+
+
+def _slices(evaluation: Evaluation) -> dict[str, Any]:
+    if not evaluation.settings.find_slices:
+        return {}
+    found = [
+        {
+            "model": model,
+            "where": conditions(own),
+            "description": slice_told(own),
+            "rows": round(own.rows),
+        }
+        | {"errors": round(own.errors), "expected": own.expected, "p_adjusted": own.p_adjusted}
+        for model in evaluation.models
+        for own in weak_spots(evaluation, evaluation.judged, model).slices
+    ]
+    return {"slices": found}
 
 
 def _dashboard(evaluation: Evaluation) -> dict[str, Any]:
@@ -145,7 +205,9 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
     }
     entry |= choice.policy.as_json() | ({"unmet": choice.unmet} if choice.unmet else {})
     if analysis.has_scores:
-        entry["scores"] = asdict(distribution(evaluation.judged.analyses[name]))
+        entry["scores"] = asdict(distribution(evaluation.all_scores(name)))
+        if rates := evaluation.rates(name):
+            entry["calibration"] = vars(rates)
     if choice.goal:
         entry |= {"goal": str(choice.goal), "chosen_on": evaluation.choosing.name}
     if choice.optimum:
@@ -157,8 +219,9 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
     return entry
 
 
-def _earlier(evaluation: Evaluation, saved: SavedReport) -> dict[str, Any]:
-    now = evaluation.judged.analyses
+def _earlier(evaluation: Reportable, saved: SavedReport) -> dict[str, Any]:
+    now = {name: own.scores for name, own in evaluation.watches.items()}
+    now = now if isinstance(evaluation, Unlabelled) else evaluation.judged.analyses | now
     shifts = {
         n: stability_index(d, distribution(now[n], np.array(d.cuts)))
         for n, d in saved.distributions.items()
@@ -169,114 +232,8 @@ def _earlier(evaluation: Evaluation, saved: SavedReport) -> dict[str, Any]:
         "results": saved.overall_rows,
         "population_stability_index": shifts,
     }
-    if any(choice.how == "report" for choice in evaluation.choices.values()):
+    if isinstance(evaluation, Unlabelled) or any(
+        c.how == "report" for c in evaluation.choices.values()
+    ):
         entry["chosen"] = {"subject_to": saved.constraints, "rows": saved.rows}
     return entry
-
-
-def read_report(data: bytes, name: str) -> SavedReport:
-    try:
-        report = json.loads(data)
-        version = report["format"]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise InputError(
-            f"{phrasing.quoted(name)} is not an evalcore JSON report. Choose one that was saved "
-            "as .json."
-        ) from None
-    if version != FORMAT:
-        raise InputError(
-            f"{phrasing.quoted(name)} is a report of format {phrasing.shortened(str(version))}, "
-            f"and this version of evalcore reads format {FORMAT}. Upgrade evalcore to open it."
-        )
-    try:
-        return _format_1(report)
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
-        raise InputError(
-            f"The report {phrasing.quoted(name)} is damaged at {phrasing.shortened(str(error))}. "
-            "Save it again."
-        ) from None
-
-
-def is_report(data: bytes) -> bool:
-    return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:', data)) and b'"decisions"' in data
-
-
-def _settings(options: dict[str, Any]) -> Settings:
-    return Settings(**{name: value for name, value in options.items() if name in OPTIONS})
-
-
-def _format_1(report: dict[str, Any]) -> SavedReport:
-    splits = list(report["data"].get("splits", {None: report["data"]}).items())
-    task = TASKS[report["task"]]
-    partial = {*results_table.PARTIAL, *["class"] * ("labels" not in task.topics)}
-    overall = [
-        row
-        for row in report["results"]
-        if row.get("split") == splits[-1][0] and not row.keys() & partial
-    ]
-
-    def number(value: Any) -> float | None:
-        return None if value is None else float(value)
-
-    def text(value: Any) -> str | None:
-        return None if value is None else str(value)
-
-    settings, kept = _settings(report["settings"]), report.get("dashboard", {})
-
-    def policy(name: str, decision: dict[str, Any]) -> Policy:
-        own = decision.get("policy") or {
-            "kind": task.policy_kind.kind,
-            "threshold": decision["frozen"],
-        }
-        fitted = Recalibration.parse(own["recalibration"]) if "recalibration" in own else None
-        positive = decision.get("class") or report["data"]["positive"]
-        score = score_for(name, text(positive), settings.columns, fitted, text(own.get("scale_by")))
-        return kind_named(task.policy_kind, own["kind"]).from_numbers(score, own)
-
-    results = {
-        (
-            row["class"] if "class" in row else row["model"],
-            row["metric"],
-            row.get("average"),
-        ): Estimate(
-            math.nan if row["value"] is None else float(row["value"]),
-            number(row.get("low")),
-            number(row.get("high")),
-            text(row.get("method")),
-            text(row.get("reason")),
-        )
-        for row in overall
-    }
-    decisions = {str(d.get("class", d["model"])): d for d in report["decisions"] if "frozen" in d}
-    distributions = {
-        name: Distribution(*(tuple(map(float, d["scores"][key])) for key in ("cuts", "shares")))
-        for name, d in decisions.items()
-    }
-    if any(len(d.shares) != len(d.cuts) + 1 for d in distributions.values()):
-        raise ValueError("the score distribution")
-    checks = [
-        (str(c.get("class", c["model"])), bool(c["passed"])) for c in report.get("checks", ())
-    ]
-    chosen = report.get("earlier", {}).get("chosen") or {
-        "subject_to": rules_of(settings),
-        "rows": splits[0][1].get("weight", splits[0][1]["rows"]),
-    }
-    return SavedReport(
-        str(report["data"]["file"]),
-        report["task"],
-        tuple(map(str, chosen["subject_to"])),
-        float(chosen["rows"]) or math.nan,
-        float(splits[-1][1].get("weight", splits[-1][1]["rows"])) or math.nan,
-        {name: all(passed for own, passed in checks if own == name) for name, _ in checks},
-        settings,
-        {name: policy(name, decision) for name, decision in decisions.items()},
-        {name: str(d["score_kind"]) for name, d in decisions.items()},
-        results,
-        overall,
-        distributions,
-        tuple(text(sizes.get("sha256")) for _, sizes in splits),
-        tuple(map(_settings, kept.get("pins", ()))),
-        tuple(map(_settings, kept.get("seen_on_test", ()))),
-        {str(new): str(old) for new, old in report["data"].get("read_from", {}).items()},
-        "left_aside" in report["data"],
-    )

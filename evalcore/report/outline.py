@@ -1,18 +1,22 @@
 """Which sections a report has, in order. One with nothing to say is left out."""
 
-from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.plugins import modules_in
 from evalcore.report import sections as folder
 from evalcore.report.blocks import Section
+from evalcore.report.sections.watching import without_labels
 
 modules_in(folder)
 
 
-def title(evaluation: Evaluation) -> str:
-    return evaluation.settings.title or f"Evaluation of {evaluation.dataset.table.name}"
+def title(evaluation: Reportable) -> str:
+    table = evaluation.table if isinstance(evaluation, Unlabelled) else evaluation.dataset.table
+    return evaluation.settings.title or f"Evaluation of {table.name}"
 
 
-def sections(evaluation: Evaluation, with_appendix: bool = True) -> list[Section]:
+def sections(evaluation: Reportable, with_appendix: bool = True) -> list[Section]:
+    if isinstance(evaluation, Unlabelled):
+        return [own for own in without_labels(evaluation)[: 2 + with_appendix] if own.blocks]
     built = (
         entry.build(evaluation)
         for entry in sorted(folder.ENTRIES, key=lambda entry: entry.place)

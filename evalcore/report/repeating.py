@@ -6,14 +6,17 @@ import shlex
 from dataclasses import replace
 from typing import Any
 
-from evalcore.evaluation.evaluation import Evaluation
-from evalcore.options import options_of
-from evalcore.parsing import SEPARATORS, flag
+from evalcore.evaluation.derived import DERIVING
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
+from evalcore.options import ByHand, options_of
+from evalcore.parsing import SEPARATORS, flag, pair_text
 from evalcore.version import __version__
 
 
-def options(evaluation: Evaluation) -> dict[str, Any]:
+def options(evaluation: Reportable) -> dict[str, Any]:
     """Every option needed to repeat it, with the columns that were worked out made explicit."""
+    if isinstance(evaluation, Unlabelled):
+        return options_of(evaluation.settings)
     columns = evaluation.dataset.columns
     columns = replace(columns, test_on=None) if evaluation.hide_test else columns
     given = evaluation.settings.columns
@@ -36,22 +39,37 @@ def options(evaluation: Evaluation) -> dict[str, Any]:
     return options_of(evaluation.settings.with_parts(columns))
 
 
-def command(evaluation: Evaluation) -> str:
+def command(evaluation: Reportable) -> str:
     def path(name: str) -> str:
         return "./" + name if name.startswith("-") else name
 
-    dataset = evaluation.dataset
-    words = ["evalcore", "report", *map(path, dataset.files or [dataset.table.name])]
-    words += ["--truth-file", path(dataset.truth_file)] if dataset.truth_file else []
-    if evaluation.dataset.test_table and evaluation.tested:
-        words += ["--test", path(evaluation.dataset.test_table.name)]
-    for name, value in options(evaluation).items():
+    given, saved = options(evaluation), evaluation.saved
+    if isinstance(evaluation, Unlabelled):
+        words, frozen = [path(evaluation.table.name)], True
+    else:
+        dataset = evaluation.dataset
+        words = list(map(path, dataset.files or [dataset.table.name]))
+        words += ["--truth-file", path(dataset.truth_file)] if dataset.truth_file else []
+        words += (
+            ["--test", path(dataset.test_table.name)]
+            if dataset.test_table and evaluation.tested
+            else []
+        )
+        frozen = bool(evaluation.watches) and all(
+            c.how == "report" for c in evaluation.choices.values()
+        )
+    if saved and frozen:  # the estimates come from that report
+        words += ["--from-report", path(saved.name)]
+        given = {
+            n: v for n, v in given.items() if n not in (*vars(ByHand()), *DERIVING, "per_class")
+        }
+    for name, value in given.items():
         if name == "separator":
             value = {mark: word for word, mark in SEPARATORS.items()}.get(value, value)
-        value = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
+        value = [pair_text(*pair) for pair in value.items()] if isinstance(value, dict) else value
         for item in value if isinstance(value, list) else [value]:
             words += [flag(name)] if item is True else [flag(name), str(item)]
-    return shlex.join(words)
+    return shlex.join(["evalcore", "report", *words])
 
 
 def versions() -> dict[str, str]:

@@ -57,6 +57,8 @@ def _parts(settings: Settings) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "Each cost", vars(settings.part(Stakes))
     yield "The other prevalence", {"prevalence": settings.prevalence}
     yield "Splitting the results by group", {"by": settings.by}
+    yield "The period", {"period": settings.period}
+    yield "The search for weak spots", {"find_slices": settings.find_slices}
     yield "A threshold for each class", {"per_class": settings.per_class}
     yield _BY_HAND, vars(settings.part(ByHand))
     yield "The goal", vars(settings.part(ForGoal))
@@ -88,7 +90,7 @@ def carried_over(old: Session, new: Session) -> Session:
 
 def _test_rows(evaluation: Evaluation) -> tuple[object, ...]:
     columns = evaluation.dataset.columns
-    return columns.split, columns.test_on, len(evaluation.dataset.subsets)
+    return columns.split, columns.split_at, columns.test_on, len(evaluation.dataset.subsets)
 
 
 def _has_work(view: View) -> bool:

@@ -11,7 +11,7 @@ from evalcore.evaluation.evaluation import Policies
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.options import ByHand, ForGoal, Settings
 from evalcore.reading.joining.stacking import joint_digest
-from evalcore.report.json_format import is_report, read_report
+from evalcore.report.json_reading import is_report, read_report
 from evalcore.session import deciding, loading
 from evalcore.session.inputs import File, Inputs
 from evalcore.session.sorting import open_several

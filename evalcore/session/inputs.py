@@ -14,6 +14,7 @@ from evalcore.evaluation.dataset import load
 from evalcore.evaluation.derived import derived_by
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled, lacks_truth
 from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
 from evalcore.reading.building.second_file import about_the_test_file
 from evalcore.reading.cells.vectors import with_vectors_spread
@@ -21,7 +22,7 @@ from evalcore.reading.files import read_bytes
 from evalcore.reading.joining.runs import combined
 from evalcore.reading.sources import Source, head_of, open_source
 from evalcore.reading.table import Table
-from evalcore.report.json_format import read_report
+from evalcore.report.json_reading import read_report
 from evalcore.tasks import TASKS
 
 
@@ -90,6 +91,22 @@ class Inputs:
             dataset = replace(dataset, files=tuple(names), truth_file=truth)
         return TASKS[dataset.task](dataset, settings, self.saved)
 
+    def unlabelled(self, settings: Settings) -> Unlabelled | None:
+        """If these are new rows for a saved report's policy, and have no truth yet."""
+        if self.saved is None or self.truth or self.test or (self.others and not settings.stack):
+            return None
+        source = self.rows(replace(settings, model_column=None))[0]
+        if not isinstance(source, Table) or not lacks_truth(source, self.saved, settings.truth):
+            return None
+        if settings.by or settings.time or settings.period or settings.find_slices:
+            raise InputError(
+                "Segments, periods and weak spots need the truth, and these rows have none. "
+                "Leave those options out."
+            )
+        rows = Unlabelled(source, self.saved, settings)
+        _ = rows.watches
+        return rows
+
     def frozen_settings(self, reading: Reading) -> Settings:
         """Those that apply the saved report, if there is one."""
         files = (self.file, *filter(None, [self.truth]))
@@ -99,7 +116,7 @@ class Inputs:
 
 def open_evaluation(
     data: Any, test: Any, from_report: Any, options: dict[str, Any], truth_file: Any = None
-) -> Evaluation:
+) -> Reportable:
     options = {n: v for n, v in options.items() if v is not None and not _is_empty_list(v)}
     given = Settings(**options)
     for text in given.require:  # before a large file is read
@@ -118,12 +135,13 @@ def open_evaluation(
     first, *others = map(File, data if is_several(data) else [data])
     second, truth = (None if own is None else File(own) for own in (test, truth_file))
     inputs = Inputs(first, second, saved, tuple(others), truth)
-    return inputs.evaluation(replace(inputs.frozen_settings(given.reading), **options)).validated()
+    settings = replace(inputs.frozen_settings(given.reading), **options)
+    return inputs.unlabelled(settings) or inputs.evaluation(settings).validated()
 
 
-def unmet_goal(evaluation: Evaluation) -> InputError | None:
+def unmet_goal(evaluation: Reportable) -> InputError | None:
     """A pipeline must hear of a model or label that can't meet the goal, unless it asked not to."""
-    if evaluation.settings.per_class or not evaluation.unmet:
+    if isinstance(evaluation, Unlabelled) or evaluation.settings.per_class or not evaluation.unmet:
         return None
     name, why = next(iter(evaluation.unmet.items()))
     return InputError(

@@ -8,7 +8,7 @@ from evalcore.errors import Answer, InputError, Question
 from evalcore.evaluation.derived import DERIVING, derived_by
 from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
 from evalcore.reading.roles.proposals import proposals
-from evalcore.report.json_format import read_report
+from evalcore.report.json_reading import read_report
 from evalcore.session import deciding
 from evalcore.session.carrying import carried_over, with_what_fits
 from evalcore.session.inputs import File, Inputs
@@ -24,8 +24,11 @@ def open_file(session: Session, file: File) -> Session:
 def open_draft(session: Session, draft: Draft) -> Session:
     same_file = session.inputs is not None and session.inputs.file is draft.inputs.file
     seen = session.seen if same_file else ()
-    draft = replace(draft, settings=_with_own_test_reading(draft))
+    draft = replace(draft, settings=_with_own_test_reading(draft), unlabelled=None)
     try:
+        if rows := draft.inputs.unlabelled(draft.settings):
+            waits = InputError(rows.findings[0].message)
+            return replace(session, pending=replace(draft, error=waits, unlabelled=rows))
         loaded = replace(draft.inputs.evaluation(draft.settings), hide_test=True, seen_on_test=seen)
         evaluation, notices = with_what_fits(loaded, session.whole if same_file else None)
     except InputError as error:
@@ -74,6 +77,14 @@ def set_reading(session: Session, **options: Any) -> Session:
     return set_columns(session, Columns(), **options) if kept.pending else kept
 
 
+def set_split_date(session: Session, typed: str) -> Session:
+    """A date that can't be used is refused, and nothing waits on it."""
+    changed = set_options(session, split_at=typed.strip() or None)
+    if changed.pending and changed.pending.error:
+        raise changed.pending.error
+    return changed
+
+
 def set_test_reading(session: Session, **options: Any) -> Session:
     given = dict(draft_of(session).settings.test_reading)
     own = {name: "" if value is None else value for name, value in options.items()}
@@ -100,6 +111,12 @@ def set_test(session: Session, test: File | None) -> Session:
     """A split keeps saying which rows are for choosing."""
     draft = draft_of(session)
     settings = replace(draft.settings, test_reading=None, test_column=None)
+    if test and settings.split_at:
+        settings = replace(settings, split_at=None)
+        session = session.telling(
+            f"{phrasing.quoted(test.name)} is now the test, so all of the first file is for "
+            "choosing."
+        )
     if test and settings.split and not session.pending:
         own = session.whole.dataset.columns
         settings = replace(settings, choose_on=settings.choose_on and own.choose_on, test_on=None)

@@ -23,6 +23,7 @@ ROLES = {
     "split": "the split",
     "cluster": "the clusters",
     "fold": "the folds",
+    "time": "the dates",
 }
 _OUTPUTS = ("score", "pred", "confidence_column")
 # What was said under one role, and is void once that changes.
@@ -78,6 +79,10 @@ def assign(session: Session, role: str, names: list[str]) -> Session:
         options["score_kind"] = [
             k for k in loading.draft_of(session).settings.score_kind if "=" not in k and not gained
         ]
+    if not options["time"]:
+        options["period"] = None
+    if not options["time"] or options["split"]:
+        options["split_at"] = None
     if not options["cluster"]:
         options["per_cluster"] = None
     changed = _keeping_positive(session.telling(*notices), columns, options)

@@ -8,6 +8,7 @@ from evalcore.analysis.goals import Goal
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.unlabelled import Unlabelled
 from evalcore.options import Reading, Settings
 from evalcore.reading.sources import head_of
 from evalcore.reading.table import Table
@@ -21,6 +22,7 @@ class Draft:
     inputs: Inputs
     settings: Settings = field(default_factory=Settings)
     error: InputError | None = None
+    unlabelled: Unlabelled | None = None  # what can be said of it, if it lacks only the truth
 
     @property
     def table(self) -> Table | None:

@@ -15,6 +15,7 @@ from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding, about
 from evalcore.policy.kinds.abstain import Abstain
 from evalcore.policy.policy import Policy
+from evalcore.predictions import Array
 
 
 class Multiclass(Evaluation):
@@ -79,6 +80,21 @@ class Multiclass(Evaluation):
     def answers(self, subset: Subset, name: str) -> Answers:
         model = subset.classifiers[name]
         return Answers(model.predicted, model.predicted != model.actual, model.confidence)
+
+    def errors(self, subset: Subset, model: str) -> tuple[Array, Array]:
+        return self.answers(subset, model).wrong, subset.classifiers[model].actual
+
+    def in_words(
+        self, subset: Subset, name: str, rows: Array
+    ) -> tuple[list[str], list[str], Array]:
+        model = subset.classifiers[name].take(rows)
+        sure = np.full(len(rows), np.nan) if model.confidence is None else model.confidence
+        names = np.array(model.classes)
+        return (
+            names[model.actual].tolist(),
+            names[model.predicted].tolist(),
+            np.where(np.isfinite(sure), sure, np.nan),
+        )
 
     def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
         return (subset if metric == "coverage" else self.answered(subset, name)).predictions.mass

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from evalcore.analysis.averages import averaged_ranking
 from evalcore.analysis.intervals import Results
 from evalcore.analysis.multilabel import label_results
@@ -12,6 +14,7 @@ from evalcore.evaluation.findings.scores import of_analysis
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.policy.recalibration import SUFFIX
+from evalcore.predictions import Array
 from evalcore.reading.building.models import model_name
 
 
@@ -29,6 +32,22 @@ class Multilabel(Evaluation):
 
     def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
         return self._results(subset)
+
+    def errors(self, subset: Subset, model: str) -> tuple[Array, Array]:
+        """A row is wrong if any label is. Rows are alike if their labels are as hard to get
+        right."""
+        wrong, all_right = (
+            np.zeros(subset.predictions.length, bool),
+            np.ones(subset.predictions.length),
+        )
+        for name, analysis in subset.analyses.items():
+            own, actual = self.answers(subset, name).wrong, analysis.detector.actual.view(np.int8)
+            wrong |= own
+            all_right *= (
+                1 - (np.bincount(actual, own, 2) / np.bincount(actual, minlength=2).clip(1))[actual]
+            )
+        steps = np.unique(np.quantile(all_right, np.arange(1, 60) / 60, method="lower"))
+        return wrong, np.searchsorted(steps, all_right) + np.searchsorted(steps, all_right, "right")
 
     def findings_on(self, subset: Subset) -> Iterator[Finding]:
         for name, analysis in subset.analyses.items():

@@ -11,11 +11,11 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.report.blocks import Text, chart
-from evalcore.report.sections import classes, ranking
+from evalcore.report.sections import classes, mistakes, ranking
 from evalcore.report.writers.plain import escaped
 from evalcore.session import loading, modes
 from evalcore.session.state import Session
-from pages.ui import draw, state
+from pages.ui import draw, pickers, state
 
 _MOST_SHOWN = 40
 _SHARES: dict[groups.Shares, str] = {
@@ -152,3 +152,19 @@ def curves(evaluation: Evaluation, subset: Subset) -> None:
     label = "Classes, each against the rest"
     chosen = st.multiselect(label, names, names[:3], max_selections=8, label_visibility="collapsed")
     draw.blocks(ranking.of_classes(evaluation, subset, chosen))
+
+
+def surest_mistakes(evaluation: Evaluation, subset: Subset, name: str) -> None:
+    if evaluation.dataset.table.aggregated:
+        draw.text("The rows stayed in the engine that counted them, so they can't be listed here.")
+    else:
+        draw.blocks([Text(mistakes.ADVICE), mistakes.listed(evaluation, subset, name)])
+
+
+def label_mistakes(session: Session, subset: Subset) -> None:
+    opened = st.expander(
+        "Each label's most confident mistakes", key="label_mistakes", on_change="rerun"
+    )
+    if opened.open:
+        with opened:
+            surest_mistakes(session.whole, subset, pickers.subject(session, session.whole.subjects))

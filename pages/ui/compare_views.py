@@ -1,6 +1,7 @@
 """The tabs of the Compare page."""
 
 import itertools
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -8,13 +9,21 @@ import streamlit as st
 from evalcore.analysis.metrics import METRICS
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.findings.verdicts import slice_told
 from evalcore.evaluation.subset import Subset
-from evalcore.report.blocks import Text
+from evalcore.evaluation.verdicts.weak_spots import weak_spots as search_for
+from evalcore.reading.building.periods import UNITS
+from evalcore.reading.roles.proposals import proposals
+from evalcore.report.blocks import Grid, Text
 from evalcore.report.sections import comparison
 from evalcore.report.sections import segments as wording
+from evalcore.report.sections import weak_spots as spots
 from evalcore.report.sections.folds import each_fold
+from evalcore.report.sections.over_time import by_period
+from evalcore.report.writers.plain import escaped
+from evalcore.session import loading, roles
 from evalcore.session.state import Session
-from pages.ui import draw, pickers, state
+from pages.ui import draw, pickers, state, uploads
 
 
 def models(evaluation: Evaluation, subset: Subset) -> None:
@@ -66,3 +75,96 @@ def folds(session: Session) -> None:
     draw.blocks(
         each_fold(session.evaluation, pickers.subject(session, session.evaluation.subjects))
     )
+
+
+def weak_spots(session: Session, subset: Subset) -> None:
+    evaluation = session.evaluation
+    with draw.line():
+        model = pickers.subject(session, evaluation.models)
+        st.checkbox(
+            "Put this in the report",
+            **state.bound(
+                "find_slices", evaluation.settings.find_slices, state.setting("find_slices")
+            ),
+        )
+    with st.spinner("Searching…"):
+        search = search_for(evaluation, subset, model)
+    draw.text(spots.verdict(search), lead=True)
+    if not search.slices:
+        draw.blocks([Text(spots.method(search), "aside")])
+        return
+    names = [slice_told(found) for found in search.slices]
+    rows = [[name, *spots.figures(found)] for name, found in zip(names, search.slices, strict=True)]
+    draw.blocks([Grid(["Rows where", *spots.FIGURES], rows, spots.method(search))])
+    place = st.pills(
+        "Show the rows where",
+        range(len(names)),
+        format_func=lambda i: escaped(names[i]),
+        key=f"slice {hash(tuple(names))}",
+    )
+    if place is not None:
+        draw.rows(
+            partial(input_rows.in_slice, evaluation, subset, model, search.slices[place]),
+            "weak_spot.csv",
+        )
+
+
+def date_columns(session: Session) -> list[str]:
+    dataset = session.evaluation.dataset
+    offered = proposals(dataset.head, replace(dataset.columns, time=None))
+    return list(
+        dict.fromkeys(
+            [
+                *filter(None, [dataset.columns.time]),
+                *(a.label for a in offered if "time" in a.options),
+            ]
+        )
+    )
+
+
+def over_time(session: Session) -> None:
+    evaluation = session.evaluation
+    columns, pending = evaluation.dataset.columns, session.pending
+    if pending and pending.error and pending.inputs is session.inputs:
+        uploads.problem(session, pending.error)  # such as whether the day comes first
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        words: dict[str | None, str] = {None: "(none)"} | {
+            name: name for name in date_columns(session)
+        }
+        state.choice(
+            "Dates",
+            "time",
+            words,
+            columns.time,
+            lambda now, name: roles.assign(now, "time", [name] if name else []),
+            width=220,
+        )
+        if columns.time:
+            units: dict[str | None, str] = {None: "Automatic"} | {
+                unit: unit.capitalize() for unit in UNITS[::-1]
+            }
+            state.choice(
+                "Period",
+                "period",
+                units,
+                evaluation.settings.period,
+                state.setting("period"),
+                width=150,
+            )
+            if not columns.split and not evaluation.dataset.test_table:
+                shown = state.bound("split_at", columns.split_at or "", loading.set_split_date)
+                st.text_input(
+                    "Hold out for testing from",
+                    placeholder="2026-05-01",
+                    width=200,
+                    autocomplete="off",
+                    **shown,
+                )
+            name = pickers.subject(session, evaluation.subjects)
+    if not columns.time:
+        draw.text("Choose the column of dates to see whether the results change over time.")
+        return
+    if evaluation.test_hidden:
+        draw.text("The test rows show here once the threshold is frozen.")
+    draw.blocks(by_period(evaluation, name))

@@ -13,7 +13,7 @@ from evalcore.report.sections.wording import rows_of
 from evalcore.report.writers.plain import escaped
 from evalcore.session import loading
 from evalcore.session.state import Session
-from pages.ui import draw, state
+from pages.ui import draw, state, unlabelled
 
 Rows = Literal["choosing", "picked", "all"]
 EXAMPLES = {
@@ -54,6 +54,12 @@ def start(rows: Rows = "all", all_models: bool = True) -> Session:
 def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
     """Every page but Upload starts here."""
     session = start(rows, all_models)
+    if session.pending and session.pending.unlabelled:
+        st.info(
+            "The newest rows have no truth yet, so there are no curves, and no threshold to tune."
+        )
+        unlabelled.show(session, session.pending.unlabelled)
+        st.stop()
     with st.container(key="waiting"):
         if session.pending:
             name, stays = session.pending.inputs.name, session.inputs

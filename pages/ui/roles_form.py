@@ -108,6 +108,7 @@ def columns_form(session: Session, table: Table) -> None:
                 partial(_set, columns, "per_cluster"),
             )
         _role(columns, names, "fold", "Cross-validation folds")
+        _role(columns, names, "time", "Dates")
     if len(columns.pred) == len(columns.truth) == 1 and not columns.label_separator:
         _mapping(columns, _values(table, columns.pred[0]), classes)
     if 1 < len(classes) <= _MOST_MAPPED and (columns.class_score or len(classes) > 2):
@@ -159,6 +160,10 @@ def reading_form(given: Reading, table: Table | None, change: Change, of: str = 
         choose("separator", "Separator", {v: k for k, v in SEPARATORS.items()}, given.separator)
         choose("encoding", "Encoding", {name: name for name in ENCODINGS}, given.encoding)
         choose("decimal", "Decimal mark", {".": "point", ",": "comma"}, given.decimal)
+        orders = {
+            order: order.replace("-", " ") for order in ("day-first", "month-first", "year-first")
+        }
+        choose("date_order", "Order in dates", orders, given.date_order)
         label = f"Header row{of} (0 for none)"
         shown: dict[str, Any] = {"empty": "Automatic", "label_visibility": "visible"}
         number_box(label, f"header_row{of}", given.header_row, header_row, 260, "count", **shown)

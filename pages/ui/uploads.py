@@ -30,6 +30,7 @@ _PROPOSED = {
     "count": "as counts",
     "cluster": "as clusters",
     "fold": "as folds",
+    "time": "as dates",
     "model_column": "to compare its models",
 }
 SHAPES = Grid(
@@ -102,6 +103,10 @@ def problem(session: Session, error: InputError) -> None:
                     st.text(answer.evidence)
     else:
         draw.error(error.message)
+    if session.pending and not session.pending.inputs.saved and "--truth" in str(error):
+        draw.text(
+            "No labels yet? Drop in an earlier JSON report too, for what can be said without them."
+        )
     if session.inputs:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{session.inputs.name} stays open as it was.")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from evalcore.report.json_format import as_json, read_report
+from evalcore.report.json_format import as_json
+from evalcore.report.json_reading import read_report
 from tests.helpers import TWENTY, binary, multiclass, opened
 
 FRAME = binary()

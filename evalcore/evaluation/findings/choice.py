@@ -6,6 +6,7 @@ from evalcore import phrasing
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.evaluation.evaluation import Evaluation, Policies
+from evalcore.evaluation.findings.scores import scale_changed
 from evalcore.evaluation.folds import folds
 from evalcore.findings import Finding
 
@@ -148,17 +149,7 @@ def _of_scales(evaluation: Evaluation) -> Iterator[Finding]:
         where = f"{evaluation.choosing.title} rows"
         if evaluation.saved and evaluation.choices[name].how == "report":
             then, where = evaluation.saved.score_kinds[name], "earlier report"
-        if then != analysis.detector.kind:
-            kinds = (
-                ("stayed within", "leaves") if then == "probability" else ("left", "stays within")
-            )
-            yield Finding(
-                "score_scale_changed",
-                f"In the {where}, {phrasing.quoted(name)} {kinds[0]} the range 0 to 1, and here it "
-                f"{kinds[1]} it. The threshold holds only if both are on the same scale.",
-                "threshold",
-                subject=name,
-            )
+        yield from scale_changed(name, then, analysis.detector.kind, where)
 
 
 def _rules(policies: Policies) -> str:

@@ -1,27 +1,56 @@
 """All the findings of an evaluation, in the order in which they are shown."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from evalcore import phrasing
+from evalcore.analysis.metrics import METRICS
 from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.choice import of_choice
 from evalcore.evaluation.findings.scores import of_bins, of_values
 from evalcore.evaluation.findings.verdicts import of_verdicts
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.findings import Finding, about
 
 _MOST_OF_A_KIND = 6
 
 
-def findings(evaluation: Evaluation, subject: str | None = None) -> list[Finding]:
+def findings(evaluation: Reportable, subject: str | None = None) -> list[Finding]:
     """With a subject, those about other models or labels are left out."""
-    return _trimmed(f for f in _all(evaluation) if subject is None or f.subject in (None, subject))
+    noted = evaluation.findings if isinstance(evaluation, Unlabelled) else _all(evaluation)
+    return _trimmed(f for f in noted if subject is None or f.subject in (None, subject))
+
+
+def _of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
+    watches = sorted(evaluation.watches.values(), key=lambda own: not own.selected)
+    for own in watches[:1]:
+        rest, acted = map(phrasing.percent, own.labelled)
+        message = (
+            f"Only {phrasing.amount(evaluation.judged.predictions.mass)} of "
+            f"{phrasing.amount(own.rows)} rows have a truth, "
+            f"and the results are of those. On all rows, the {METRICS[own.acted].phrase} is "
+            f"{phrasing.percent(own.counted[own.acted].value)}."
+        )
+        slanted = (
+            f" The labelled rows are no random sample: {acted} of the rows over the threshold "
+            f"have a truth, and {rest} "
+            "of the others. So don't go by recall, specificity or the curves."
+        )
+        yield Finding(
+            "labels_missing",
+            message + slanted * own.selected,
+            level="warning" if own.selected else "note",
+        )
 
 
 @cached()
 def _all(evaluation: Evaluation) -> list[Finding]:
-    noted, bins = list(evaluation.dataset.findings), evaluation.dataset.bins
+    noted, bins = (
+        [*_of_missing_labels(evaluation), *evaluation.dataset.findings],
+        evaluation.dataset.bins,
+    )
     for subset in evaluation.subsets:
         noted += subset.source.findings
         abstains = evaluation.answered(subset) is not subset

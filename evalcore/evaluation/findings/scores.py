@@ -159,3 +159,13 @@ def of_bins(point: OperatingPoint, edges: tuple[Array, Array]) -> Iterator[Findi
             f"{phrasing.exact(edge)}.",
             "threshold",
         )
+
+
+def scale_changed(name: str, then: str, now: str, where: str) -> Iterator[Finding]:
+    if then != now:
+        kinds = ("stayed within", "leaves") if then == "probability" else ("left", "stays within")
+        message = (
+            f"In the {where}, {quoted(name)} {kinds[0]} the range 0 to 1, and here it "
+            f"{kinds[1]} it. The threshold holds only if both are on the same scale."
+        )
+        yield Finding("score_scale_changed", message, "threshold", subject=name)

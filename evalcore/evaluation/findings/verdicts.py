@@ -1,14 +1,18 @@
 """The findings that repeat a verdict, and the sentences that they share with the sections."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from evalcore import phrasing
 from evalcore.analysis.metrics import METRICS
+from evalcore.analysis.slices import Slice
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import clusters_in_several, folds
 from evalcore.evaluation.verdicts.calibration import CalibrationVerdict, calibration_verdict
 from evalcore.evaluation.verdicts.models import Lead, disagreement, headline_gaps
+from evalcore.evaluation.verdicts.over_time import Change, time_verdict, timeline
 from evalcore.evaluation.verdicts.segments import Contrast, segment_verdict
+from evalcore.evaluation.verdicts.weak_spots import conditions, weak_spots
 from evalcore.findings import Finding
 from evalcore.phrasing import number, percent, quoted
 
@@ -35,8 +39,16 @@ def of_verdicts(evaluation: Evaluation) -> Iterator[Finding]:
     yield from _of_dependence(evaluation)
     if len(evaluation.models) > 1 and (split := disagreement(headline_gaps(evaluation, subset))):
         yield Finding("metrics_disagree", who_suits_what(split), "comparison")
+    for model in evaluation.models if evaluation.settings.find_slices else ():
+        for found in weak_spots(evaluation, subset, model).slices[:1]:
+            lead = f"For {quoted(model)}: " * (len(evaluation.models) > 1)
+            yield Finding("weak_spot", lead + weak_spot_told(found), "comparison")
     for name in names:
         lead = f"For {quoted(name)}: " * (len(names) > 1)
+        if len(timeline(evaluation)) > 1 and (changes := time_verdict(evaluation, name).changes):
+            yield Finding(
+                "changed_over_time", lead + changes_told(changes), "comparison", subject=name
+            )
         for column in evaluation.settings.by:
             if clear := segment_verdict(evaluation, subset, column, name).clear:
                 message = f"{lead}By {column}, {contrasts_told(clear)}."
@@ -105,4 +117,46 @@ def calibration_faults(verdict: CalibrationVerdict) -> str:
     return (
         f"{told}: where they say about {percent(bend.said)}, it is {percent(bend.happened)} of "
         f"{phrasing.counted(bend.mass, 'row')}."
+    )
+
+
+def changes_told(changes: tuple[Change, ...]) -> str:
+    def told(change: Change) -> str:
+        own, metric = change.contrast, METRICS[change.contrast.metric]
+        way = "higher" if own.own.value > own.rest.value else "lower"
+        when, rest = (
+            (f"From {own.group} on", "before")
+            if change.lasting
+            else (f"In {own.group}", "in the other periods")
+        )
+        return (
+            f"{when}, {metric.phrase} is clearly {way}: {number(own.own.value)}, against "
+            f"{number(own.rest.value)} {rest}."
+        )
+
+    return " ".join(map(told, changes))
+
+
+def slice_told(found: Slice) -> str:
+    def told(column: str, **rule: Any) -> str:
+        said = {
+            key: phrasing.exact(v) if isinstance(v, float) else quoted(v) for key, v in rule.items()
+        }
+        forms = {
+            ("missing",): "is empty",
+            ("equals",): "is {equals}",
+            ("at_least",): "is {at_least} or more",
+            ("below",): "is under {below}",
+            ("at_least", "below"): "is from {at_least} to under {below}",
+        }
+        return f"{phrasing.shortened(column)} {forms[tuple(rule)].format(**said)}"
+
+    return " and ".join(told(**condition) for condition in conditions(found))
+
+
+def weak_spot_told(found: Slice) -> str:
+    return (
+        f"Where {slice_told(found)}, {percent(found.errors / found.rows)} of "
+        f"{phrasing.counted(found.rows, 'row')} "
+        f"are wrong, and {percent(found.expected / found.rows)} would be expected."
     )

@@ -35,6 +35,8 @@ class Assembled:
     rows_dropped: int
     class_counts: dict[str, int]
     findings: tuple[Finding, ...]
+    columns: Columns
+    unlabelled: Array | None  # which of the table's rows have no truth, if any have none
     merged_by: str | None = None  # the cluster column, if each row here is a whole cluster
 
     def find(self, column: str) -> str:
@@ -74,7 +76,7 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
             f"No row of {phrasing.quoted(table.name)} can be used: each lacks a value in "
             f"{phrasing.names(gaps)}. Fill the column, or choose another."
         )
-    weights = _weights(table, columns, usable)
+    weights = read_weights(table, columns, usable)
     dropped = ~usable & ~ignored_rows(table, columns)
     if weights.count is not None:
         usable = usable & (weights.count > 0)
@@ -104,6 +106,8 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
         rows_dropped,
         class_counts,
         findings,
+        columns,
+        lacking if (lacking := dropped & ~known).any() else None,
         columns.per_cluster and columns.cluster,
     )
 
@@ -121,7 +125,7 @@ def amounts(table: Table, column: str, needed: Array, what: str) -> Array:
     return np.where(valid & (values > 1e-50), values, 0)  # smaller ones vanish when squared
 
 
-def _weights(table: Table, columns: Columns, usable: Array) -> Weights:
+def read_weights(table: Table, columns: Columns, usable: Array) -> Weights:
     weight = amounts(table, columns.weight, usable, "a weight") if columns.weight else None
     count = amounts(table, columns.count, usable, "a count") if columns.count else None
     if columns.count and count is not None:

@@ -3,11 +3,14 @@
 from itertools import pairwise
 
 import numpy as np
+import pyarrow.compute as pc
 
 from evalcore import limits, phrasing
 from evalcore.findings import Finding
 from evalcore.grouping import Grouping
 from evalcore.predictions import Weights
+from evalcore.reading.building.periods import Periods
+from evalcore.reading.cells.dates import holds_dates
 from evalcore.reading.cells.labels import in_order, key_of, labels
 from evalcore.reading.cells.numbers import numbers, parse
 from evalcore.reading.cells.vocabulary import CELLS
@@ -42,7 +45,12 @@ def rows_left_out(
 
 
 def segments(table: Table, column: str, weights: Weights) -> Grouping:
-    """Numbers with many values are cut into fifths."""
+    """Numbers with many values are cut into fifths, and many dates into periods."""
+    if (
+        holds_dates(table, column)
+        and pc.count_distinct(table.cells[column]).as_py() > MOST_UNBINNED
+    ):
+        return Periods()(table, column, weights)
     values, unreadable = parse(table, column, ask=False)
     finite = np.isfinite(values)
     if not len(unreadable) and len(np.unique(values[finite])) > MOST_UNBINNED:

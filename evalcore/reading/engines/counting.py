@@ -38,7 +38,11 @@ def reduce(source: Remote, settings: Settings) -> Reduced:
 
     head, frame = source.head, source.frame
     columns = resolve_columns(head, settings.columns)
-    by = [head.find(name) for name in (*settings.by, columns.fold, settings.scale_by) if name]
+    by = [
+        head.find(name)
+        for name in (*settings.by, columns.fold, columns.time, settings.scale_by)
+        if name
+    ]
     costs = [head.find(c) for c in (settings.cost_fp, settings.cost_fn) if isinstance(c, str)]
     large = collected(frame.select(nw.len()))[0][0].as_py() > MOST_GROUPS
     findings: tuple[Finding, ...] = ()
@@ -158,7 +162,7 @@ def _check_reducible(head: Table, columns: Columns, by: list[str]) -> None:
             "At this size, give the positive class's probability as the score, in place of a "
             "two-class confidence."
         )
-    for column in by:
+    for column in set(by) - {columns.time}:
         limits.require_at_most(
             len(profiles(head)[column].classes),
             limits.SEGMENTS,

@@ -9,6 +9,7 @@ from evalcore.errors import Answer
 from evalcore.findings import Finding
 from evalcore.options import Columns
 from evalcore.reading.cells import vocabulary
+from evalcore.reading.cells.dates import holds_dates
 from evalcore.reading.cells.vocabulary import CELLS, HINTS
 from evalcore.reading.roles.profile import Profile, profiles
 from evalcore.reading.table import Table
@@ -19,6 +20,7 @@ _EVIDENCE = {
     "split": "marks rows for testing",
     "model_column": "seems to say which model each row is from",
     "fold": "may hold the folds of a cross-validation",
+    "time": "holds dates, which can show whether the results change over time",
     "cluster": "has the same value in several rows",
 }
 
@@ -45,6 +47,8 @@ def _likely_role(column: Profile) -> str | None:
         return "weight" if "weight" in column.meanings else None if column.fractional else "count"
     if column.prose:
         return None
+    if holds_dates(column.sample, column.name) and not vocabulary.hints(column.name, "birth"):
+        return "time"
     if (
         not column.numeric
         and column.classes & CELLS["test"]
@@ -100,6 +104,8 @@ def proposal_findings(table: Table, columns: Columns) -> Iterator[Finding]:
                 "them, name it as the model column."
             )
             yield Finding("models_pooled", message)
+        elif "time" in answer.options:
+            yield Finding("dates_unused", f"{message}. Name it as the time.", level="note")
         else:
             unsplit = " Until it is, the threshold is chosen and judged on all rows."
             message += f", and is not applied.{unsplit * ('split' in answer.options)}"

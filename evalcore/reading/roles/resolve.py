@@ -105,6 +105,7 @@ def spelled_as_in(table: Table, given: Columns) -> Columns:
         split=one(given.split),
         cluster=one(given.cluster),
         fold=one(given.fold),
+        time=one(given.time),
     )
 
 

@@ -1,7 +1,5 @@
-"""The rows that were asked for, and what it takes to apply and repeat the results."""
+"""What it takes to apply and repeat the results."""
 
-from evalcore import phrasing
-from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.policy.export import as_python, as_sql
 from evalcore.reading.formulas.code import NoSuchCode
@@ -9,22 +7,7 @@ from evalcore.report import repeating
 from evalcore.report.blocks import Block, Cell, Code, Grid, Section, Text
 from evalcore.report.sections import APPENDIX, section
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_CODE = 50, 10, 60_000
-
-
-@section(80)
-def mistakes(evaluation: Evaluation) -> Section | None:
-    if not evaluation.settings.include_rows or evaluation.dataset.table.aggregated:
-        return None
-    name, subset, columns = evaluation.subjects[0], evaluation.judged, evaluation.dataset.columns
-    rows = input_rows.mistakes(subset, evaluation.answers(subset, name), _MOST_ROWS)
-    first = [rows.columns[0], *columns.truth[:3], *columns.pred, *columns.outputs[:3]]
-    shown = [c for c in dict.fromkeys([*first, *rows.columns]) if c in rows][:_MOST_COLUMNS]
-    cells = [
-        [phrasing.shortened(str(cell), 100) for cell in row]
-        for row in rows[shown].itertuples(index=False)
-    ]
-    return Section(f"The most confident mistakes of {name}", [Grid(shown, cells)])
+_LONGEST_CODE = 60_000
 
 
 @section(APPENDIX)

@@ -188,16 +188,22 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
 
 def to_fix(evaluation: Evaluation, subset: Subset, model: str) -> str:
     classes = evaluation.on_all_rows(subset, model).classes
-    first = fix_first(classes)
+    first = fix_first(classes, subset.confusion(model) if model in subset.classifiers else None)
     if not first:
         return f"No {evaluation.class_noun[0]} has a mistake to fix."
     if "confusions" not in evaluation.topics:
-        return f"Fix first: {phrasing.names(first)}."
+        return f"Fix first: {phrasing.names(fix.name for fix in first)}."
     matrix = subset.confusion(model)
     cell = matrix.mistakes()[0]
     actual, predicted = (quoted(matrix.classes[c[cell]]) for c in (matrix.actual, matrix.predicted))
     told = (
-        f"{quoted(n)} (F1 {number(classes[n]['f1'].value)}{_LEANINGS[first[n]]})" for n in first
+        f"{quoted(fix.name)} (F1 {number(classes[fix.name]['f1'].value)}"
+        + (
+            f", mostly confused with {quoted(fix.partner)})"
+            if fix.partner
+            else f"{_LEANINGS[fix.leaning]})"
+        )
+        for fix in first
     )
     return (
         f"Fix first: {phrasing.listed(told)}. The commonest mistake is {actual} taken for "

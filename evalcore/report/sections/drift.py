@@ -49,14 +49,19 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
             saved.figures(name, evaluation.headline_average),
             evaluation.headline(subset, name),
         )
+        now |= evaluation.watches[name].counted if name in evaluation.watches else {}
         columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
-        grid = metrics_down(columns, [m for m in _THEN_AND_NOW if m in now], meanings=False)
+        own = evaluation.watches.get(name)
+        shown = ("precision", *own.counted) if own and own.selected else now
+        grid = metrics_down(
+            columns, [m for m in _THEN_AND_NOW if m in now and m in shown], meanings=False
+        )
         rows = [*_facts(evaluation, saved, name), *grid.rows]
         sizes = saved.judged_rows, subset.predictions.mass
-        if "cost" in then and "cost" in now:
+        if "cost" in then and "cost" in shown:
             costs = (
-                own["cost"].value / size * 1000
-                for own, size in zip((then, now), sizes, strict=True)
+                side["cost"].value / size * 1000
+                for side, size in zip((then, now), sizes, strict=True)
             )
             rows.append(["Cost per 1,000 rows", *map(evaluation.settings.stakes.money, costs)])
         blocks += [*heading_for(name, names), replace(grid, rows=rows)]
@@ -64,7 +69,12 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
             acted = "coverage" if name in subset.classifiers else "flagged_share"
             shares = then.get(acted), now.get(acted)
             blocks += moved(
-                drift_verdict(saved.distributions[name], subset.analyses[name], sizes, shares),
+                drift_verdict(
+                    saved.distributions[name],
+                    (scores := evaluation.all_scores(name)),
+                    (saved.scored_rows, scores.sweep.total),
+                    shares,
+                ),
                 acted,
             )
     if evaluation.headline_average:
@@ -80,6 +90,16 @@ def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[C
             phrasing.amount(evaluation.judged.predictions.mass),
         ]
     ]
+    if name in evaluation.watches or saved.scored_rows != saved.judged_rows:
+        every = (
+            evaluation.watches[name].rows
+            if name in evaluation.watches
+            else evaluation.judged.predictions.mass
+        )
+        rows = [
+            ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every)],
+            ["Rows with a truth", *rows[0][1:]],
+        ]
     if name in saved.policies and name in evaluation.choices:
         rows.append(
             ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
@@ -87,7 +107,15 @@ def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[C
     if checks := [check for check in evaluation.checks if check.subject == name]:
         then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
         goal = phrasing.listed(str(check.asked) for check in checks)
-        rows.append([f"Goal: {goal}", then, "held" if all(c.passed for c in checks) else "missed"])
+        missed = [check for check in checks if not check.passed]
+        now = (
+            "missed"
+            if any(c.estimate.defined for c in missed)
+            else "can't be told"
+            if missed
+            else "held"
+        )
+        rows.append([f"Goal: {goal}", then, now])
     return rows
 
 

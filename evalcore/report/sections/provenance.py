@@ -75,6 +75,7 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
         "Counts": columns.count,
         "Clusters": columns.cluster,
         "Folds": columns.fold,
+        "Dates": columns.time,
     }
     rows += [[role, phrasing.quoted(name)] for role, name in others.items() if name]
     aside = evaluation.dataset.left_aside
@@ -112,6 +113,8 @@ def data(evaluation: Evaluation) -> Section:
     split = (
         f"By column {phrasing.quoted(dataset.columns.split)}."
         if dataset.columns.split
+        else f"Before {dataset.columns.split_at}, and from then on."
+        if dataset.columns.split_at
         else "Two files."
         if dataset.test_table
         else ""

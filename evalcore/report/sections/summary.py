@@ -5,6 +5,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.collect import findings
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.unlabelled import Reportable
 from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
 from evalcore.report.blocks import Block, Grid, Notes, Section, Text, figure_cell
@@ -54,7 +55,7 @@ def _bears_on_decision(finding: Finding) -> bool:
 
 
 @section(5)
-def requirements(evaluation: Evaluation) -> Section:
+def requirements(evaluation: Reportable) -> Section:
     rows = [
         [
             phrasing.capital(str(g.constraint)),

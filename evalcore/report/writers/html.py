@@ -14,6 +14,7 @@ from evalcore.caching import cached
 from evalcore.charts import style
 from evalcore.charts.panel import content as panel
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.unlabelled import Reportable
 from evalcore.report import outline
 from evalcore.report.blocks import Block, Chart, Live
 
@@ -30,7 +31,7 @@ def block_html(block: Block) -> str:
     return _TEMPLATES.get_template("block.html").render(block=block)
 
 
-def notebook_html(evaluation: Evaluation) -> str:
+def notebook_html(evaluation: Reportable) -> str:
     """No script and no chart, so that any notebook can show it."""
     first, *others = (
         section
@@ -43,7 +44,7 @@ def notebook_html(evaluation: Evaluation) -> str:
 
 
 @cached()
-def as_html(evaluation: Evaluation) -> str:
+def as_html(evaluation: Reportable) -> str:
     figures: list[Any] = []
     panels: list[Any] = []
 
@@ -52,6 +53,7 @@ def as_html(evaluation: Evaluation) -> str:
         return {"number": len(figures) - 1, "height": figures[-1]["layout"]["height"]}
 
     def live(name: str) -> str:
+        assert isinstance(evaluation, Evaluation)
         sliding, chosen = panel.panel(evaluation, name), panel.chosen_stops(evaluation, name)
         panels.append({"stops": json.loads(sliding.stops), "chosen": chosen})
         return sliding.markup(chosen)
@@ -60,7 +62,7 @@ def as_html(evaluation: Evaluation) -> str:
         title=outline.title(evaluation),
         today=datetime.date.today().isoformat(),
         sections=outline.sections(evaluation),
-        subset=evaluation.choosing.title,
+        subset=isinstance(evaluation, Evaluation) and evaluation.choosing.title,
         figure=figure,
         live=live,
         # These two are called last, when the sections have said what they need.

@@ -12,6 +12,7 @@ from evalcore.analysis.stops import stop_thresholds
 from evalcore.errors import InputError
 from evalcore.evaluation import results
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.parsing import threshold_text
 from evalcore.reading.cells.numbers import looks_numeric
 from evalcore.report import outline
@@ -67,7 +68,12 @@ def threshold_table(evaluation: Evaluation) -> Iterator[list[Any]]:
             ]
 
 
-def as_threshold_csv(evaluation: Evaluation) -> bytes:
+def as_threshold_csv(evaluation: Reportable) -> bytes:
+    if isinstance(evaluation, Unlabelled):
+        raise InputError(
+            "Rows without a truth have no threshold table. For their decisions, use `evalcore "
+            "apply`."
+        )
     if not any(analysis.has_scores for analysis in evaluation.choosing.analyses.values()):
         raise InputError(
             "Predicted classes alone have no threshold table. Choose another kind of report."
@@ -89,7 +95,7 @@ def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
     )  # Excel needs the mark to see UTF-8
 
 
-def as_workbook(evaluation: Evaluation) -> bytes:
+def as_workbook(evaluation: Reportable) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
@@ -107,8 +113,9 @@ def as_workbook(evaluation: Evaluation) -> bytes:
         keys = [key for key in results.KEYS if any(key in row for row in records)]
         tables: dict[str, list[list[Any]]] = {
             "Results": [keys, *([row.get(key) for key in keys] for row in records)],
-            "Thresholds": _with_exact_text(list(threshold_table(evaluation))),
         }
+        if isinstance(evaluation, Evaluation):
+            tables["Thresholds"] = _with_exact_text(list(threshold_table(evaluation)))
         for name, rows in tables.items():
             sheet = book.add_worksheet(name)
             sheet.set_column(0, len(rows[0]), 16)
@@ -140,7 +147,7 @@ def _write(sheet: Any, row: int, cells: Sequence[Any], style: Any) -> None:
             sheet.write_number(row, column, cell, style)
 
 
-def _summary(evaluation: Evaluation) -> Iterator[tuple[list[str], bool]]:
+def _summary(evaluation: Reportable) -> Iterator[tuple[list[str], bool]]:
     yield [outline.title(evaluation)], True
     for section in outline.sections(evaluation):
         lines: list[tuple[list[str], bool]] = []
