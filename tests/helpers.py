@@ -52,7 +52,17 @@ def report(data, **options):
 def row(document, metric, **keys):
     """The one result with exactly these keys; the model may be left out if there is one."""
     keys = {key.rstrip("_"): value for key, value in keys.items()}
-    compared = {"split", "segment", "class", "average", "prevalence", "versus", *keys}
+    compared = {
+        "split",
+        "segment",
+        "class",
+        "average",
+        "prevalence",
+        "versus",
+        "fold",
+        "period",
+        *keys,
+    }
     (found,) = (
         r
         for r in document["results"]
@@ -106,3 +116,33 @@ def binary_frames(draw):
     )
     frame.loc[:1, "y_true"] = [0, 1]
     return frame
+
+
+def message(document, code):
+    return " ".join(f["message"] for f in document["findings"] if f["code"] == code)
+
+
+def saved(folder, data, **options):
+    """The path of a JSON report on this data."""
+    (folder / "earlier.json").write_text(as_json(opened(data, **options)), "utf-8")
+    return folder / "earlier.json"
+
+
+def clustered(clusters=60, size=8, seed=0, shared=0.9):
+    """Each patient has one truth, and rows that mostly share their luck."""
+    random = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(clusters), size)
+    actual = (random.random(clusters) < 0.4)[patient] * 1
+    noise = shared**0.5 * random.normal(size=clusters)[patient] + (
+        1 - shared
+    ) ** 0.5 * random.normal(size=len(patient))
+    score = 1 / (1 + np.exp(-(noise + 1.5 * (actual - 0.5))))
+    return pd.DataFrame({"patient_id": patient, "y_true": actual, "score": score})
+
+
+def multilabel(names=("a", "b", "c"), rows=300, seed=0):
+    each = {name: binary(rows, seed=seed + i) for i, name in enumerate(names)}
+    return pd.DataFrame(
+        {f"true_{n}": f.y_true for n, f in each.items()}
+        | {f"p_{n}": f.score for n, f in each.items()}
+    )

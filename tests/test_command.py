@@ -3,7 +3,6 @@ import inspect
 import json
 import shlex
 import shutil
-import sys
 import time
 
 import duckdb
@@ -15,19 +14,6 @@ import evalcore
 from evalcore import cli
 from evalcore.progress import progress
 from tests.helpers import PAYMENTS, TWENTY, cells, multiclass
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["evalcore", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_json_and_files(run, tmp_path):
@@ -112,8 +98,12 @@ def test_version_and_help(run):
 
 def test_evaluate_takes_the_commands_options():
     command = {option.name for option in cli.report.params} - {"file", "print_json", "outputs"}
-    assert set(inspect.signature(evalcore.evaluate).parameters) == command | {"table_or_path"}
-    assert evalcore.__all__ == ["InputError", "__version__", "evaluate"]
+    assert set(inspect.signature(evalcore.evaluate).parameters) == command | {
+        "table_or_path",
+        "y_true",
+        "y_score",
+    }
+    assert evalcore.__all__ == ["InputError", "__version__", "evaluate", "evaluate_model"]
 
 
 @pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv, pl.scan_csv, str])

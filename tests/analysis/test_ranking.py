@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, norm
 from sklearn.metrics import average_precision_score
 
-from evalcore.analysis.ranking import average_precision
-from evalcore.analysis.resampling import Resampling
+from evalcore.analysis.area_intervals import ranking
 from evalcore.analysis.sweep import Sweep
 from evalcore.predictions import Weights
-from tests.helpers import binary, binary_frames, codes, report, row, value
+from tests.helpers import binary, binary_frames, cells, codes, report, row, value
 
 
 def wins(frame, column):
@@ -41,7 +40,7 @@ def test_the_sweep_counts_exactly_at_every_score(frame, weighted):
 
 @pytest.mark.parametrize("decimals", [1, 8])
 def test_delong_interval_and_paired_test_match_the_quadratic_formula(decimals):
-    frame = two_models(decimals=decimals)
+    frame = two_models(900, decimals)
     found = report(frame, score=["score", "rival"])
     own, gaps = wins(frame, "score"), wins(frame, "score") - wins(frame, "rival")
     auc, difference = row(found, "roc_auc", model="score"), row(found, "roc_auc", versus="rival")
@@ -90,13 +89,15 @@ def test_identical_and_perfect_models():
         value(found, "roc_auc", versus="twin"),
         row(found, "roc_auc", versus="twin")["p_value"],
     ) == (0, 1)
-    assert "narrow_auc_interval" in codes(found)
+    assert row(found, "roc_auc", model="score")["low"] < 0.99 and "possible_leakage" not in codes(
+        found
+    )
     assert (
         "separate the classes perfectly" in row(found, "calibration_slope", model="score")["reason"]
     )
 
 
-def test_binned_intervals_agree_with_resampling_rows():
+def test_intervals_agree_with_resampling_rows():
     frame = two_models(3000, decimals=8)
     y, one, other = (frame[name].to_numpy() for name in ("y_true", "score", "rival"))
     picks = np.random.default_rng(0).integers(len(y), size=(500, len(y)))
@@ -110,13 +111,31 @@ def test_binned_intervals_agree_with_resampling_rows():
         (row(found, "brier", model="score"), ((y - one) ** 2)[picks].mean(axis=1)),
     ):
         low, high = np.quantile(draws, [0.025, 0.975])
-        assert ours["method"].endswith("binned")
         assert (ours["low"], ours["high"]) == pytest.approx((low, high), abs=(high - low) / 8)
 
 
 def test_the_seed_decides_the_bootstrap():
-    frame = binary()
-    sweep = Sweep.of(frame.y_true.to_numpy() == 1, frame.score.to_numpy(), Weights())
-    point = average_precision_score(frame.y_true, frame.score)
-    first, again, other = (average_precision(sweep, point, Resampling(seed)) for seed in (1, 1, 2))
+    first, again, other = (row(report(binary(), seed=seed), "mcc") for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_ten_positives_are_covered_and_no_interval_is_flat():
+    random, truth = np.random.default_rng(0), norm.cdf(2.5 / 2**0.5)
+    actual = np.arange(110) < 10
+    drawn = [
+        ranking(Sweep.of(actual, random.normal(size=110) + 2.5 * actual, Weights()))
+        for _ in range(300)
+    ]
+    assert np.mean([not own["roc_auc"].excludes(truth) for own in drawn]) >= 0.92
+    assert all(
+        own[m].high - own[m].low > 0.01 for own in drawn for m in ("roc_auc", "average_precision")
+    )
+
+
+@pytest.mark.parametrize("odd", [1e8, 1e-6, 1e16])
+def test_one_weight_far_from_the_others(odd):
+    frame = binary(300).assign(w=1.0)
+    frame.loc[frame[(frame.y_true == 1) & (frame.score < 0.5)].index[0], "w"] = odd
+    found = report(frame, weight="w")
+    assert cells(found)[3] == ((frame.y_true == 0) & (frame.score < 0.5)).sum()
+    assert all(r["low"] <= r["value"] <= r["high"] for r in found["results"] if "low" in r)

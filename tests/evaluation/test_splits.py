@@ -94,14 +94,13 @@ def test_numbers_are_cut_into_fifths():
 
 
 def test_a_small_group_is_not_called_worse():
-    tiny, weak = pd.DataFrame({"y_true": 1, "score": [0.1] * 4}), binary(300, gap=0)
+    tiny, weak = pd.DataFrame({"y_true": 1, "score": [0.1, 0.1, 0.9]}), binary(300, gap=0)
     frame = pd.concat(
         [binary(3000).assign(shop="usual"), tiny.assign(shop="tiny"), weak.assign(shop="weak")]
     )
     evaluation = opened(frame, by="shop")
-    groups = segment_verdict(evaluation, evaluation.choosing, "shop", "score", "recall").groups
-    marks = {group.name: (group.small, group.apart) for group in groups}
-    assert (marks["tiny"], marks["weak"]) == ((True, False), (False, True))
+    judged = segment_verdict(evaluation, evaluation.choosing, "shop", "score", "recall")
+    assert ({c.group for c in judged.clear}, judged.vague) == ({"weak"}, ("tiny",))
 
 
 def test_rows_in_a_cell_come_most_confident_first_with_their_row_numbers():

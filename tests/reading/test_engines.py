@@ -1,8 +1,5 @@
 """Counting in DuckDB and in Spark gives what loading the rows gives."""
 
-import os
-import sys
-
 import duckdb
 import numpy as np
 import pytest
@@ -24,21 +21,11 @@ FRAME = binary(4000, decimals=12).assign(
 
 @pytest.fixture(scope="module", params=["duckdb", pytest.param("spark", marks=pytest.mark.slow)])
 def engine(request):
-    if request.param == "duckdb":
-        yield duckdb.from_df
-        return
-    from pyspark.sql import SparkSession
-
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.sql.shuffle.partitions": "2",
-    }
-    session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
-    yield session.createDataFrame
-    session.stop()
+    return (
+        duckdb.from_df
+        if request.param == "duckdb"
+        else request.getfixturevalue("spark").createDataFrame
+    )
 
 
 @pytest.fixture
@@ -154,3 +141,35 @@ def test_a_fault_deep_in_a_large_file_names_its_row(large, row, told):
     lines = FRAME[["y_true", "score"]].to_csv(index=False).splitlines()
     with pytest.raises(InputError, match=told):
         report(large("\n".join([*lines[:3001], row, *lines[3001:]])))
+
+
+@pytest.mark.parametrize("column", ["amount", "w"])
+def test_a_missing_cost_or_weight_is_an_error_at_any_size(engine, binned, column):
+    frame = FRAME.assign(**{column: FRAME[column].where(FRAME.index != FRAME.y_true.idxmax())})
+    with pytest.raises(InputError, match=column):
+        report(engine(frame), weight="w", cost_fp=1, cost_fn="amount")
+
+
+@pytest.mark.parametrize("names", [("C0", "C1"), ("a.truth", "b.score"), ("key1", "key0")])
+def test_any_column_names(engine, names):
+    frame = FRAME[["y_true", "score"]].set_axis(names, axis=1)
+    assert cells(report(engine(frame), truth=names[0], score=names[1])) == counted(
+        FRAME.y_true, FRAME.score >= 0.5
+    )
+
+
+def test_a_struct_in_duckdb():
+    rows = duckdb.from_df(FRAME).select("y_true, {'score': score, 'shop': shop} AS output")
+    assert cells(report(rows)) == counted(FRAME.y_true, FRAME.score >= 0.5)
+
+
+@pytest.mark.slow
+def test_the_probability_vector_of_spark_ml(spark):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [
+        (float(y), Vectors.dense([1 - s, s]))
+        for y, s in zip(FRAME.y_true[:300], FRAME.score, strict=False)
+    ]
+    found = report(spark.createDataFrame(rows, ["label", "probability"]))
+    assert cells(found) == counted(FRAME.y_true[:300], FRAME.score[:300] >= 0.5)

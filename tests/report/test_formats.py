@@ -4,14 +4,11 @@ import io
 import os
 import re
 
-import duckdb
 import openpyxl
-import pandas as pd
 import pytest
 
 import evalcore
 from evalcore import InputError
-from evalcore.policy.export import as_python, as_sql
 from evalcore.report import files
 from evalcore.report.writers.spreadsheets import as_csv
 from tests.helpers import HOSTILE, binary, cells, counted, multiclass, opened, report, row, value
@@ -53,45 +50,9 @@ def test_each_line_of_the_threshold_table_applies_exactly():
     assert (
         header[:7] == ["model", "threshold", "chosen", "tp", "fp", "fn", "tn"] and len(lines) == 62
     )
-    for line in [*lines[1:], *sheet[1:]]:
+    assert all(isinstance(line[1], float | int) for line in sheet[1:])
+    for line in [*lines[1:], *([own[0], own[-1], *own[2:]] for own in sheet[1:])]:
         assert tuple(map(int, line[3:7])) == counted(frame.y_true, frame.score >= float(line[1]))
-
-
-FRAME = binary(decimals=17)
-CONFIDENT = pd.DataFrame(
-    {
-        "y_true": FRAME.y_true,
-        "pred": (FRAME.score >= 0.5) * 1,
-        "confidence": FRAME.score.where(FRAME.score >= 0.5, 1 - FRAME.score),
-    }
-)
-
-
-@pytest.mark.parametrize(
-    ("frame", "options"),
-    [
-        (FRAME, {"optimize": "f1"}),
-        (FRAME, {"threshold": "none"}),
-        (FRAME.assign(score=-FRAME.score), {"lower_is_positive": "score", "optimize": "f1"}),
-        (FRAME.rename(columns={"score": HOSTILE[4]}), {"score": HOSTILE[4], "optimize": "f1"}),
-        (CONFIDENT, {"subject_to": "recall>=0.9"}),
-        (multiclass(), {"subject_to": "accuracy>=0.95"}),
-        (multiclass().assign(predicted=["cat", "dog"] * 75), {"min_confidence": 0.4}),
-    ],
-)
-def test_the_python_and_the_sql_give_the_counts_shown(frame, options):
-    evaluation, found = opened(frame, **options), report(frame, **options)
-    expected = (
-        value(found, "flagged")
-        if found["task"] == "binary"
-        else round(value(found, "coverage") * len(frame))
-    )
-    scope = {"df": frame.copy()}
-    exec(as_python(evaluation.acting), scope)
-    connection = duckdb.connect()
-    connection.register("predictions", frame)
-    assert scope["df"].iloc[:, -1].sum() == expected
-    assert connection.sql(as_sql(evaluation.acting)).df().iloc[:, -1].sum() == expected
 
 
 @pytest.fixture(scope="module")

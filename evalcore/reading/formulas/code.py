@@ -181,9 +181,10 @@ def _sql(node: Any, table: Table, dialect: str) -> str:
     kind = node.kind
     if kind in READS:
         column = table.find(node.parts[0])
-        cells = '"' + _name(table, column).replace('"', '""') + '"'
-        if dialect == "duckdb" and _name(table, column) != column:  # its CSV reader trims names
-            cells = f"COALESCE(*COLUMNS({_literal(rf'^ *{re.escape(column)} *$', dialect)}))"
+        name = _name(table, column)
+        if dialect == "duckdb" and table.reading.separator:  # its CSV reader trims names
+            name = name.strip()
+        cells = '"' + name.replace('"', '""') + '"'
         if kind == "text":
             return f"TRIM(CAST({cells} AS TEXT))"
         if kind == "label":

@@ -33,12 +33,10 @@ def layout_of(body: bytes, reading: Reading) -> Layout:
         text = text[told.end() - 1 :]
     separator = reading.separator or (told[1] if told and told[1] != '"' else _separator(text))
     head = first_records(text, separator, HEAD_ROWS + (reading.header_row or 0))
-    if max(map(len, head), default=2) < 2 and sum(map(filled, head)) > 1:
-        raise InputError(
-            "The file has only one column, and it needs two: the actual class, and a score or a "
-            "predicted class. Export both, or name the separator.",
-            "--separator",
-        )
+    cells = [cell for row in head[1:] for cell in row if cell.strip()]
+    only_scores = 2 * sum(map(looks_numeric, cells)) > len(cells)  # to be decided, or joined
+    if max(map(len, head), default=2) < 2 and cells and not only_scores:
+        raise one_column()
     return Layout(separator, find_header(head, reading.header_row), head)
 
 
@@ -79,3 +77,11 @@ def data_offset(body: bytes, separator: str, records: int) -> int:
     for _ in itertools.islice(reader, records):
         pass
     return sum(map(len, lines[: reader.line_num]))
+
+
+def one_column() -> InputError:
+    return InputError(
+        "The file has only one column, and it needs two: the actual class, and a score or a "
+        "predicted class. Export both, or name the separator.",
+        "--separator",
+    )

@@ -19,6 +19,8 @@ from evalcore.reading.table import Table, is_text
 def tidied(table: Table, header: Header) -> Table:
     keep = np.ones(len(table), bool)
     keep[_rows_equal_to(table.cells, [""] * len(header.names))] = False
+    if len(header.names) == 1:  # an empty line is then a row with no value
+        keep = np.logical_or.accumulate(keep[::-1])[::-1].copy()
     skipped = {} if header.units_row is None else {header.units_row: "units or a rule"}
     repeats = _rows_equal_to(table.cells, header.names) if header.row else np.empty(0, int)
     if not all(name.isdigit() or not name for name in header.names):

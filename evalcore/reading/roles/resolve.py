@@ -12,6 +12,7 @@ from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.label_lists import SINGLE, items, list_separator, listed_keys
 from evalcore.reading.cells.labels import in_order, key_of, labels, predicted_labels, spelling
 from evalcore.reading.cells.numbers import numbers
+from evalcore.reading.layout.dialect import one_column
 from evalcore.reading.roles.class_columns import families
 from evalcore.reading.roles.confidence import confidence_findings
 from evalcore.reading.roles.mismatch import ignore_marks, mismatch_findings, with_matching_classes
@@ -32,6 +33,8 @@ def resolve(table: Table, given: Columns) -> Columns:
 
 
 def resolve_columns(table: Table, given: Columns) -> Columns:
+    if len(table.names) < 2 and table.reading.separator:
+        raise one_column()
     profiled = profiles(table)
     # A list in a cell goes by its own name, and then no other column is a score.
     lists = [own for name, own in table.vectors.items() if name in given.score and len(own) > 1]

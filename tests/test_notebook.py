@@ -1,0 +1,113 @@
+"""Arrays and fitted models."""
+
+import json
+import pickle
+
+import nbformat
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from nbclient import NotebookClient
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, average_precision_score, roc_auc_score
+from sklearn.svm import LinearSVC
+
+import evalcore
+from tests.helpers import ROOT, TWENTY, binary, counted, report, value
+
+X, Y = make_classification(400, 6, n_informative=4, random_state=0)
+FRAME = binary()
+
+
+@pytest.mark.parametrize("kind", [np.asarray, list, pd.Series, pl.Series])
+def test_arrays_of_any_kind(kind):
+    result = evalcore.evaluate(
+        kind(FRAME.y_true.tolist()), kind(FRAME.score.tolist()), optimize="f1"
+    )
+    assert result.value("roc_auc") == pytest.approx(roc_auc_score(FRAME.y_true, FRAME.score))
+    assert result.value("average_precision") == pytest.approx(
+        average_precision_score(FRAME.y_true, FRAME.score)
+    )
+    assert result.threshold == value(report(FRAME, optimize="f1"), "threshold")
+    assert (
+        result.apply(FRAME.score).tolist()
+        == np.where(FRAME.score >= result.threshold, "flag", "clear").tolist()
+    )
+    assert (
+        result.apply(pl.from_pandas(FRAME))["decision"].to_list()
+        == result.apply(FRAME).decision.tolist()
+    )
+
+
+def test_indexes_that_disagree_and_lengths_that_differ():
+    with pytest.raises(evalcore.InputError, match="indexes"):
+        evalcore.evaluate(FRAME.y_true, FRAME.score[::-1])
+    with pytest.raises(evalcore.InputError, match="y_true has 200"):
+        evalcore.evaluate(FRAME.y_true, FRAME.score.to_numpy()[1:])
+
+
+@pytest.mark.parametrize(
+    "labels", [np.array(["ham", "spam"])[Y], Y, Y + 1, np.array(["c", "a", "b"])[Y + (X[:, 0] > 1)]]
+)
+def test_predict_proba_s_matrix_and_a_fitted_model(labels):
+    model = LogisticRegression().fit(X, labels)
+    frame = pd.DataFrame(X).assign(region=["x", "y"] * 200)
+    for result in (
+        evalcore.evaluate(labels, model.predict_proba(X)),
+        evalcore.evaluate_model(model, X, labels, by=frame.region.to_numpy()),
+    ):
+        assert result.value("accuracy") == accuracy_score(labels, model.predict(X))
+
+
+@pytest.mark.parametrize("estimator", [LogisticRegression, LinearSVC])
+@pytest.mark.parametrize("positive", ["ham", "spam"])
+def test_to_sklearn_predicts_as_the_report_counts_and_pickles(estimator, positive):
+    labels = np.array(["ham", "spam"])[Y]
+    model = estimator().fit(X, labels)
+    result = evalcore.evaluate_model(model, X, labels, positive=positive, subject_to="recall>=0.95")
+    flagged = pickle.loads(pickle.dumps(result.to_sklearn(model))).predict(X) == positive
+    assert counted(labels == positive, flagged) == tuple(
+        result.value(cell) for cell in ("tp", "fp", "fn", "tn")
+    )
+    assert result.value("roc_auc") > 0.7
+
+
+def test_a_band_has_no_form_in_scikit_learn_and_several_models_have_no_one_threshold():
+    models = {
+        "linear": LogisticRegression().fit(X, Y),
+        "weak": LogisticRegression(C=1e-3).fit(X, Y),
+    }
+    with pytest.raises(evalcore.InputError, match="no form"):
+        evalcore.evaluate_model(models["linear"], X, Y, lower_threshold=0.2).to_sklearn(
+            models["linear"]
+        )
+    result = evalcore.evaluate_model(models, X, Y, optimize="f1")
+    assert list(result.thresholds) == ["linear", "weak"]
+    with pytest.raises(evalcore.InputError, match=r"\.thresholds"):
+        _ = result.threshold
+
+
+def test_a_real_kernel_shows_the_marked_curves():
+    book = nbformat.v4.new_notebook(
+        cells=[
+            nbformat.v4.new_code_cell(
+                f"import evalcore\nevalcore.evaluate({str(TWENTY)!r}, threshold=0.65)"
+            )
+        ]
+    )
+    NotebookClient(
+        book, timeout=120, kernel_name="python3", resources={"metadata": {"path": str(ROOT)}}
+    ).execute()
+    shown = [output["data"] for output in book.cells[0].outputs if "data" in output]
+    figures = [
+        data["application/vnd.plotly.v1+json"]
+        for data in shown
+        if "application/vnd.plotly.v1+json" in data
+    ]
+    assert "finds 4 of the 5" in shown[0]["text/html"]
+    assert ["TP 4, FP 3" in json.dumps(figure["layout"]["annotations"]) for figure in figures] == [
+        True,
+        True,
+    ]
