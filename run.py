@@ -40,6 +40,7 @@ def install(*requirements: str) -> None:
         venv.create(VENV, with_pip=True)
         (VENV / "ready").touch()
     run("pip", "install", "--quiet", "--disable-pip-version-check", "--editable", *requirements)
+    run("compileall", "-q", "evalcore")  # as pip does for a wheel; it halves the command's start
     stamp.touch()
 
 

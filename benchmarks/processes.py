@@ -121,7 +121,9 @@ def refusals() -> Rows:
         (folder / "wide.csv").write_text((",".join(["c"] * 200_000) + "\n") * 50)
         with gzip.open(folder / "packed.csv.gz", "wb", 1) as file:
             file.writelines([b"y_true,score\n", *[b"1,0.5\n" * 10**6] * 500])
-        without_duckdb = "import sys; sys.modules['duckdb'] = None; import evalcore.__main__"
+        without_duckdb = (
+            "import sys; sys.modules['duckdb'] = None; from evalcore.cli import main; main()"
+        )
         inputs: dict[str, list[object]] = {
             "5M ids as the truth": [folder / "ids.csv", "--truth", "id"],
             "200,000 columns": [folder / "wide.csv"],

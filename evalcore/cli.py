@@ -1,10 +1,12 @@
 """The `evalcore` command."""
 
+import os
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -16,12 +18,14 @@ from evalcore.parsing import flag
 from evalcore.progress import progress
 from evalcore.report import files
 from evalcore.report.json_format import as_json
-from evalcore.report.writers import rows
+from evalcore.report.writers import html, rows
 from evalcore.report.writers.plain import as_text
 from evalcore.session.applying import apply_to_file
 from evalcore.session.inputs import open_evaluation, saved_at, unmet_goal
+from evalcore.starting import without_pandas
 from evalcore.version import __version__
 
+_CLOSED_PIPE = 141
 _EXAMPLES = """\b
 Examples:
   evalcore report predictions.csv -o report.html
@@ -31,7 +35,8 @@ Examples:
   evalcore apply unlabelled.csv --from-report may.json -o decisions.csv
   evalcore report june.csv --from-report may.json --require 'recall>=0.75'
 
-Exit status: 0 done, 1 a --require failed, 2 bad input or usage."""
+Exit status: 0 done, 1 a --require failed, 2 bad input or usage; 130, 141 or 143 if it was
+stopped."""
 
 
 def _last(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
@@ -152,6 +157,8 @@ def report(
         files.check_destination(
             path, [Path(p) for p in (*file, truth_file, test, from_report) if p]
         )
+    if any(path.suffix.lower() == ".html" for path in outputs):
+        html.start_packing()
     with progress() as step:
         step(f"Reading {phrasing.printable(file[0].name)}")
         evaluation = open_evaluation(file, test, from_report, options, truth_file)
@@ -201,25 +208,55 @@ def apply(file: Path, from_report: str, model: str | None, output: Path, **readi
 
 
 def _say(text: str) -> None:
-    click.echo(text.encode(errors="replace"), nl=False)
+    try:
+        click.echo(text.encode(errors="replace"), nl=False)
+    except OSError as error:
+        _silence(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        raise InputError(
+            f"The output can't be written: {error.strerror}. Make room for it."
+        ) from None
+
+
+def _silence(stream: TextIO) -> None:
+    """Or Python would try to flush it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _complain(message: str) -> None:
-    click.echo(phrasing.printable(message).encode(errors="replace"), err=True)
+    try:
+        click.echo(phrasing.printable(message).encode(errors="replace"), err=True)
+    except OSError:
+        _silence(sys.stderr)
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    """As an exit, so that a half-written file is cleared away. The status is the shell's own."""
+    sys.exit(128 + number)
 
 
 def main() -> None:
+    """Python's and Click's own status for any trouble, 1, would read as a failed requirement."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
     try:
-        cli(prog_name="evalcore")
+        with without_pandas():
+            cli(prog_name="evalcore")
     except InputError as error:
         _complain(f"Error: {error}")
-        sys.exit(2)
     except MemoryError:
         _complain(
             "Error: there is not enough memory for this file. Keep only the columns that you "
             "need, or count it with DuckDB."
         )
-        sys.exit(2)
-    except Exception as error:  # Python's own status, 1, would read as a failed requirement
+    except Exception as error:
         _complain(f"Error: a fault in evalcore stopped it ({error!r}). Please report this.")
-        sys.exit(2)
+    except SystemExit as stop:
+        if stop.code != 1 or not isinstance(stop.__context__, BrokenPipeError):
+            raise
+        _silence(sys.stdout)  # Click met a closed pipe while it printed the help
+        sys.exit(_CLOSED_PIPE)
+    sys.exit(2)

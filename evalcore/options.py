@@ -4,9 +4,11 @@
 the recorded command all follow from the fields here.
 """
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import FrozenInstanceError, dataclass, fields, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, Generic, Self, TypeVar
 
 from evalcore import parsing, phrasing
@@ -53,6 +55,11 @@ class Option(Generic[Given, Held]):
 
 def _named_thresholds(held: tuple[tuple[str | None, float], ...]) -> list[str]:
     return [("" if name is None else f"{name}=") + threshold_text(value) for name, value in held]
+
+
+@functools.lru_cache(8)
+def _kinds(texts: tuple[str, ...]) -> dict[str, str]:
+    return {name: kind for name, _, kind in (text.rpartition("=") for text in texts)}
 
 
 def _switch(option: str, on: object) -> bool:
@@ -163,8 +170,7 @@ class Columns:
     )
 
     def kind_of(self, column: str) -> str | None:
-        kinds = {name: kind for name, _, kind in (text.rpartition("=") for text in self.score_kind)}
-        return kinds.get(column, kinds.get(""))
+        return _kinds(self.score_kind).get(column, _kinds(self.score_kind).get(""))
 
     @property
     def carried(self) -> tuple[str, ...]:
@@ -180,7 +186,7 @@ class Columns:
     def outputs(self) -> tuple[str, ...]:
         """Every column that a model wrote."""
         confidence = (self.confidence_column,) if self.confidence_column else ()
-        return (*self.score, *(c for _, c in self.class_score), *self.pred, *confidence)
+        return (*self.score, *map(itemgetter(1), self.class_score), *self.pred, *confidence)
 
 
 @dataclass(unsafe_hash=True, kw_only=True)

@@ -3,12 +3,12 @@ import re
 import subprocess
 import sys
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, TWENTY
 
 # A module may import from its own part, and from the layers above its own in this list.
 SHARED = "caching errors findings grouping limits options parsing phrasing plugins predictions"
 LAYERS = [
-    {*SHARED.split(), "progress", "version"},
+    {*SHARED.split(), "progress", "starting", "version"},
     {"reading", "analysis"},
     {"policy"},
     {"evaluation"},
@@ -68,7 +68,11 @@ def test_only_the_tasks_know_their_names():
     assert [path for path in (*CORE, *PAGES) if asks.search(path.read_text("utf-8"))] == []
 
 
-def test_the_command_starts_without_the_slow_libraries():
-    slow = {"streamlit", "sklearn", "scipy", "plotly"}
-    code = f"import sys, evalcore.cli; print(*{slow} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b""
+def test_the_command_starts_without_the_slow_libraries(tmp_path):
+    slow = {"pandas", "streamlit", "sklearn", "scipy", "plotly"}
+    command = ["-X", "importtime", "-m", "evalcore", "report", TWENTY, "-o", tmp_path / "a.html"]
+    done = subprocess.run(
+        [sys.executable, *command], cwd=ROOT, capture_output=True, text=True, check=True
+    )
+    loaded = set(re.findall(r"\| +(\w+)\.", done.stderr))
+    assert "numpy" in loaded and not loaded & slow

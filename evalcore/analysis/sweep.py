@@ -1,7 +1,8 @@
 """One sort, from which the exact counts at every threshold follow."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -132,7 +133,11 @@ class Sweep:
 
     @classmethod
     def of(cls, actual: Array, scores: Array, weights: Weights) -> "Sweep":
-        return cls(Ranked.of(scores, weights, actual), Ranked.of(scores, weights, ~actual))
+        sides = partial(Ranked.of, scores, weights), (actual, ~actual)
+        if len(scores) < 500_000:
+            return cls(*map(*sides))
+        with ThreadPoolExecutor(2) as pool:
+            return cls(*pool.map(*sides))
 
     @property
     def total(self) -> float:
@@ -191,6 +196,10 @@ class Sweep:
     def quantiles(self, shares: Array) -> Array:
         """The lowest scores with at least these shares of the mass at or below them."""
         wanted = shares * self.total * (1 - 1e-13)
+        if sum(len(side.scores) for side in self.sides) < 20_000:  # then a search is the slower way
+            steps = self.every
+            places = np.searchsorted(self.total - (steps.tp + steps.fp)[-2::-1], wanted)
+            return np.append(steps.thresholds[:0:-1], np.inf)[places]
         lowest = np.full(len(shares), np.inf)
         for side in self.sides:
             if not len(side.scores):

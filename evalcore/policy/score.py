@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from evalcore import phrasing
 from evalcore.options import Columns
@@ -26,12 +27,14 @@ class Score:
     )  # None for the confidence in an answer
     columns: Columns = field(default_factory=Columns, compare=False)
 
-    @property
+    @cached_property
     def column(self) -> str:
         """The one that it comes from, or else the model's name."""
         name = self.name.removesuffix(SUFFIX) if self.recalibration else self.name
+        if name in self.columns.outputs or self.positive is None:
+            return name
         own = (c for label, c in self.columns.class_score if key_of(label) == key_of(name))
-        return name if name in self.columns.outputs or self.positive is None else next(own, name)
+        return dict(self.columns.class_score).get(name) or next(own, name)
 
     @property
     def words(self) -> str:
@@ -65,7 +68,8 @@ class Score:
             flag = scores.predicts(columns, column, self.positive, two_sided=True)
             own = first_of([(flag, 1.0), (is_label(column, ()), 0.0)])
         else:
-            label = next((name for name, own in columns.class_score if own == column), None)
+            shared = columns.kind_of(column) in scores.SHARED_OUT
+            label = {own: name for name, own in columns.class_score}.get(column) if shared else None
             own = (
                 scores.single(columns, column)
                 if label is None

@@ -11,9 +11,8 @@ from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.options import Reading
 from evalcore.reading.cells.vectors import with_vectors_spread
-from evalcore.reading.engines import large_files
 from evalcore.reading.files import is_delimited, read_path
-from evalcore.reading.formats import parquet
+from evalcore.reading.formats import parquet, text_blocks
 from evalcore.reading.formats.frames import typed_table
 from evalcore.reading.table import Table
 
@@ -38,10 +37,10 @@ def blocks_of(path: Path, reading: Reading, whole: bool = False) -> Iterator[Blo
     elif (
         not whole
         and start
-        and path.stat().st_size * (8 if zipped else 1) > large_files.BLOCK_BYTES
+        and path.stat().st_size * (8 if zipped else 1) > text_blocks.BLOCK_BYTES
         and (zipped or is_delimited(start))
     ):
-        yield from map(block_of, large_files.text_blocks(path, zipped, reading, as_text=True))
+        yield from map(block_of, text_blocks.text_blocks(path, zipped, reading, as_text=True))
     else:
         yield block_of(read_path(path, reading, as_text=True))
 

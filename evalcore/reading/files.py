@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -41,7 +42,12 @@ def read_path(path: Path, reading: Reading, as_text: bool = False) -> Table:
 def read_bytes(data: bytes, name: str, reading: Reading, as_text: bool = False) -> Table:
     name = name.encode(errors="replace").decode()
     _check_size(len(data), name)
-    digest = hashlib.sha256(data).hexdigest()
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(hashlib.sha256, data)
+        return replace(_read(data, name, reading, as_text), sha256=digest.result().hexdigest())
+
+
+def _read(data: bytes, name: str, reading: Reading, as_text: bool) -> Table:
     if data.startswith(b"\x1f\x8b"):
         data = _gunzipped(data, name)
     if not data or data.isspace():
@@ -50,14 +56,14 @@ def read_bytes(data: bytes, name: str, reading: Reading, as_text: bool = False) 
         )
     binary = next((f.read for f in _FORMATS if not f.is_text and f.recognises(data)), None)
     if binary:
-        return replace(binary(data, name, reading), sha256=digest)
+        return binary(data, name, reading)
     body, encoding = utf8(data, reading.encoding)
     read = next((f.read for f in _FORMATS if f.is_text and f.recognises(body)), None)
     read = read or partial(read_delimited, as_text=as_text)
     table = read(body, name, replace(reading, encoding=encoding))
     sure = reading.encoding or encoding.startswith("utf")
     guessed = () if sure else guess_finding(body, encoding)
-    return replace(table, sha256=digest, findings=(*table.findings, *guessed))
+    return replace(table, findings=(*table.findings, *guessed))
 
 
 def is_delimited(start: bytes) -> bool:

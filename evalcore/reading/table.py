@@ -73,7 +73,18 @@ class Table:
         """At most this many rows, from all over the table, since files are often sorted."""
         if len(self) <= most:
             return self
-        return self.take(np.unique(np.random.default_rng(0).integers(len(self), size=most)))
+        rows = np.unique(np.random.default_rng(0).integers(len(self), size=most))
+        # A chunk at a time, or Arrow would first copy each text column whole.
+        batches = self.cells.to_batches()
+        starts = np.cumsum([0, *map(len, batches)])
+        parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+        taken = [
+            batch.take(own - start)
+            for batch, own, start in zip(batches, parts, starts, strict=False)
+        ]
+        return replace(
+            self, cells=pa.Table.from_batches(taken).combine_chunks(), rows=self.row_numbers(rows)
+        )
 
     def find(self, column: str) -> str:
         """The column that a user means, whatever its letter case."""

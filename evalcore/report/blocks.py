@@ -31,7 +31,7 @@ METHODS = {
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["lead", "body", "aside", "heading"] = "body"
+    style: Literal["decision", "lead", "body", "aside", "heading"] = "body"
 
 
 @dataclass(frozen=True)

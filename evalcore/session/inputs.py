@@ -20,6 +20,7 @@ from evalcore.reading.building.second_file import about_the_test_file
 from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.files import read_bytes
 from evalcore.reading.joining.runs import combined
+from evalcore.reading.lean import read_lean
 from evalcore.reading.sources import Source, head_of, open_source
 from evalcore.reading.table import Table
 from evalcore.report.json_reading import read_report
@@ -30,12 +31,18 @@ from evalcore.tasks import TASKS
 class File:
     content: Any  # bytes, a path, a data frame or an engine's rows
     name: str = ""
+    only_for: Settings | None = None  # if it will be read for no others
 
     @cached(2)
     def source(self, reading: Reading) -> Source:
         if isinstance(self.content, bytes):
             return with_vectors_spread(read_bytes(self.content, self.name, reading))
-        return open_source(self.content, reading)
+        lean = (
+            self.only_for
+            and isinstance(self.content, str | os.PathLike)
+            and read_lean(Path(self.content), self.only_for)
+        )
+        return lean or open_source(self.content, reading)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +140,9 @@ def open_evaluation(
             "threshold and goal."
         )
     first, *others = map(File, data if is_several(data) else [data])
+    reads_all = given.find_slices or given.include_rows or given.model_column
+    if not (others or saved or reads_all) and truth_file is None:
+        first = replace(first, only_for=given)
     second, truth = (None if own is None else File(own) for own in (test, truth_file))
     inputs = Inputs(first, second, saved, tuple(others), truth)
     settings = replace(inputs.frozen_settings(given.reading), **options)

@@ -119,7 +119,7 @@ def each_class(session: Session, name: str) -> None:
     """In place of the slider, where each class has a threshold of its own."""
     evaluation = session.evaluation
     own = evaluation.choices[name].policy.numbers()["thresholds"]
-    draw.text(summary.abstaining(evaluation, evaluation.choosing, name), lead=True)
+    draw.text(" ".join(summary.abstaining(evaluation, evaluation.choosing, name)), lead=True)
     with draw.line():
         st.text("Answer")
         label = st.selectbox(

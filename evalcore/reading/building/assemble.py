@@ -173,7 +173,11 @@ def _class_counts(truth: Classes | LabelSets, usable: Array, weights: Weights) -
     count = None if weights.count is None else weights.count[usable]
     if isinstance(truth, LabelSets):
         return {n: int(np.bincount(p[usable], count, 2)[1]) for n, p in truth.present.items()}
-    totals = np.bincount(truth.actual[usable], count, len(truth.names))
+    actual = truth.actual if usable.all() else truth.actual[usable]
+    if count is None and len(truth.names) <= 2:
+        totals = np.array([np.count_nonzero(actual == code) for code in range(len(truth.names))])
+    else:
+        totals = np.bincount(actual, count, len(truth.names))
     return {name: int(total) for name, total in zip(truth.names, totals, strict=True) if total}
 
 

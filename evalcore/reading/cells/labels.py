@@ -5,8 +5,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalcore import limits, phrasing
@@ -38,10 +40,17 @@ class Labels:
     def recoded(self, places: dict[str, int]) -> Array:
         """Each row's place in another list of keys, or -1."""
         kind = np.int8 if len(places) < 100 else np.int32
-        return np.array([*(places.get(key, -1) for key in self.keys), -1], kind)[self.codes]
+        lookup = np.array([*(places.get(key, -1) for key in self.keys), -1], kind)
+        if len(self.keys) == 2 and self.codes.min(initial=0) == 0:  # far quicker than a look-up
+            return self.codes.astype(kind, copy=False) * (lookup[1:2] - lookup[0]) + lookup[0]
+        return lookup[self.codes]
 
 
 def spelling(cell: object) -> str:
+    if (
+        isinstance(cell, str) and cell.isascii() and cell.isidentifier()
+    ):  # most are, and it is quick
+        return cell
     text = unicodedata.normalize("NFC", str(cell)).replace("\0", "").strip()
     plain = unicodedata.normalize("NFKC", text).replace("−", "-")
     if _EXPONENT.fullmatch(plain):
@@ -89,25 +98,44 @@ def predicted_labels(table: Table, column: str, mapping: tuple[tuple[str, str], 
 
 
 def _parse(table: Table, column: str) -> Labels:
-    cells = table.cells[column]
-    # The head alone shows an id column up, before millions of values are hashed.
-    for part in (cells[: 2 * MOST_SPELLINGS], cells):
-        distinct = pc.drop_null(pc.unique(part))
-        if len(distinct) > MOST_SPELLINGS:
-            raise InputError(
-                f"Column {phrasing.quoted(column)} has over {MOST_SPELLINGS:,} different values, "
-                f"so it holds ids or measurements; the limit for classes is {limits.CLASSES:,}. "
-                "Choose another column."
-            )
-    raw = pc.fill_null(pc.index_in(cells, distinct), len(distinct)).to_numpy()
-    rows = np.bincount(raw, minlength=len(distinct))
+    distinct, raw, rows = _counted(table.cells[column], column)
     spellings: dict[str, Counter[str]] = {}
     keys = []
-    for cell, count in zip(distinct.to_pylist(), rows.tolist(), strict=False):
+    for cell, count in zip(distinct, rows, strict=False):
         keys.append("" if cell != cell else key_of(cell))
         if keys[-1]:
             spellings.setdefault(keys[-1], Counter())[str(cell)] += count
     places = {key: place for place, key in enumerate(spellings)}
     kind = np.int8 if len(places) < 100 else np.int32
-    codes = np.array([*(places.get(key, -1) for key in keys), -1], kind)[raw]
+    lookup = [places.get(key, -1) for key in keys]
+    as_it_is = lookup == list(range(len(lookup))) and sum(rows[: len(lookup)]) == len(raw)
+    codes = raw.astype(kind, copy=False) if as_it_is else np.array([*lookup, -1], kind).take(raw)
     return Labels(tuple(spellings), tuple(spellings.values()), codes)
+
+
+def _counted(cells: pa.ChunkedArray, column: str) -> tuple[list[Any], Array, list[int]]:
+    """The distinct cells, each row's place among them, and the rows of each."""
+    if not cells.null_count and (
+        pa.types.is_boolean(cells.type) or pa.types.is_integer(cells.type)
+    ):
+        values = cells.to_numpy()
+        if len(values) and (values.min(), values.max()) == (0, 1):  # it needs no hashing
+            first, ones = int(values[0]), int(np.count_nonzero(values))
+            order = np.array([first, 1 - first], values.dtype).tolist()
+            return (
+                order,
+                (values != values[0]).view(np.int8),
+                [ones, len(values) - ones][:: 1 if first else -1],
+            )
+    # The head alone shows an id column up, before millions of values are hashed.
+    for part in (cells[: 2 * MOST_SPELLINGS], cells):
+        counts = pc.value_counts(part)
+        counts = counts.filter(counts.field(0).is_valid())
+        if len(counts) > MOST_SPELLINGS:
+            raise InputError(
+                f"Column {phrasing.quoted(column)} has over {MOST_SPELLINGS:,} different values, "
+                f"so it holds ids or measurements; the limit for classes is {limits.CLASSES:,}. "
+                "Choose another column."
+            )
+    places = pc.fill_null(pc.index_in(cells, counts.field(0)), len(counts)).to_numpy()
+    return counts.field(0).to_pylist(), places, counts.field(1).to_pylist()

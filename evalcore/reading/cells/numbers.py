@@ -18,6 +18,8 @@ _LOOSE = re.compile(r"[+\-−]?[$€£¥₩]?([.,]?\d[\d.,]*(e[+-]?\d+)?|inf|inf
 
 
 def looks_numeric(cell: str) -> bool:
+    if cell.isascii() and cell.replace(".", "", 1).isdigit():  # most are, and it is quick
+        return True
     return bool(_LOOSE.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
 
 

@@ -1,7 +1,6 @@
 """Files past the limit for loading, which DuckDB counts in place."""
 
 import glob
-import gzip
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -18,18 +17,17 @@ from evalcore.options import Reading
 from evalcore.reading.cells import numbers
 from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.engines.remote import Remote, remote
-from evalcore.reading.formats.delimited import read_rows
 from evalcore.reading.formats.parquet import parts_of
-from evalcore.reading.layout.dialect import Layout, layout_of
-from evalcore.reading.layout.text import utf8
+from evalcore.reading.formats.text_blocks import text_blocks
 from evalcore.reading.roles.profile import profiles
 from evalcore.reading.table import Table
+from evalcore.starting import allow_pandas
 
-BLOCK_BYTES = 2**25
 _ENGINE_MEMORY = "1500MB"
 
 
 def with_duckdb(path: Path, reading: Reading, refusal: TooLarge) -> Remote:
+    allow_pandas()
     try:
         import duckdb
     except ImportError:
@@ -103,33 +101,3 @@ class _Blocks:
         except InputError as fault:
             self.faults.setdefault(name, fault)
             return pa.nulls(len(table), pa.float64())
-
-
-def text_blocks(
-    path: Path, zipped: bool, reading: Reading, as_text: bool = False
-) -> Iterator[Table]:
-    layout: Layout | None = None
-    encoding = "utf-8"
-    with gzip.open(path) if zipped else path.open("rb") as file:
-        block = _whole_rows(file)
-        while block:
-            following = _whole_rows(file)
-            if len(following) < BLOCK_BYTES:  # the last block may hold nothing but a total
-                block, following = block + following, b""
-            body, encoding = utf8(block, encoding if layout else reading.encoding)
-            encoding = "utf-8" if encoding == "ascii" else encoding
-            is_first, layout = not layout, layout or layout_of(body, reading)
-            skip = layout.header.first_data * is_first
-            table = read_rows(body, path.name, reading, layout, skip, as_text)
-            yield table
-            after = replace(layout.header, first_data=int(table.rows[-1]), units_row=None)
-            layout, block = replace(layout, header=after, head=[]), following
-
-
-def _whole_rows(file: Any) -> bytes:
-    lines = [file.read(BLOCK_BYTES) + file.readline()]
-    inside_a_cell = lines[0].count(b'"') % 2
-    while inside_a_cell and len(lines) < 1000:
-        lines.append(file.readline())
-        inside_a_cell ^= lines[-1].count(b'"') % 2
-    return b"".join(lines)

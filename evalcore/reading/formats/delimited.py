@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +26,7 @@ from evalcore.reading.layout.dialect import (
     layout_of,
 )
 from evalcore.reading.layout.header import Row, filled
-from evalcore.reading.layout.tidy import skipped_rows, tidied
+from evalcore.reading.layout.tidy import rows_equal_to, skipped_rows, tidied
 from evalcore.reading.table import Table
 
 _FRACTION = re.compile(r"-?\d+\.\d+(e[+-]?\d+)?", re.I)
@@ -38,9 +39,16 @@ def read_delimited(body: bytes, name: str, reading: Reading, as_text: bool = Fal
 
 
 def read_rows(
-    body: bytes, name: str, reading: Reading, layout: Layout, skip: int, as_text: bool = False
+    body: bytes,
+    name: str,
+    reading: Reading,
+    layout: Layout,
+    skip: int,
+    as_text: bool = False,
+    known: Set[int] = frozenset(),
 ) -> Table:
-    """The rows after the first `skip`, of a whole file or of one block of it."""
+    """The rows after the first `skip`, of a whole file or of one block of it. Earlier blocks have
+    shown the `known` columns to be fractions."""
     separator, header = layout.separator, layout.header
     if separator == " ":
         body = re.sub(rb"(?m)^ | (?=\r|$)", b"", re.sub(rb"[ \t]+", b" ", body))
@@ -48,7 +56,7 @@ def read_rows(
         body = re.sub(re.escape(separator).encode() + rb' +"', separator.encode() + b'"', body)
     start = data_offset(body, separator, skip)
     try:
-        fractions = set() if as_text else _fraction_columns(layout, reading)
+        fractions = set() if as_text else _fraction_columns(layout, reading) | known
         cells, odd = _parse(body, start, layout, fractions, threads=True)
     except pa.ArrowInvalid:
         cells, odd = _parse(body, start, layout, set(), threads=False)
@@ -59,6 +67,20 @@ def read_rows(
     table = Table(name, cells, range(first, first + len(cells)), reading)
     table = replace(table, written_names=_padded_names(body[:start], separator))
     return tidied(_with_odd_rows(table, odd, layout) if odd else table, header)
+
+
+def read_columns(
+    body: bytes, layout: Layout, places: list[int], fractions: set[int]
+) -> pa.Table | None:
+    """A few columns of a block. None unless each of its lines is plainly a case, since telling what
+    else a line is takes all the columns."""
+    try:
+        cells, _ = _parse(body, 0, layout, fractions, threads=True, only=places)
+    except pa.ArrowInvalid:
+        return None
+    names = [layout.header.names[place] for place in places]
+    odd = (len(rows_equal_to(cells, row)) for row in (names, [""] * len(names)))
+    return None if any(odd) or body.count(b"\n") != len(cells) else cells.rename_columns(names)
 
 
 def _padded_names(above: bytes, separator: str) -> dict[str, str]:
@@ -85,7 +107,12 @@ def _fraction_columns(layout: Layout, reading: Reading) -> set[int]:
 
 
 def _parse(
-    body: bytes, start: int, layout: Layout, fractions: set[int], threads: bool
+    body: bytes,
+    start: int,
+    layout: Layout,
+    fractions: set[int],
+    threads: bool,
+    only: Sequence[int] = (),
 ) -> tuple[pa.Table, dict[int, str]]:
     """The rows of the usual width, and the others' text by row number."""
     odd: dict[int, str] = {}
@@ -111,7 +138,11 @@ def _parse(
                 # Only a single thread knows row numbers.
                 invalid_row_handler=None if threads else set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=types, null_values=["", "NA", "NaN", "nan"]),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                null_values=["", "NA", "NaN", "nan"],
+                include_columns=list(map(str, only)),
+            ),
         )
     except pa.ArrowInvalid as error:
         if threads:

@@ -12,6 +12,7 @@ from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.reading.layout.tidy import checked
 from evalcore.reading.table import Table
+from evalcore.starting import allow_pandas
 
 _STORED_AS_NUMBERS = r"(period|interval)\["
 
@@ -56,7 +57,10 @@ def _array(values: Iterable[Any]) -> pa.Array:
     if re.search(_STORED_AS_NUMBERS, repr(getattr(values, "dtype", "")), re.I):
         return pa.array([_text(value) for value in values], pa.string())
     try:
-        return pa.array(values, from_pandas=True)
+        # An array's NaN can stay as it is, which spares a copy.
+        return pa.array(
+            values, from_pandas=not (isinstance(values, np.ndarray) and values.dtype == float)
+        )
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # mixed types
         return pa.array([_text(value) for value in values], pa.string())
 
@@ -84,6 +88,7 @@ def plain_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def typed_table(cells: pa.Table, name: str) -> Table:
+    allow_pandas()
     if re.search(_STORED_AS_NUMBERS, str(cells.schema.pandas_metadata)):
         return read_frame(cells.to_pandas(), name)
     while any(map(pa.types.is_struct, cells.schema.types)):

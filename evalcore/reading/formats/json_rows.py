@@ -14,9 +14,11 @@ from evalcore.reading.cells import vocabulary
 from evalcore.reading.formats import Format
 from evalcore.reading.formats.frames import read_frame
 from evalcore.reading.table import Table
+from evalcore.starting import allow_pandas
 
 
 def read_json(body: bytes, name: str, reading: Reading) -> Table:
+    allow_pandas()
     import pandas as pd
 
     numbered = _values(body)

@@ -23,7 +23,7 @@ class Header:
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - row.count("") - sum(map(str.isspace, row))
 
 
 def usual_width(rows: list[Row]) -> int:

@@ -18,11 +18,11 @@ from evalcore.reading.table import Table, is_text
 
 def tidied(table: Table, header: Header) -> Table:
     keep = np.ones(len(table), bool)
-    keep[_rows_equal_to(table.cells, [""] * len(header.names))] = False
+    keep[rows_equal_to(table.cells, [""] * len(header.names))] = False
     if len(header.names) == 1:  # an empty line is then a row with no value
         keep = np.logical_or.accumulate(keep[::-1])[::-1].copy()
     skipped = {} if header.units_row is None else {header.units_row: "units or a rule"}
-    repeats = _rows_equal_to(table.cells, header.names) if header.row else np.empty(0, int)
+    repeats = rows_equal_to(table.cells, header.names) if header.row else np.empty(0, int)
     if not all(name.isdigit() or not name for name in header.names):
         keep[repeats] = False
         skipped |= {int(row): "the header again" for row in table.row_numbers(repeats)}
@@ -69,7 +69,7 @@ def _equal(column: pa.ChunkedArray, text: str) -> Array:
     return pc.equal(pc.utf8_trim_whitespace(column), text).to_numpy()
 
 
-def _rows_equal_to(cells: pa.Table, row: list[str]) -> Array:
+def rows_equal_to(cells: pa.Table, row: list[str]) -> Array:
     # Numeric columns rule nearly every row out at no cost, so they go first.
     pairs = sorted(zip(cells.columns, row, strict=True), key=lambda pair: is_text(pair[0]))
     positions = np.flatnonzero(_equal(*pairs[0]))

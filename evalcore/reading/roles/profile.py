@@ -43,7 +43,9 @@ class Profile:
             and not set(map(str.lower, head)) & vocabulary.MISSING_NUMBER
         ):
             return np.full(len(cells), np.nan), np.arange(len(cells))  # words, at a glance
-        return numbers.parse(self.sample, self.name, ask=False)
+        return self.sample.parsed(
+            "guessed", self.name, lambda: numbers.parse(self.sample, self.name, ask=False)
+        )
 
     @cached_property
     def labels(self) -> Labels:

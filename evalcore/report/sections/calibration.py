@@ -20,7 +20,7 @@ from evalcore.report.blocks import (
 )
 from evalcore.report.sections import section, titled
 
-_MOST_DRAWN = 3
+_MOST_DRAWN, _MOST_LISTED = 3, 40
 _BRIEF = ("brier", "calibration_intercept", "calibration_slope", "ece")
 _VERDICTS = {
     "one_outcome": "With a single outcome the probabilities can't be judged.",
@@ -41,8 +41,10 @@ def believable(evaluation: Evaluation) -> Section:
     names = [name for name, analysis in subset.analyses.items() if analysis.has_probabilities]
     blocks: list[Block] = []
     if len(names) > _MOST_DRAWN or (names and "labels" in evaluation.topics):
-        figures = {name: subset.analyses[name].calibration for name in names}
+        figures = {name: subset.analyses[name].calibration for name in names[:_MOST_LISTED]}
         blocks.append(metrics_across(evaluation.subject_noun.capitalize(), figures, _BRIEF))
+        if len(names) > _MOST_LISTED:
+            blocks.append(Text("The JSON report and the workbook have the others.", "aside"))
     else:
         for name in names:
             blocks += [*heading_for(name, names), verdict(subset, name)]

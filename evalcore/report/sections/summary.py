@@ -1,11 +1,18 @@
-"""The decision in a few plain sentences."""
+"""The decision, the three things that matter most about it, and then the rest in plain words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from evalcore import phrasing
+from evalcore.analysis.intervals import Estimates
+from evalcore.analysis.metrics import METRICS
+from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.collect import findings
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.unlabelled import Reportable
+from evalcore.evaluation.verdicts.models import model_verdict
 from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
 from evalcore.report.blocks import Block, Grid, Notes, Section, Text, figure_cell
@@ -23,25 +30,208 @@ from evalcore.report.sections.wording import (
 )
 
 _DECISIVE_NOTES = ("guarantee_assumption", "review_assumption", "column_proposed", "scores_binned")
+
+
 _MOST_TOLD = 3  # models that get sentences of their own
+# Findings that put the figures themselves in doubt, the gravest first. They outrank a saving.
+_GRAVE = (
+    "score_scale_changed",
+    "looks_like_confidence",
+    "prediction_disagrees",
+    "auc_below_half",
+    "one_class",
+    "models_pooled",
+    "ignore_mark",
+    "possible_leakage",
+    "clusters_leak",
+    "changed_after_test",
+    "labels_missing",
+    "goal_unmet",
+    "changed_over_time",
+    "segment_differs",
+    "weak_spot",
+    "chosen_on_same_data",
+)
+_TOLD_ANYWAY = ("missed_on_test", "metrics_disagree")
+
+
+@dataclass(frozen=True)
+class _Story:
+    decision: str
+    points: list[str]  # its result, then the rest by weight
+    fallback: list[str]  # for when there is little else to say
+    background: list[str]
 
 
 @section(1)
 def summary(evaluation: Evaluation) -> Section:
-    told = _one_class(evaluation) if "one_class" in evaluation.topics else _classes(evaluation)
-    blocks: list[Block] = [Text(sentence, "lead") for sentence in told]
-    if len(evaluation.models) > 1:
-        blocks.insert(1, Text(comparison.verdict(evaluation, evaluation.judged), "lead"))
+    blocks: list[Block] = [
+        Text(_story(evaluation).decision, "decision"),
+        Text("What matters most", "heading"),
+    ]
+    blocks += [
+        Text(f"{number}. {point}", "lead") for number, point in enumerate(_foremost(evaluation), 1)
+    ]
     if evaluation.test_hidden:
-        hidden = (
-            "The test rows were not revealed for this threshold, so they are not in this report."
+        blocks.append(
+            Text(
+                "The test rows were not revealed for this threshold, so they are not in this "
+                "report."
+            )
         )
-        blocks.append(Text(hidden))
     if evaluation.settings.notes:
         blocks.append(Text(evaluation.settings.notes))
-    if decisive := list(filter(_bears_on_decision, findings(evaluation))):
-        blocks += [Text("Be careful of", "heading"), Notes(decisive)]
     return Section("The decision", blocks)
+
+
+@section(2)
+def in_more_detail(evaluation: Evaluation) -> Section:
+    story, told = _story(evaluation), _foremost(evaluation)
+    blocks: list[Block] = [
+        Text(own) for own in (*story.background, *story.points) if own not in told
+    ]
+    if decisive := [
+        f for f in findings(evaluation) if _bears_on_decision(f) and f.message not in told
+    ]:
+        blocks += [Text("Be careful of", "heading"), Notes(decisive)]
+    return Section("In more detail", blocks)
+
+
+def _foremost(evaluation: Evaluation) -> list[str]:
+    story = _story(evaluation)
+    # One of each kind, or three labels with one fault would fill the list.
+    warnings = {
+        f.code: f.message
+        for f in findings(evaluation)[::-1]
+        if f.level == "warning" and f.code not in _TOLD_ANYWAY
+    }
+    grave = [warnings.pop(code) for code in _GRAVE if code in warnings]
+    failed = phrasing.listed(
+        dict.fromkeys(str(g.constraint) + g.where for g in gates(evaluation) if not g.passed), 3
+    )
+    result, *others = story.points
+    ranked = [
+        result,
+        *[f"It fails the requirement of {failed}."] * bool(failed),
+        *grave[:1],
+        *others[:1],
+        *grave[1:],
+        *others[1:],
+        *list(warnings.values())[::-1],
+        *story.fallback,
+    ]
+    return ranked[:3]
+
+
+@cached()
+def _story(evaluation: Evaluation) -> _Story:
+    story = _one_class(evaluation) if "one_class" in evaluation.topics else _classes(evaluation)
+    if len(evaluation.models) > 1:
+        story.points.insert(1, comparison.verdict(evaluation, evaluation.judged))
+    return story
+
+
+def _one_class(evaluation: Evaluation) -> _Story:
+    subset, models = evaluation.judged, evaluation.models
+    judged = model_verdict(evaluation, subset) if len(models) > 1 else None
+    first = judged.leads[0].leader if judged and judged.leads else models[0]
+    others = [name for name in models if name != first]
+    background = [f"{looking_for(evaluation, subset, first)}."]
+    background += [
+        " ".join([_rule(evaluation, name), *_outcome(evaluation, subset, name)])
+        for name in others[: _MOST_TOLD - 1]
+    ]
+    if len(models) > _MOST_TOLD:
+        background.append(
+            f"The other {counted(len(models) - _MOST_TOLD, 'model is', 'models are')} in the "
+            "tables below."
+        )
+    point = evaluation.point(subset, first)
+    untuned = (
+        "Nobody chose this threshold for a purpose. Set a target or the costs of errors, and it "
+        "will probably move."
+    )
+    fallback = [
+        _ranges(point.estimates, point.policy.trade),
+        *[untuned] * (evaluation.choices[first].how == "default"),
+    ]
+    fallback.append(provenance.independence(evaluation))
+    return _Story(
+        _rule(evaluation, first),
+        _outcome(evaluation, subset, first),
+        list(filter(None, fallback)),
+        background,
+    )
+
+
+def _rule(evaluation: Evaluation, name: str) -> str:
+    policy = evaluation.choices[name].policy
+    act = f"With {quoted(name)}, {policy}" if policy.flags_nobody else f"Flag a row when {policy}"
+    return f"{act}. This threshold is {chosen_how(evaluation, name)}."
+
+
+def _ranges(estimates: Estimates, metrics: Iterable[str]) -> str:
+    spans = phrasing.listed(
+        f"{METRICS[m].phrase} of {phrasing.span(e.low, e.high, percent)}"
+        for m, e in ((m, estimates[m]) for m in metrics)
+        if e.low is not None and e.high is not None
+    )
+    return f"Allowing for chance, these rows are consistent with a long-run {spans} (95%)." * bool(
+        spans
+    )
+
+
+def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
+    point = evaluation.point(subset, name)
+    value = {metric: estimate.value for metric, estimate in point.estimates.items()}
+    where = f"On the {subset.title} rows it" if subset.title else "It"
+    where = "On the rows that have a truth it" if evaluation.watches else where
+    recall = f" ({percent(value['recall'])})" if value["support"] else ""
+    negatives = float(point.counts.negatives)
+    cleared = f" among {counted(negatives, 'negative')}" if negatives else ""
+    missed = f", misses {amount(value['fn'])}" * ("reviewed" not in value)
+    counts = (
+        f"{where} flags {amount(value['flagged'])}, finds {amount(value['tp'])} of the "
+        f"{amount(value['support'])} positives{recall}{missed}, and raises "
+        f"{counted(value['fp'], 'false alarm')}{cleared}."
+    )
+    told = [
+        " ".join([counts, *zones(point), *checked(evaluation, name)]),
+        *honest_result(evaluation, name),
+    ]
+    if point.stakes.costed:
+        told.append(f"{provenance.prices(point.stakes)} {saved(evaluation, subset, name)}")
+    told += expected_loss(evaluation, subset, name)
+    if evaluation.settings.prevalence:
+        told.append(at_prevalence(point, evaluation.settings.prevalence))
+    return told
+
+
+def _classes(evaluation: Evaluation) -> _Story:
+    subset, first = evaluation.judged, evaluation.models[0]
+    points = [told(evaluation, subset, first) for told in (classes.overview, classes.to_fix)]
+    figures = evaluation.on_all_rows(subset, first).overall
+    fallback = [
+        _ranges(figures, figures.keys() & {"accuracy", "subset_accuracy"}),
+        provenance.independence(evaluation),
+    ]
+    decision = "Take the class that the model predicts, in every row."
+    if "labels" in evaluation.topics:
+        how = dict.fromkeys(chosen_how(evaluation, name) for name in evaluation.choices)
+        decision = (
+            "Give a row each label that reaches its own threshold. Each is "
+            f"{phrasing.listed(how, 2).replace(' and chosen', ', or chosen')}."
+        )
+        decision = decision if evaluation.acting else "Take the labels that the model predicts."
+    elif evaluation.acting:
+        model = evaluation.acting[-1].score.name
+        decision, result = abstaining(evaluation, subset, model)
+        points = [
+            " ".join([result, *checked(evaluation, model)]),
+            *honest_result(evaluation, model),
+            *points[::-1],
+        ]
+    return _Story(decision, points, list(filter(None, fallback)), [])
 
 
 @section(95)
@@ -70,61 +260,12 @@ def requirements(evaluation: Reportable) -> Section:
     )
 
 
-def _one_class(evaluation: Evaluation) -> list[str]:
-    subset, models = evaluation.judged, evaluation.models
-    sentences = [f"{looking_for(evaluation, subset, models[0])}."]
-    for name in models[:_MOST_TOLD]:
-        policy = evaluation.choices[name].policy
-        act = (
-            f"With {quoted(name)}, {policy}" if policy.flags_nobody else f"Flag a row when {policy}"
-        )
-        how = f"{act}. This threshold is {chosen_how(evaluation, name)}."
-        told = [how, *_outcome(evaluation, subset, name)]
-        sentences += told if len(models) == 1 else [" ".join(told)]
-    if len(models) > _MOST_TOLD:
-        others = counted(len(models) - _MOST_TOLD, "model is", "models are")
-        sentences.append(f"The other {others} in the tables below.")
-    return sentences
-
-
-def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
-    point = evaluation.point(subset, name)
-    value = {metric: estimate.value for metric, estimate in point.estimates.items()}
-    where = f"On the {subset.title} rows it" if subset.title else "It"
-    recall = f" ({percent(value['recall'])})" if value["support"] else ""
-    negatives = float(point.counts.negatives)
-    cleared = f" among {counted(negatives, 'negative')}" if negatives else ""
-    missed = f", misses {amount(value['fn'])}" * ("reviewed" not in value)
-    counts = (
-        f"{where} flags {amount(value['flagged'])}, finds {amount(value['tp'])} of the "
-        f"{amount(value['support'])} positives{recall}{missed}, and raises "
-        f"{counted(value['fp'], 'false alarm')}{cleared}."
-    )
-    told = [" ".join([counts, *checked(evaluation, name)])]
-    told += [*zones(point), *expected_loss(evaluation, subset, name)]
-    told += honest_result(evaluation, name)
-    if point.stakes.costed:
-        told.append(f"{provenance.prices(point.stakes)} {saved(evaluation, subset, name)}")
-    if evaluation.settings.prevalence:
-        told.append(at_prevalence(point, evaluation.settings.prevalence))
-    return told
-
-
-def _classes(evaluation: Evaluation) -> list[str]:
-    subset, model = evaluation.judged, evaluation.models[0]
-    sentences = [told(evaluation, subset, model) for told in (classes.overview, classes.to_fix)]
-    model = evaluation.acting[-1].score.name if evaluation.acting else model
-    if evaluation.answered(subset) is not subset:
-        answers = " ".join([abstaining(evaluation, subset, model), *checked(evaluation, model)])
-        sentences = [answers, *honest_result(evaluation, model), *sentences]
-    return sentences
-
-
-def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> str:
+def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> tuple[str, str]:
+    """The rule, and what it does."""
     point = evaluation.point(subset, model)
     coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)
     return (
         f"Answer only when {point.policy}, and pass the rest to a person. This threshold is "
-        f"{chosen_how(evaluation, model)}. It answers {coverage} of the {rows_of(subset)}, "
-        f"with accuracy {accuracy}."
+        f"{chosen_how(evaluation, model)}.",
+        f"It answers {coverage} of the {rows_of(subset)}, with accuracy {accuracy}.",
     )

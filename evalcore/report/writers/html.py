@@ -5,6 +5,7 @@ import datetime
 import functools
 import gzip
 import json
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ def as_html(evaluation: Reportable) -> str:
         payload=lambda: _packed(
             json.dumps({"figures": figures, "panels": panels, "config": style.CONFIG}).encode()
         ),
-        plotly=lambda: _plotly() if figures or panels else "",
+        plotly=lambda: start_packing().result() if figures or panels else "",
         css=BLOCK_CSS + panel.CSS + (_FOLDER / "report.css").read_text("utf-8"),
         script=panel.SCRIPT + (_FOLDER / "report.js").read_text("utf-8"),
     )
@@ -80,5 +81,6 @@ def _packed(data: bytes) -> str:
 
 
 @functools.cache
-def _plotly() -> str:
-    return _packed(style.plotly_script())
+def start_packing() -> Future[str]:
+    """Plotly's script is packed beside other work, if this is called ahead of it."""
+    return ThreadPoolExecutor(1).submit(lambda: _packed(style.plotly_script()))
