@@ -15,6 +15,7 @@ from evalcore.evaluation.verdicts.segments import Contrast, segment_verdict
 from evalcore.evaluation.verdicts.weak_spots import conditions, weak_spots
 from evalcore.findings import Finding
 from evalcore.phrasing import number, percent, quoted
+from evalcore.policy.recalibration import SUFFIX
 
 FEW_CLUSTERS = 30
 _MOST_JUDGED = 20  # of a multilabel file's labels, here; each has its own verdict on the pages
@@ -39,9 +40,10 @@ def of_verdicts(evaluation: Evaluation) -> Iterator[Finding]:
     yield from _of_dependence(evaluation)
     if len(evaluation.models) > 1 and (split := disagreement(headline_gaps(evaluation, subset))):
         yield Finding("metrics_disagree", who_suits_what(split), "comparison")
-    for model in evaluation.models if evaluation.settings.find_slices else ():
+    searched = [model for model in evaluation.models if model + SUFFIX not in evaluation.models]
+    for model in searched if evaluation.settings.find_slices else ():
         for found in weak_spots(evaluation, subset, model).slices[:1]:
-            lead = f"For {quoted(model)}: " * (len(evaluation.models) > 1)
+            lead = f"For {quoted(model)}: " * (len(searched) > 1)
             yield Finding("weak_spot", lead + weak_spot_told(found), "comparison")
     for name in names:
         lead = f"For {quoted(name)}: " * (len(names) > 1)

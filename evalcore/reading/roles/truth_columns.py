@@ -39,6 +39,7 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
         fitting += [c for c in labelled if _says_it_in_words(c, fitting[0])]
     if len(fitting) == 1 and not _may_be_either(fitting[0], preds):
         return (fitting[0].name,)
+    labelled = [c for c in labelled if len(c.classes) <= max(20, 0.9 * len(c.sample))] or labelled
     candidates = sorted(fitting or labelled, key=lambda c: _likelihood(c, scores), reverse=True)
     if not candidates:
         raise InputError(
@@ -66,13 +67,23 @@ def _beside_a_parsed_answer(labelled: list[Profile]) -> list[Profile]:
         ]
         return sum(one in other and one != other.strip() for one, other in pairs) / len(pairs)
 
-    return [
+    by_name = [
         truth
-        for truth, answer, text in itertools.permutations(words, 3)
-        if "label" in truth.meanings
+        for truth, answer in itertools.permutations(words, 2)
+        if vocabulary.hints(answer.name, "language_model")
+        and not vocabulary.hints(truth.name, "language_model")
         and share_classes(truth.classes, answer.classes)
-        and spelled_out(answer, text) > max(spelled_out(truth, text), 0.8)
-    ][:1]
+    ]
+    return (
+        list(dict.fromkeys(by_name))
+        or [
+            truth
+            for truth, answer, text in itertools.permutations(words, 3)
+            if "label" in truth.meanings
+            and share_classes(truth.classes, answer.classes)
+            and spelled_out(answer, text) > max(spelled_out(truth, text), 0.8)
+        ][:1]
+    )
 
 
 def _says_it_in_words(column: Profile, coded: Profile) -> bool:

@@ -15,6 +15,7 @@ from evalcore.evaluation.unlabelled import Reportable
 from evalcore.evaluation.verdicts.models import model_verdict
 from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
+from evalcore.policy.recalibration import SUFFIX
 from evalcore.report.blocks import Block, Grid, Notes, Section, Text, figure_cell
 from evalcore.report.sections import classes, comparison, provenance, section
 from evalcore.report.sections.folds import honest_result
@@ -26,6 +27,7 @@ from evalcore.report.sections.wording import (
     looking_for,
     rows_of,
     saved,
+    what_it_does,
     zones,
 )
 
@@ -135,6 +137,7 @@ def _one_class(evaluation: Evaluation) -> _Story:
     subset, models = evaluation.judged, evaluation.models
     judged = model_verdict(evaluation, subset) if len(models) > 1 else None
     first = judged.leads[0].leader if judged and judged.leads else models[0]
+    first = first + SUFFIX if first + SUFFIX in models else first
     others = [name for name in models if name != first]
     background = [f"{looking_for(evaluation, subset, first)}."]
     background += [
@@ -152,7 +155,7 @@ def _one_class(evaluation: Evaluation) -> _Story:
         "will probably move."
     )
     fallback = [
-        _ranges(point.estimates, point.policy.trade),
+        _ranges(point.estimates, () if evaluation.watches else point.policy.trade),
         *[untuned] * (evaluation.choices[first].how == "default"),
     ]
     fallback.append(provenance.independence(evaluation))
@@ -185,6 +188,9 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
     point = evaluation.point(subset, name)
     value = {metric: estimate.value for metric, estimate in point.estimates.items()}
     where = f"On the {subset.title} rows it" if subset.title else "It"
+    if (own := evaluation.watches.get(name)) and own.selected:
+        seen = f"Of the alerts that have a truth, {percent(value['precision'])} are positive."
+        return [" ".join([what_it_does(own), seen, *checked(evaluation, name)])]
     where = "On the rows that have a truth it" if evaluation.watches else where
     recall = f" ({percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
@@ -196,8 +202,9 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
         f"{counted(value['fp'], 'false alarm')}{cleared}."
     )
     told = [
-        " ".join([counts, *zones(point), *checked(evaluation, name)]),
-        *honest_result(evaluation, name),
+        " ".join(
+            [counts, *zones(point), *checked(evaluation, name), *honest_result(evaluation, name)]
+        )
     ]
     if point.stakes.costed:
         told.append(f"{provenance.prices(point.stakes)} {saved(evaluation, subset, name)}")
@@ -227,8 +234,7 @@ def _classes(evaluation: Evaluation) -> _Story:
         model = evaluation.acting[-1].score.name
         decision, result = abstaining(evaluation, subset, model)
         points = [
-            " ".join([result, *checked(evaluation, model)]),
-            *honest_result(evaluation, model),
+            " ".join([result, *checked(evaluation, model), *honest_result(evaluation, model)]),
             *points[::-1],
         ]
     return _Story(decision, points, list(filter(None, fallback)), [])

@@ -22,6 +22,7 @@ from evalcore.report.blocks import (
     plain,
 )
 from evalcore.report.sections import drift, section, summary
+from evalcore.report.sections.wording import what_it_does
 
 _MOST_SUBJECTS = 20
 ASSUMPTION = (
@@ -53,7 +54,7 @@ def _each(source: Reportable, with_drift: bool = True) -> list[Block]:
         checks = [
             c for c in source.checks if c.subject == own.name and c.asked.metric.name in own.counted
         ]
-        told = " ".join([_done(own), *(phrasing.capital(str(check)) for check in checks)])
+        told = " ".join([what_it_does(own), *(phrasing.capital(str(check)) for check in checks)])
         blocks += [*heading_for(own.name, names), Text(told, "lead")]
         if saved is None:
             continue
@@ -66,21 +67,6 @@ def _each(source: Reportable, with_drift: bool = True) -> list[Block]:
         blocks += [*moved[:1], *[_then_and_now(own, saved)] * with_drift, *moved[1:]]
     return blocks + [Text(ASSUMPTION, "aside")] * any(
         own.estimated for own in source.watches.values()
-    )
-
-
-def _done(own: Watch) -> str:
-    share, rows = phrasing.percent(own.counted[own.acted].value), phrasing.counted(own.rows, "row")
-    if own.acted == "coverage":
-        return f"Answering only when {own.policy}, it answers {share} of {rows}."
-    reviewed = "".join(
-        f", and sends {phrasing.amount(e.value)} to review"
-        for m, e in own.counted.items()
-        if m == "reviewed"
-    )
-    return (
-        f"At the threshold {own.policy.brief}, it flags "
-        f"{phrasing.amount(own.counted['flagged'].value)} of {rows} ({share}){reviewed}."
     )
 
 

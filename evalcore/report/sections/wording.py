@@ -6,6 +6,7 @@ from evalcore.analysis.metrics import METRICS
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.scaling import scaling_gain
+from evalcore.evaluation.watching import Watch
 from evalcore.phrasing import amount, number, percent, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.reading.cells import vocabulary
@@ -110,3 +111,18 @@ def expected_loss(evaluation: Evaluation, subset: Subset, name: str) -> list[str
         )
         told += f" Against the same goal on the probability alone, it {change}."
     return [told]
+
+
+def what_it_does(own: Watch) -> str:
+    share, rows = phrasing.percent(own.counted[own.acted].value), phrasing.counted(own.rows, "row")
+    if own.acted == "coverage":
+        return f"Answering only when {own.policy}, it answers {share} of {rows}."
+    reviewed = "".join(
+        f", and sends {phrasing.amount(e.value)} to review"
+        for m, e in own.counted.items()
+        if m == "reviewed"
+    )
+    return (
+        f"At the threshold{'s' * (len(own.policy.cuts) > 1)} {own.policy.brief}, it flags "
+        f"{phrasing.amount(own.counted['flagged'].value)} of {rows} ({share}){reviewed}."
+    )
