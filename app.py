@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui import routes, shell
+from pages.ui import frame, routes, shell, state
 
 TITLES = ("Threshold", "Curves", "Calibration", "Multiclass", "Compare", "Report")
 
@@ -13,13 +13,22 @@ def to_upload() -> None:
 
 def main() -> None:
     st.set_page_config(page_title="evalcore", layout="wide")
+    attached = shell.attach()
+    idle = frame.idle_pages(state.holder().session) if attached else set()
     pages = [
         st.Page("pages/upload.py", title="Upload", url_path="start", default=True),
-        *(st.Page(f"pages/{title.lower()}.py", title=title) for title in TITLES),
+        *(
+            st.Page(
+                f"pages/{title.lower()}.py",
+                title=title,
+                visibility="hidden" if title in idle else "visible",
+            )
+            for title in TITLES
+        ),
         st.Page(to_upload, url_path="upload", visibility="hidden"),  # the default page has no path
     ]
     page = st.navigation(pages, position="top")
-    if shell.attach():
+    if attached:
         page.run()
 
 

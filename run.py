@@ -2,12 +2,13 @@
 
 python3 run.py [FILE]        the dashboard
 python3 run.py test          ruff, mypy and the tests, with those in a browser
-python3 run.py test --all    also the slow ones, which build the wheel and start Spark and nginx
+python3 run.py test --all    also the slow ones: the wheel, Spark, nginx and the oldest libraries
 python3 run.py benchmark     the simulations and timings; takes the names of some to run only those
 """
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,8 +22,8 @@ OLDEST_PYTHON = (3, 11)
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
-def run(*arguments: str, cwd: "Path | None" = ROOT) -> None:
-    status = subprocess.call([str(PYTHON), "-m", *arguments], cwd=cwd)
+def run(*arguments: str, cwd: "Path | None" = ROOT, python: Path = PYTHON) -> None:
+    status = subprocess.call([str(python), "-m", *arguments], cwd=cwd)
     if status:
         sys.exit(status)
 
@@ -56,6 +57,27 @@ def test(everything: bool) -> None:
     run("ruff", "format", "--check", ".")
     run("mypy")
     run("pytest", "--numprocesses=2", "--dist=loadfile", *(["-m", ""] if everything else []))
+    if everything:
+        test_on_lowest()
+
+
+def test_on_lowest() -> None:
+    """The unit tests once more, on the oldest version of each library that is declared to work."""
+    declared = (ROOT / "requirements.txt").read_text("utf-8") + (ROOT / "pyproject.toml").read_text(
+        "utf-8"
+    )
+    pins = {
+        f"{name}=={version}"
+        for name, version in re.findall(r"([\w-]+)>=([\d.]+)", declared)
+        if name != "pyspark"
+    }
+    lowest = VENV / "lowest"
+    venv.create(lowest, with_pip=True)
+    python = lowest / PYTHON.relative_to(VENV)
+    tools = ("hypothesis", "openpyxl", "polars", "pytest", "pytest-xdist")
+    run("pip", "install", "--quiet", "--disable-pip-version-check", *pins, *tools, python=python)
+    parts = ("analysis", "evaluation", "policy", "reading", "report", "session")
+    run("pytest", "--numprocesses=2", *(f"tests/{part}" for part in parts), python=python)
 
 
 def benchmark(names: list[str]) -> None:

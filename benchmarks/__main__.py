@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 
-from benchmarks import dashboard, processes, simulations, sweeps, verdicts
+from benchmarks import dashboard, diagnosis, dimensions, processes, simulations, sweeps, verdicts
 from benchmarks.measuring import print_table
 
 BENCHMARKS = {
@@ -12,6 +12,11 @@ BENCHMARKS = {
     "coverage": simulations.coverage,
     "verdicts": verdicts.false_alarms,
     "optimism": simulations.optimism,
+    "slices": diagnosis.slices,
+    "estimates": diagnosis.estimates,
+    "start": dimensions.start,
+    "dimensions": dimensions.dimensions,
+    "policies": sweeps.policies,
     "arrays": sweeps.arrays,
     "intervals": sweeps.intervals,
     "report": processes.report,
@@ -19,6 +24,7 @@ BENCHMARKS = {
     "refusals": processes.refusals,
     "engine": processes.engine,
     "dashboard": dashboard.responsiveness,
+    "visitors": dashboard.visitors,
     "uploads": dashboard.uploads,
 }
 

@@ -48,3 +48,11 @@ def print_table(rows: Rows) -> None:
         if not number:
             print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
         print(f"| {' | '.join(row.values())} |", flush=True)
+
+
+def features(rows: int, columns: int, random: np.random.Generator) -> dict[str, Array]:
+    """Numbers and six categories in turn, which say nothing of anything."""
+    return {
+        f"x{i}": random.normal(size=rows).round(3) if i % 2 else random.choice(list("abcdef"), rows)
+        for i in range(columns)
+    }

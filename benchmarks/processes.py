@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import json
+import os
 import subprocess
 import sys
 import time
@@ -51,7 +52,8 @@ class Run:
 def python(*arguments: object, cap: int = 0, status: int = 0) -> Run:
     command = [sys.executable, "-c", _LAUNCHER, str(cap), sys.executable, *map(str, arguments)]
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True)
+    compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package is
+    done = subprocess.run(command, capture_output=True, text=True, env=compiled)
     assert done.returncode == status, done.stderr
     return Run(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1000, done.stdout)
 
@@ -60,7 +62,7 @@ def html_report(path: Path, *options: str) -> Run:
     return python("-m", "evalcore", "report", path, "-o", path.with_suffix(".html"), *options)
 
 
-def _best(runs: tuple[Run, ...]) -> Run:
+def best_of(runs: tuple[Run, ...]) -> Run:
     return min(runs, key=lambda run: run.seconds)
 
 
@@ -70,9 +72,9 @@ def report() -> Rows:
             path = write_csv(Path(folder) / "scores.csv", rows, prevalence, tied)
             turns = [
                 (html_report(path, "--optimize", "f1"), python("-c", PLAIN_SCRIPT, path))
-                for _ in range(3)
+                for _ in range(3 if rows < 10**7 else 2)
             ]
-        ours, plain = map(_best, zip(*turns, strict=True))
+        ours, plain = map(best_of, zip(*turns, strict=True))
         yield {
             "Rows": f"{rows:,}",
             **condition(prevalence, tied),

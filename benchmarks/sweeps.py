@@ -1,32 +1,27 @@
-"""From arrays: evalcore's sweep beside scikit-learn and two fast peers."""
+"""From arrays: `evaluate` beside scikit-learn and two fast peers."""
 
 import itertools
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn import metrics
 
+import evalcore
 from benchmarks.measuring import CONDITIONS, Rows, condition, fastest, scores
 from evalcore.analysis.area_intervals import ranking
-from evalcore.analysis.goals import parse_goal
-from evalcore.analysis.metrics import METRICS
-from evalcore.analysis.ranking import areas, outline
 from evalcore.analysis.resampling import RESAMPLES, Resampling
-from evalcore.analysis.search import best_threshold
 from evalcore.analysis.sweep import Sweep
 from evalcore.analysis.tally import Tally
 from evalcore.predictions import Array, Weights
 
 
 def ours(actual: Array, score: Array) -> list[float]:
-    sweep = Sweep.of(actual, score, Weights())
-    outline(sweep)  # both curves: their corners are exact, and this thins them for drawing
-    best = best_threshold(Tally(sweep), parse_goal("f1")).threshold
-    return [*areas(sweep)[:2], float(METRICS["f1"].of(Tally(sweep).at(best)))]
+    result = evalcore.evaluate(actual, score, optimize="f1")
+    return [result.value(metric) for metric in ("roc_auc", "average_precision", "f1")]
 
 
 def scikit_learn(actual: Array, score: Array) -> list[float]:
-    metrics.roc_curve(actual, score)
     precision, recall, _ = metrics.precision_recall_curve(actual, score)
     f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-300)
     return [
@@ -37,7 +32,7 @@ def scikit_learn(actual: Array, score: Array) -> list[float]:
 
 
 def with_scors(actual: Array, score: Array) -> list[float]:
-    """It has no curves and no F1, so it does less work."""
+    """It has no F1, so it does less work."""
     import scors
 
     return [scors.roc_auc(actual, score), scors.average_precision(actual, score)]
@@ -56,7 +51,7 @@ def arrays() -> Rows:
         data = scores(rows, prevalence, tied)
         np.testing.assert_allclose(ours(*data), scikit_learn(*data), rtol=1e-9)
         works = {name: partial(work, *data) for name, work in {"ours": ours, **rivals}.items()}
-        took = fastest({**works, "sort": partial(np.sort, data[1])}, rounds=5)
+        took = fastest({**works, "sort": partial(np.sort, data[1])}, rounds=3)
         yield {
             "Rows": f"{rows:,}",
             **condition(prevalence, tied),
@@ -97,3 +92,36 @@ def _intervals(actual: Array, score: Array) -> dict[str, str]:
         "Times as fast as the loop": f"{took['loop'] / took['fast']:.0f}",
         "Largest gap between the ends, in widths": f"{gap:.2f}",
     }
+
+
+def policies() -> Rows:
+    """Each against the same work on one threshold and independent rows."""
+    actual, score = scores(10**6, 0.05, False)
+    costs: dict[str, Any] = {"optimize": "cost", "cost_fp": 5, "cost_fn": 50}
+    limit = {"subject_to": "flagged<=20000"}
+    cluster = np.random.default_rng(0).integers(50_000, size=len(score))
+    pairs: dict[str, tuple[dict[str, Any], dict[str, Any], str]] = {
+        "A band by cost": (costs, costs | {"cost_review": 1}, "thresholds"),
+        "The same, with a limit on reviews": (
+            costs | limit,
+            costs | {"cost_review": 1, "subject_to": "reviewed<=20000"},
+            "thresholds",
+        ),
+        "A band by targets": (
+            {"subject_to": "fpr<=0.01"},
+            {"subject_to": "fpr<=0.01", "lower_subject_to": "recall>=0.95"},
+            "thresholds",
+        ),
+        "Every result, with 50,000 clusters": ({}, {"cluster": cluster}, "results"),
+    }
+
+    def work(options: dict[str, Any], part: str) -> object:
+        return getattr(evalcore.evaluate(actual, score, **options), part)
+
+    for name, (plain, more, part) in pairs.items():
+        took = fastest({"plain": partial(work, plain, part), "more": partial(work, more, part)}, 5)
+        yield {
+            "At 1M rows": name,
+            "Time": f"{1000 * took['more']:.0f} ms",
+            "Times the plain one": f"{took['more'] / took['plain']:.1f}",
+        }

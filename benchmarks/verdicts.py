@@ -12,6 +12,7 @@ from benchmarks.simulations import CLUSTERED, PREVALENCE, SIZES, Population
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.verdicts.calibration import calibration_verdict
 from evalcore.evaluation.verdicts.models import model_verdict
+from evalcore.evaluation.verdicts.over_time import time_verdict
 from evalcore.evaluation.verdicts.segments import segment_verdict
 from evalcore.options import Settings
 from evalcore.session.inputs import File, Inputs
@@ -24,7 +25,14 @@ def _tables(population: Population) -> Iterator[dict[str, Any]]:
     for actual, scores, cluster in itertools.islice(population.draws(models=2), DRAWS):
         one, other = expit(logit(PREVALENCE) + population.gap * (scores - population.gap / 2))
         units = np.arange(len(actual)) if cluster is None else cluster
-        yield {"y_true": actual, "a": one, "b": other, "unit": units, "group": units % 5}
+        yield {
+            "y_true": actual,
+            "a": one,
+            "b": other,
+            "unit": units,
+            "group": units % 5,
+            "day": np.datetime64("2026-01-15") + 30 * (units % 6),
+        }
 
 
 def _opened(table: dict[str, Any], population: Population, **options: Any) -> Evaluation:
@@ -36,7 +44,7 @@ def false_alarms() -> Rows:
     for population in (*SIZES[1:], *CLUSTERED):
         cried = []
         for table in _tables(population):
-            one = _opened(table, population, score="a", threshold=0.2)
+            one = _opened(table, population, score="a", threshold=0.2, time="day")
             both = _opened(table, population, score=["a", "b"])
             aimed = _opened(
                 table,
@@ -50,6 +58,7 @@ def false_alarms() -> Rows:
                     "Models": model_verdict(both, both.judged).outcome in ("ahead", "split"),
                     "Models, at a goal": model_verdict(aimed, aimed.judged).outcome == "ahead",
                     "Five segments": bool(segment_verdict(one, one.judged, "group", "a").clear),
+                    "Six periods": bool(time_verdict(one, "a").changes),
                     "Calibration": calibration_verdict(one.judged.analyses["a"]).outcome
                     in ("off", "slight"),
                 }

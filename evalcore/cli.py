@@ -255,7 +255,7 @@ def main() -> None:
     except Exception as error:
         _complain(f"Error: a fault in evalcore stopped it ({error!r}). Please report this.")
     except SystemExit as stop:
-        if stop.code != 1 or not isinstance(stop.__context__, BrokenPipeError):
+        if stop.code != 1 or not isinstance(stop.__context__, OSError):
             raise
         _silence(sys.stdout)  # Click met a closed pipe while it printed the help
         sys.exit(_CLOSED_PIPE)

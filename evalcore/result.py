@@ -76,11 +76,7 @@ class Result:
     @property
     def thresholds(self) -> dict[str, float]:
         """By model or label; with `per_class`, by class. NaN flags nobody."""
-        each = {
-            n: own["threshold"].value
-            for p in self._evaluation.policies
-            for n, own in p.of_classes().items()
-        }
+        each = {n: t for p in self._evaluation.policies for n, t in p.by_class}
         return each or {
             p.score.name: p.threshold for p in self._evaluation.policies if p.adjustable
         }

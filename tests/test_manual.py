@@ -80,8 +80,5 @@ def test_it_names_every_metric_method_finding_option_and_key():
     findings = finding_codes()
     options = [option.opts[-1] for option in cli.report.params if option.name != "file"]
     assert {"one_class", "few_positives"} <= findings and "--truth" in options
-    for page, names in (
-        ("methods.md", [*METRICS, *METHODS, *findings]),
-        ("reports.md", [*options, *report(TWENTY)]),
-    ):
-        assert [name for name in names if f"`{name}`" not in manual.text(page)] == []
+    names = [*METRICS, *METHODS, *findings, *options, *report(TWENTY, find_slices=True)]
+    assert [name for name in names if f"`{name}`" not in manual.text("reference.md")] == []

@@ -27,6 +27,9 @@ class Policy:
     score: Score
     threshold: float = field(compare=False)  # on the file's own scale; NaN flags nobody
     exact: str = field(init=False)  # the same as text, by which NaN equals itself
+    by_class: tuple[tuple[str, float], ...] = field(
+        default=(), compare=False, kw_only=True
+    )  # if each has its own
 
     metrics: ClassVar[Mapping[str, Metric]]  # what a goal can name
     trade: ClassVar[tuple[str, str]]  # the two metrics that it trades against each other

@@ -51,6 +51,21 @@ def start(rows: Rows = "all", all_models: bool = True) -> Session:
     return session
 
 
+def idle_pages(session: Session) -> set[str]:
+    """Those that the open file has no use for."""
+    if session.inputs is None:
+        return set()
+    whole = session.whole
+    scored = any(own.has_scores for own in whole.choosing.analyses.values())
+    uses = {
+        "Curves": scored,
+        "Calibration": scored,
+        "Multiclass": "classes" in whole.topics,
+        "Compare": len(whole.models) > 1 or whole.dataset.spare or whole.saved,
+    }
+    return {title for title, used in uses.items() if not used}
+
+
 def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
     """Every page but Upload starts here."""
     session = start(rows, all_models)

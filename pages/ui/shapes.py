@@ -8,6 +8,7 @@ import streamlit as st
 from evalcore.analysis.constraints import Constraint, parse_constraint
 from evalcore.analysis.goals import Goal
 from evalcore.analysis.metrics import CHOOSABLE, METRICS
+from evalcore.parsing import threshold_text
 from evalcore.report.sections import summary, threshold
 from evalcore.session import deciding, modes, shaping
 from evalcore.session.state import Session
@@ -26,7 +27,7 @@ _FIRST_TARGET = Constraint(CHOOSABLE["recall"], ">=", 0.95)
 
 def more(session: Session, name: str) -> None:
     evaluation, settings = session.evaluation, session.evaluation.settings
-    with st.popover("More", help="A review band, expected loss, or a threshold for each class."):
+    with st.popover("More"):
         if "confusions" in evaluation.topics:
             st.checkbox(
                 "A threshold for each predicted class",
@@ -81,14 +82,6 @@ def band_form(session: Session, name: str) -> None:
                 partial(put, i),
             )
             button("Remove", partial(put, i), key=f"remove lower{i}", type="tertiary")
-        if not rules:
-            button(
-                "A target for the lower threshold",
-                partial(put, 0),
-                _FIRST_TARGET,
-                type="tertiary",
-                icon=":material/add:",
-            )
         if settings.costed:
             st.text("A review costs")
             number_box(
@@ -101,6 +94,14 @@ def band_form(session: Session, name: str) -> None:
             )
         if goal and modes.mode_of(goal) == "cost":
             _review_limit(name, goal)
+        if not rules:
+            button(
+                "A target for the lower threshold",
+                partial(put, 0),
+                _FIRST_TARGET,
+                type="tertiary",
+                icon=":material/add:",
+            )
 
 
 def _review_limit(name: str, goal: Goal) -> None:
@@ -118,7 +119,7 @@ def _review_limit(name: str, goal: Goal) -> None:
 def each_class(session: Session, name: str) -> None:
     """In place of the slider, where each class has a threshold of its own."""
     evaluation = session.evaluation
-    own = evaluation.choices[name].policy.numbers()["thresholds"]
+    own = {label: threshold_text(t) for label, t in evaluation.choices[name].policy.by_class}
     draw.text(" ".join(summary.abstaining(evaluation, evaluation.choosing, name)), lead=True)
     with draw.line():
         st.text("Answer")

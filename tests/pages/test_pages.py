@@ -256,3 +256,56 @@ def test_a_number_that_cannot_be_used_changes_nothing(dashboard, key, typed, cau
     (told,) = [message.value for message in (*app.toast, *app.error)]
     assert cause in told.replace("\\", "") and "![a](b)" not in told
     assert holder.session.evaluation.settings == settings and app.text_input(key).value == shown
+
+
+POLICIES = {
+    "band": (
+        "two models",
+        {
+            "optimize": "cost",
+            "cost_fp": 5,
+            "cost_fn": "amount",
+            "cost_review": 1,
+            "subject_to": "reviewed<=50",
+        },
+    ),
+    "band by targets": (
+        "decision scores",
+        {
+            "subject_to": "specificity>=0.9",
+            "lower_subject_to": "recall>=0.95",
+            "recalibrate": "isotonic",
+        },
+    ),
+    "expected loss": ("probabilities", {"scale_by": "amount", "optimize": "f1"}),
+    "each class": ("multiclass", {"per_class": True, "subject_to": "accuracy>=0.9"}),
+    "temperature": ("multiclass", {"recalibrate": "temperature", "min_confidence": 0.6}),
+    "labels": (
+        "multilabel",
+        {
+            "subject_to": ["precision>=0.7", "precision[cat]>=0.9"],
+            "lower_subject_to": "recall>=0.99",
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", POLICIES)
+def test_every_page_with_every_policy_then_restored_and_then_without_a_truth(dashboard, kind):
+    name, options = POLICIES[kind]
+    frame = FILES[name].assign(
+        amount=lambda f: f.index + 1.5, date=lambda f: [f"2026-0{i % 6 + 1}-13" for i in f.index]
+    )
+    session = loading.set_options(
+        holding(frame), time="date", find_slices=True, include_rows=True, **options
+    )
+    assert not session.pending and not session.notices
+    visit_everything(dashboard(session)[0])
+    earlier = File(as_json(session.evaluation).encode(), "earlier.json")
+    assert (
+        dropping.drop(Session(), session.inputs.file, earlier).evaluation.policies
+        == session.evaluation.policies
+    )
+    bare = frame.drop(columns=list(session.evaluation.dataset.columns.truth)).to_csv(index=False)
+    app, _ = dashboard(dropping.drop(Session(), File(bare.encode(), "new.csv"), earlier))
+    assert all("has no truth" in visit(app, page) for page in PAGES)

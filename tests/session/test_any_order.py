@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from evalcore import InputError
 from evalcore.analysis.goals import parse_goal
-from evalcore.session import deciding, loading, modes, roles
+from evalcore.session import deciding, loading, modes, roles, shaping
 from evalcore.session.inputs import File
 from tests.helpers import binary, holding
 
@@ -45,6 +45,10 @@ class Dashboard(RuleBasedStateMachine):
         watched -= {"cost_fn"} if before.view.costs_assumed else set()
         watched -= {"subject_to", "guarantee"} if before.view.refusal else set()
         changed = {name for name in watched if then[name] and then[name] != now[name]}
+        bands = [
+            any(p.thresholds[1:] for p in s.evaluation.policies) for s in (before, self.session)
+        ]
+        changed |= {"band"} if bands == [True, False] and change is not shaping.set_band else set()
         changed |= {"pins"} if set(before.view.pins) - set(self.session.view.pins) else set()
         assert not changed - set(owns) or self.session.notices, changed
 
@@ -85,6 +89,34 @@ class Dashboard(RuleBasedStateMachine):
     def set_role(self, role):
         self.apply(roles.assign, *role)
 
+    @rule(wanted=st.booleans())
+    def set_band(self, wanted):
+        self.apply(shaping.set_band, self.name, wanted)
+
+    @rule(
+        rule=st.sampled_from([(), ("recall>=0.95",)]), typed=st.sampled_from([None, "0.05", "0.99"])
+    )
+    def set_lower(self, rule, typed):
+        if len(self.session.evaluation.choices[self.name].policy.thresholds) < 2:
+            return
+        if typed:
+            self.apply(deciding.set_threshold, self.name, typed, 1)
+        else:
+            self.apply(shaping.set_lower_target, self.name, parse_goal("f1", rule).constraints)
+
+    @rule(
+        option=st.sampled_from(
+            [
+                {"scale_by": "amount"},
+                {"scale_by": None},
+                {"recalibrate": "logistic"},
+                {"recalibrate": None},
+            ]
+        )
+    )
+    def rescore(self, option):
+        self.apply(shaping.rescored, **option)
+
     @rule()
     def pin(self):
         self.apply(deciding.pin, self.name)
@@ -115,4 +147,4 @@ class Dashboard(RuleBasedStateMachine):
 
 
 TestDashboard = Dashboard.TestCase
-TestDashboard.settings = settings(max_examples=60, stateful_step_count=20)
+TestDashboard.settings = settings(max_examples=100, stateful_step_count=20)

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from evalcore import phrasing
 from evalcore.analysis.goals import Goal
-from evalcore.analysis.intervals import Estimates
+from evalcore.analysis.intervals import Estimate, Estimates, undefined
 from evalcore.analysis.metrics import ABSTAINING
 from evalcore.analysis.scores import ScoreAnalysis
 from evalcore.caching import cached
@@ -27,9 +27,8 @@ from evalcore.reading.formulas.expression import Expression, first_of
 _ANSWERED = 2.0  # the zone of a row that is
 
 
-@dataclass(frozen=True)
 class PerClass(Abstain):
-    by_class: tuple[tuple[str, float], ...] = field(default=(), compare=False)  # NaN never answers
+    """A class whose threshold is NaN is never answered."""
 
     kind = "per_class"
     metrics = ABSTAINING | {
@@ -70,7 +69,7 @@ class PerClass(Abstain):
             raise InputError(
                 f"No class can meet the goal. For {phrasing.quoted(name)}: {unmet[name]}"
             )
-        policy = cls(score, _ANSWERED, tuple(chosen.items()))
+        policy = cls(score, _ANSWERED, by_class=tuple(chosen.items()))
         return Choice(policy, "goal" if aimed else "hand", goal, unmet=unmet)
 
     def fixed_in(self, settings: Settings) -> Settings:
@@ -112,9 +111,11 @@ class PerClass(Abstain):
         return {}
 
     def of_classes(self) -> dict[str, Estimates]:
-        return {
-            name: Abstain(self.score, threshold).described() for name, threshold in self.by_class
-        }
+        def own(threshold: float) -> Estimate:
+            why = "it is never answered" if math.isnan(threshold) else "it is always answered"
+            return Estimate(threshold) if math.isfinite(threshold) else undefined(why)
+
+        return {name: {"threshold": own(threshold)} for name, threshold in self.by_class}
 
     def decision(self) -> Expression:
         own = {key_of(name): threshold for name, threshold in self.by_class}
@@ -152,7 +153,7 @@ class PerClass(Abstain):
         return cls(
             score,
             _ANSWERED,
-            tuple((str(name), parse_threshold(name, text)) for name, text in pairs),
+            by_class=tuple((str(name), parse_threshold(name, text)) for name, text in pairs),
         )
 
 

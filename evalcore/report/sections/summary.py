@@ -59,7 +59,7 @@ _TOLD_ANYWAY = ("missed_on_test", "metrics_disagree")
 
 @dataclass(frozen=True)
 class _Story:
-    decision: str
+    decision: tuple[str, str]  # the rule, and how it came about
     points: list[str]  # its result, then the rest by weight
     fallback: list[str]  # for when there is little else to say
     background: list[str]
@@ -67,8 +67,10 @@ class _Story:
 
 @section(1)
 def summary(evaluation: Evaluation) -> Section:
+    rule, how = _story(evaluation).decision
     blocks: list[Block] = [
-        Text(_story(evaluation).decision, "decision"),
+        Text(rule, "decision"),
+        *[Text(how)] * bool(how),
         Text("What matters most", "heading"),
     ]
     blocks += [
@@ -141,7 +143,7 @@ def _one_class(evaluation: Evaluation) -> _Story:
     others = [name for name in models if name != first]
     background = [f"{looking_for(evaluation, subset, first)}."]
     background += [
-        " ".join([_rule(evaluation, name), *_outcome(evaluation, subset, name)])
+        " ".join([*_rule(evaluation, name), *_outcome(evaluation, subset, name)])
         for name in others[: _MOST_TOLD - 1]
     ]
     if len(models) > _MOST_TOLD:
@@ -167,10 +169,10 @@ def _one_class(evaluation: Evaluation) -> _Story:
     )
 
 
-def _rule(evaluation: Evaluation, name: str) -> str:
+def _rule(evaluation: Evaluation, name: str) -> tuple[str, str]:
     policy = evaluation.choices[name].policy
     act = f"With {quoted(name)}, {policy}" if policy.flags_nobody else f"Flag a row when {policy}"
-    return f"{act}. This threshold is {chosen_how(evaluation, name)}."
+    return f"{act}.", f"This threshold is {chosen_how(evaluation, name)}."
 
 
 def _ranges(estimates: Estimates, metrics: Iterable[str]) -> str:
@@ -222,17 +224,20 @@ def _classes(evaluation: Evaluation) -> _Story:
         _ranges(figures, figures.keys() & {"accuracy", "subset_accuracy"}),
         provenance.independence(evaluation),
     ]
-    decision = "Take the class that the model predicts, in every row."
-    if "labels" in evaluation.topics:
-        how = dict.fromkeys(chosen_how(evaluation, name) for name in evaluation.choices)
+    decision = (
+        f"Take the {evaluation.class_noun['labels' in evaluation.topics]} that the model predicts.",
+        "",
+    )
+    if "labels" in evaluation.topics and evaluation.acting:
+        ways = list(dict.fromkeys(chosen_how(evaluation, name) for name in evaluation.choices))
         decision = (
-            "Give a row each label that reaches its own threshold. Each is "
-            f"{phrasing.listed(how, 2).replace(' and chosen', ', or chosen')}."
+            "Give a row each label that reaches its own threshold.",
+            f"Each is {'; or '.join(ways[:3])}.",
         )
-        decision = decision if evaluation.acting else "Take the labels that the model predicts."
     elif evaluation.acting:
         model = evaluation.acting[-1].score.name
-        decision, result = abstaining(evaluation, subset, model)
+        rule, how, result = abstaining(evaluation, subset, model)
+        decision = rule, how
         points = [
             " ".join([result, *checked(evaluation, model), *honest_result(evaluation, model)]),
             *points[::-1],
@@ -266,12 +271,12 @@ def requirements(evaluation: Reportable) -> Section:
     )
 
 
-def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> tuple[str, str]:
-    """The rule, and what it does."""
+def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> tuple[str, str, str]:
+    """The rule, how it came about, and what it does."""
     point = evaluation.point(subset, model)
     coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)
     return (
-        f"Answer only when {point.policy}, and pass the rest to a person. This threshold is "
-        f"{chosen_how(evaluation, model)}.",
+        f"Answer only when {point.policy}, and pass the rest to a person.",
+        f"This threshold is {chosen_how(evaluation, model)}.",
         f"It answers {coverage} of the {rows_of(subset)}, with accuracy {accuracy}.",
     )
