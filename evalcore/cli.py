@@ -39,6 +39,10 @@ Exit status: 0 done, 1 a --require failed, 2 bad input or usage; 130, 141 or 143
 stopped."""
 
 
+class _GateFailed(SystemExit):
+    """The only exit with the status 1."""
+
+
 def _last(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
     if len(set(given)) > 1:
         _complain(
@@ -178,7 +182,8 @@ def report(
             f"{gate.constraint}, but it is "
             f"{gate.constraint.metric.text(gate.estimate.value)}."
         )
-    sys.exit(1 if failed else 0)
+    if failed:
+        raise _GateFailed(1)
 
 
 @cli.command()
@@ -255,7 +260,7 @@ def main() -> None:
     except Exception as error:
         _complain(f"Error: a fault in evalcore stopped it ({error!r}). Please report this.")
     except SystemExit as stop:
-        if stop.code != 1 or not isinstance(stop.__context__, OSError):
+        if stop.code != 1 or isinstance(stop, _GateFailed):
             raise
         _silence(sys.stdout)  # Click met a closed pipe while it printed the help
         sys.exit(_CLOSED_PIPE)

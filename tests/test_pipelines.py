@@ -175,9 +175,7 @@ def test_idle_columns_of_a_large_file_are_skipped_and_nothing_changes(tmp_path, 
     )
     frame.loc[1500, ["y_true", "score", "shop", "patient_id"]] = None
     lines = frame.to_csv(index=False).splitlines()
-    (tmp_path / "a.csv").write_text(
-        "\n".join([*lines[:900], "", *lines[900:], "Total,3,,,,"])
-    )
+    (tmp_path / "a.csv").write_text("\n".join([*lines[:900], "", *lines[900:], "Total,3,,,,"]))
     whole = report(tmp_path / "a.csv", by="shop")
     monkeypatch.setattr(text_blocks, "BLOCK_BYTES", 20_000)
     assert opened(tmp_path / "a.csv", by="shop").dataset.table.cells["note"].null_count == 3000

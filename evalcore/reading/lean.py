@@ -16,6 +16,7 @@ from evalcore import limits
 from evalcore.errors import InputError
 from evalcore.options import Settings, options_of
 from evalcore.reading.cells import vocabulary
+from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.cells.vocabulary import CELLS
 from evalcore.reading.files import is_delimited
@@ -60,7 +61,18 @@ def _read(path: Path, settings: Settings) -> Table | None:
     head = next(blocks)
     if not kept or len(kept) == len(head.names) or head.reading.encoding != "utf-8":
         return None
-    parts = [replace(block, cells=block.cells.select(kept)) for block in chain([head], blocks)]
+
+    def cut(block: Table) -> Table:
+        """An odd line makes a block's fractions text."""
+        alike = {
+            n: block.cells[n]
+            if block.cells[n].type == head.cells[n].type
+            else pa.array(numbers(block, n), from_pandas=True)
+            for n in kept
+        }
+        return replace(block, cells=pa.table(alike))
+
+    parts = list(map(cut, chain([head], blocks)))
     cells, rows = (
         pa.concat_tables(part.cells for part in parts),
         np.concatenate(

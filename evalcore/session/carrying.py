@@ -32,21 +32,30 @@ def with_what_fits(evaluation: Evaluation, old: Evaluation | None) -> tuple[Eval
     if old is None or evaluation.settings.part(ByHand) not in (ByHand(), old.settings.part(ByHand)):
         return evaluation, notices
     # A number that was set for one score, class or direction means nothing for another.
-    scores = {policy.score for policy in evaluation.policies}
-    by_hand = [c.policy for c in old.choices.values() if c.how in ("hand", "report")]
-    kept = [policy for policy in by_hand if policy.score in scores]
-    if len(kept) == len(by_hand) and not notices:
+    scores, lowers = (
+        {policy.score for policy in evaluation.policies},
+        dict(old.settings.lower_threshold),
+    )
+    uppers = [c.policy for c in old.choices.values() if c.how in ("hand", "report")]
+    bands = [p for p in old.policies if p.thresholds[1:] and lowers.keys() & {None, p.score.name}]
+    lost = [policy for policy in dict.fromkeys(uppers + bands) if policy.score not in scores]
+    if not lost and not notices:
         return evaluation, notices
     settings = evaluation.settings.with_parts(ByHand())
-    settings = fixing(kept, settings).with_parts(settings.part(ForGoal))
+    settings = fixing((p for p in uppers if p not in lost), settings).with_parts(
+        settings.part(ForGoal)
+    )
+    settings = replace(
+        settings,
+        lower_threshold={p.score.name: p.thresholds[1] for p in bands if p not in lost} or None,
+    )
     with suppress(InputError):
         evaluation = replace(evaluation, settings=settings).validated()
         notices = [notice for notice in notices if not notice.startswith(_BY_HAND)]
         notices += [
             f"The threshold {policy} was removed, because its score or its class has changed."
-            for policy in by_hand
-            if policy not in kept
-        ][:3]
+            for policy in lost[:3]
+        ]
     return evaluation, notices
 
 
