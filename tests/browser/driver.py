@@ -107,7 +107,10 @@ def click(page, name, role="button"):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.evaluate("box => box.scrollIntoView({block: 'center'})")  # scrolling later would close it
+    page.wait_for_timeout(300)
+    box.click()
     page.get_by_role("option", name=option).first.click()
     settle(page)
 

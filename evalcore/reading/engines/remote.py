@@ -47,7 +47,7 @@ def remote(native: Any, name: str) -> Remote:
 
     own = list(getattr(native, "columns", ()))
     try:
-        frame = nw.from_native(_numbered(native) if hasattr(native, "sparkSession") else native)
+        frame = nw.from_native(_numbered(native))
     except TypeError:
         raise InputError(
             f"A {type(native).__name__} is not a table. Pass a DuckDB relation, such as "
@@ -65,7 +65,11 @@ def remote(native: Any, name: str) -> Remote:
 
 
 def _numbered(frame: Any) -> Any:
-    """Spark's frame under plain names, with each vector of its machine learning as a list."""
+    """Under plain names, and with each vector of Spark's machine learning as a list."""
+    if hasattr(frame, "project"):
+        return frame.project(", ".join(f"#{i + 1} AS c{i}" for i in range(len(frame.columns))))
+    if not hasattr(frame, "sparkSession"):
+        return frame
     frame = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
     for stored in frame.schema:
         if type(stored.dataType).__name__ == "VectorUDT":

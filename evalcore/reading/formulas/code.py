@@ -227,6 +227,8 @@ def _sql(node: Any, table: Table, dialect: str) -> str:
             if dialect == "sqlite"
             else f"CAST(FLOOR({parts[0]}) AS DOUBLE)"
         )
+    if kind == "greatest" and dialect == "sqlite":  # with one argument, MAX would be the aggregate
+        return _checked(f"MAX({', '.join(parts)})" if len(parts) > 1 else parts[0])
     return _checked(f"{kind.upper()}({', '.join(parts)})")
 
 
