@@ -1,5 +1,6 @@
 """`evaluate()`, the dashboard's evaluation without a browser."""
 
+import difflib
 import inspect
 import os
 from collections.abc import Callable, Mapping
@@ -12,7 +13,7 @@ import numpy as np
 from evalcore.errors import InputError
 from evalcore.evaluation.gates import gates
 from evalcore.options import OPTIONS, Settings
-from evalcore.reading.arrays import as_table
+from evalcore.reading.arrays import as_table, one_matrix
 from evalcore.reading.formulas.scores import class_key
 from evalcore.result import Result
 from evalcore.session.inputs import is_several, open_evaluation, unmet_goal
@@ -100,19 +101,17 @@ def evaluate_model(fitted: Any, X: Any, y: Any, **options: Any) -> Result:
 
 def _scores_of(model: Any, X: Any) -> Any:
     method = next(m for m in ("predict_proba", "decision_function", "predict") if hasattr(model, m))
-    scores = getattr(model, method)(X)
-    # A model with several outputs gives a matrix for each.
-    return (
-        np.column_stack([own[:, -1] for own in scores])
-        if isinstance(scores, list)
-        else np.asarray(scores)
-    )
+    return np.asarray(one_matrix(getattr(model, method)(X)))
 
 
 def _evaluated(
     data: Any, test: Any = None, truth_file: Any = None, from_report: Any = None, **options: Any
 ) -> Result:
-    Settings(**options)  # so that a misspelt keyword is a TypeError, whatever its value
+    for name in options.keys() - OPTIONS.keys():
+        hint = "".join(
+            f" Did you mean {own!r}?" for own in difflib.get_close_matches(name, OPTIONS, 1, 0.5)
+        )
+        raise TypeError(f"There is no option {name!r}.{hint}")
     evaluation = open_evaluation(data, test, from_report, options, truth_file)
     if refusal := unmet_goal(evaluation):
         raise refusal

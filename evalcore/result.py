@@ -102,7 +102,12 @@ class Result:
         columns = (
             frame
             if is_table
-            else as_scores(frame, policies[0].score.columns, policies[0].score.column)
+            else as_scores(
+                frame,
+                policies[0].score.columns,
+                policies[0].score.column,
+                list(evaluation.choosing.source.class_counts),
+            )
         )
         table, done = with_vectors_spread(read_frame(columns)), applying.Applied()
         added = applying.decided(table, policies, applying.Expected.of(evaluation), done)

@@ -32,7 +32,8 @@ def opened(data, **options):
         file = File(data.encode() if isinstance(data, str) else data, "file.csv")
         return Inputs(file).evaluation(Settings(**options)).validated()
     test, earlier = options.pop("test", None), options.pop("from_report", None)
-    return open_evaluation(data, test, earlier, options)
+    truth = options.pop("truth_file", None)
+    return open_evaluation(data, test, earlier, options, truth)
 
 
 def holding(data, name="file.csv"):

@@ -59,6 +59,12 @@ def test_predict_proba_s_matrix_and_a_fitted_model(labels):
         evalcore.evaluate_model(model, X, labels, by=frame.region.to_numpy()),
     ):
         assert result.value("accuracy") == accuracy_score(labels, model.predict(X))
+        decided = result.apply(model.predict_proba(X))
+        assert (
+            ((decided == "flag") == (model.predict(X) == model.classes_[1])).all()
+            if len(model.classes_) == 2
+            else (decided == model.predict(X)).all()
+        )
 
 
 @pytest.mark.parametrize("estimator", [LogisticRegression, LinearSVC])

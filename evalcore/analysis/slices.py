@@ -11,7 +11,7 @@ import numpy as np
 from evalcore.predictions import Array, Weights
 
 FEWEST_ROWS = 10
-_LARGEST_SHARE, _LEAST_RATIO = 0.7, 1.2  # of all rows; and of the errors to those expected
+_LARGEST_SHARE, _LEAST_RATIO = 0.7, 1.1  # of all rows; and of the errors to those expected
 _MOST_STRATA, _MOST_RETESTED, _MOST_FOUND = 64, 150, 8
 _ADDS = 3.5  # the z by which a pair must stand out within each of its two parents
 

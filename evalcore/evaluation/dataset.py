@@ -30,7 +30,12 @@ from evalcore.reading.engines.counting import reduce
 from evalcore.reading.engines.remote import Remote
 from evalcore.reading.roles.profile import profiles
 from evalcore.reading.roles.resolve import is_listed, resolve, role_findings, with_two_classes
-from evalcore.reading.roles.score_kinds import kind_findings, with_score_kinds
+from evalcore.reading.roles.score_kinds import (
+    is_converted_already,
+    kind_findings,
+    require_same_scale,
+    with_score_kinds,
+)
 from evalcore.reading.roles.split_marks import with_split_names
 from evalcore.reading.sources import Source, head_of
 from evalcore.reading.table import Table
@@ -127,6 +132,8 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
             test_table, test_columns = _second(test, table, settings.with_parts(unsplit))
             for name in set(test_columns.outputs) - set(test_columns.pred):
                 numbers(test_table, name)
+            if not is_converted_already(table, columns):
+                require_same_scale(test_table, test_columns, columns)
         parts = [("validation", *parts[0][1:]), ("test", test_table, test_columns)]
         findings += (*test_table.findings, *_same_file(table, test_table))
     if (

@@ -23,7 +23,7 @@ from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.saving import Saving, saving
-from evalcore.evaluation.watching import Watch, on_all_rows, watch
+from evalcore.evaluation.watching import MANY_UNLABELLED, Watch, on_all_rows, watch
 from evalcore.findings import Finding
 from evalcore.options import Settings
 from evalcore.policy.choosing import choose_policies, kind_for
@@ -37,7 +37,6 @@ from evalcore.reading.building import groupings
 
 Pair = tuple[str, str]
 Policies = tuple[Policy, ...]
-_MANY_UNLABELLED = 0.1
 TOP_SCORE_CALIBRATION = ("calibration_intercept", "calibration_slope", "observed_expected", "ece")
 
 
@@ -326,10 +325,15 @@ class Evaluation(ABC):
         """Of all the judged rows, where enough of them have no truth for that to matter."""
         source = self.judged.source
         lacking = source.unlabelled
-        if lacking is None or not (self.saved or lacking.mean() >= _MANY_UNLABELLED):
+        if lacking is None or not (self.saved or lacking.mean() >= MANY_UNLABELLED):
             return {}
         watched = (watch(source.table, source.columns, p, self.saved, lacking) for p in self.acting)
         return {own.name: own for own in watched}
+
+    @property
+    def slanted(self) -> bool:
+        """Whether the rows that have a truth are no random sample of all."""
+        return any(own.selected for own in self.watches.values())
 
     def all_scores(self, name: str) -> ScoreAnalysis:
         """For their spread, which needs no truth."""

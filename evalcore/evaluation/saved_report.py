@@ -49,6 +49,7 @@ class SavedReport:
     scored_rows: float  # those judged, and any beside them that had no truth
     decisions: list[dict[str, Any]]  # as the report had them
     left_aside: tuple[str, ...]
+    classes: tuple[str, ...]
     name: str  # of the report's own file
     kinds_recorded: bool  # the first reports converted no scores, and say nothing of their kind
 

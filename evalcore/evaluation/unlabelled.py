@@ -28,6 +28,7 @@ class Unlabelled:
     table: Table
     saved: SavedReport
     settings: Settings
+    files: tuple[str, ...]
 
     @cached_property
     def watches(self) -> dict[str, Watch]:
@@ -75,7 +76,7 @@ class Unlabelled:
         message = (
             f"{phrasing.quoted(self.table.name)} has no truth in "
             f"{phrasing.names(self.saved.settings.truth, 3)}, "
-            "so how well the model does can only be estimated. If the truth is in another "
+            "so how well the model does can't be measured. If the truth is in another "
             "column, name it."
         )
         noted = [Finding("labels_missing", message), *self.table.findings]

@@ -25,6 +25,7 @@ from evalcore.reading.formulas.expression import values_in
 from evalcore.reading.table import Table
 
 ALL_ROWS = "all_rows"
+MANY_UNLABELLED = 0.1  # the share from which that is watched without an earlier report
 _ON_ALERTS = ("precision", "tp", "fp")  # these stay true when it is the alerts that get labels
 
 
@@ -42,6 +43,11 @@ class Watch:
     @property
     def rows(self) -> float:
         return self.scores.sweep.total
+
+    @property
+    def alerts_known(self) -> bool:
+        """If only some of a slanted sample's alerts have a truth, they may be the likelier ones."""
+        return self.labelled[1] >= 0.98
 
     @property
     def acted(self) -> str:
@@ -144,7 +150,9 @@ def on_all_rows(check: Check, own: Watch | None) -> Check:
     if metric in own.counted and not check.asked.of and not check.where:
         scale = check.scale if check.scale == (1, 1) else (own.rows, check.scale[1])
         return replace(check, estimate=own.counted[metric], scale=scale)
-    if own.selected and metric not in (*_ON_ALERTS, *["accuracy"] * (own.acted == "coverage")):
+    if own.selected and not (
+        own.alerts_known and metric in (*_ON_ALERTS, *["accuracy"] * (own.acted == "coverage"))
+    ):
         return replace(check, estimate=undefined("the labelled rows are no random sample"))
     return check
 

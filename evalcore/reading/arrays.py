@@ -37,6 +37,7 @@ def as_table(
     """The columns and the options. An option that names a column may be given the values
     instead."""
     options = {name: value for name, value in options.items() if value is not None}
+    y_score = one_matrix(y_score)
     given = {
         n: options[n]
         for n in _BY_COLUMN
@@ -213,15 +214,23 @@ def _classes(
     return classes
 
 
-def as_scores(values: Any, columns: Columns, column: str) -> dict[str, Any]:
+def as_scores(values: Any, columns: Columns, column: str, classes: list[str]) -> dict[str, Any]:
     """New scores under the names that `as_table` gave the first ones."""
-    own = [cells for _, cells in _columns(values, "the scores")]
+    own = [cells for _, cells in _columns(one_matrix(values), "the scores")]
     names = [name for _, name in columns.class_score] or [column]
     if len(own) == 2 and len(names) == 1:
-        raise InputError("Pass the positive class's column alone, such as scores[:, 1].")
+        if len(classes) != 2 or columns.positive not in classes:
+            raise InputError("Pass the positive class's column alone, such as scores[:, 1].")
+        own = [own[in_order(classes).index(columns.positive)]]
     if len(own) != len(names):
         raise InputError(
             f"The policy reads {phrasing.counted(len(names), 'column')} of scores, and these have "
             f"{len(own)}."
         )
     return dict(zip(names, own, strict=True))
+
+
+def one_matrix(scores: Any) -> Any:
+    """A model with several outputs gives a matrix for each."""
+    several = isinstance(scores, list) and scores and getattr(scores[0], "ndim", 0) == 2
+    return np.column_stack([own[:, -1] for own in scores]) if several else scores

@@ -149,6 +149,7 @@ def _format_1(report: dict[str, Any], own_name: str) -> SavedReport:
         float(report["data"].get(ALL_ROWS, judged)) or math.nan,
         list(decisions.values()),
         tuple(map(str, report["data"].get("left_aside", ()))),
+        tuple(report["data"].get("classes", ())),
         own_name,
         "left_aside" in report["data"],
     )

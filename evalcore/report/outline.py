@@ -1,12 +1,18 @@
 """Which sections a report has, in order. One with nothing to say is left out."""
 
+from dataclasses import replace
+
 from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.plugins import modules_in
 from evalcore.report import sections as folder
-from evalcore.report.blocks import Section
+from evalcore.report.blocks import Charts, Grid, Live, Section, Text
 from evalcore.report.sections.watching import without_labels
 
 modules_in(folder)
+SLANTED = (
+    "The rows that have a truth are no random sample. Figures that need the truth are of those "
+    "alone."
+)
 
 
 def title(evaluation: Reportable) -> str:
@@ -23,4 +29,18 @@ def sections(evaluation: Reportable, with_appendix: bool = True) -> list[Section
         if entry.topic in (None, *evaluation.topics)
         and (with_appendix or entry.place < folder.APPENDIX)
     )
-    return [section for section in built if section and section.blocks]
+    kept = [section for section in built if section and section.blocks]
+    return [_cautioned(section) if evaluation.slanted else section for section in kept]
+
+
+def _cautioned(section: Section) -> Section:
+    """Whatever shows figures of the labelled rows says that those are slanted."""
+    has_figures = any(
+        isinstance(block, Charts | Live) or (isinstance(block, Grid) and "intervals" in block.note)
+        for block in section.blocks
+    )
+    return (
+        replace(section, blocks=[Text(SLANTED, "aside"), *section.blocks])
+        if has_figures
+        else section
+    )

@@ -45,7 +45,7 @@ def command(evaluation: Reportable) -> str:
 
     given, saved = options(evaluation), evaluation.saved
     if isinstance(evaluation, Unlabelled):
-        words, frozen = [path(evaluation.table.name)], True
+        words, frozen = list(map(path, evaluation.files)), True
     else:
         dataset = evaluation.dataset
         words = list(map(path, dataset.files or [dataset.table.name]))

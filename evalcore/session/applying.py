@@ -24,6 +24,7 @@ from evalcore.reading.blocks import Block, block_of, blocks_of
 from evalcore.reading.cells.labels import key_of
 from evalcore.reading.files import read_bytes
 from evalcore.reading.formulas.expression import values_in
+from evalcore.reading.roles.score_kinds import is_converted_already, other_scale
 from evalcore.reading.table import Table
 from evalcore.report.writers.rows import write_rows
 from evalcore.session.inputs import File
@@ -37,6 +38,9 @@ class Applied:
     rows: int = 0
     counts: dict[str, Counter[str | None]] = field(default_factory=dict)  # for each column added
     unscored: int = 0
+    converted: Table | None = (
+        None  # the first block, as long as all have held probabilities for logits
+    )
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -44,7 +48,8 @@ class Applied:
         if len(self.counts) == 1:
             counts = next(iter(self.counts.values())) - Counter({None: self.unscored})
             told += ": " + phrasing.listed(
-                f"{n:,} {word or 'passed on'}" for word, n in counts.most_common()
+                f"{n:,} " + (f"as {phrasing.quoted(word)}" if word else "passed on")
+                for word, n in counts.most_common()
             )
         lacking = phrasing.counted(self.unscored, "row has", "rows have")
         return f"{told}." + f" {lacking} no score, and no decision." * bool(self.unscored)
@@ -119,6 +124,10 @@ def decided(table: Table, policies: Policies, then: Expected, done: Applied) -> 
     added = dict(zip(formulas, values_in(table, *formulas.values()), strict=True))
     for name, words in added.items():
         done.counts.setdefault(name, Counter()).update(words.tolist())
+    suspect = is_converted_already(table, policies[0].score.columns)
+    done.converted = (
+        table.take(np.arange(1)) if suspect and (done.converted or not done.rows) else None
+    )
     done.rows += len(table)
     if len(added) == 1:  # a model that never abstains answers without its confidence too
         unscored &= ~next(iter(added.values())).astype(bool)
@@ -140,6 +149,8 @@ def _check_kind(table: Table, policy: Policy, then: Expected, scores: Array, don
 
 
 def require_same_kind(policies: Policies, then: Expected, done: Applied) -> None:
+    if done.converted:
+        raise other_scale(done.converted)
     for policy in policies:
         low, high = done.ranges[policy.score.name]
         if (

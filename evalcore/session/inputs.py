@@ -15,12 +15,15 @@ from evalcore.evaluation.derived import derived_by
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.unlabelled import Reportable, Unlabelled, lacks_truth
+from evalcore.evaluation.watching import MANY_UNLABELLED
 from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
 from evalcore.reading.building.second_file import about_the_test_file
 from evalcore.reading.cells.vectors import with_vectors_spread
 from evalcore.reading.files import read_bytes
-from evalcore.reading.joining.runs import combined
+from evalcore.reading.joining.runs import combined, without_truth
+from evalcore.reading.joining.stacking import stacked
 from evalcore.reading.lean import read_lean
+from evalcore.reading.roles.score_kinds import require_same_scale
 from evalcore.reading.sources import Source, head_of, open_source
 from evalcore.reading.table import Table
 from evalcore.report.json_reading import read_report
@@ -80,7 +83,8 @@ class Inputs:
             raise InputError(
                 "Only files that fit in memory can be joined. Join these in a query instead."
             )
-        return combined(tables[: len(self.others) + 1], tables[-1] if self.truth else None, columns)
+        runs, truth = tables[: len(self.others) + 1], tables[-1] if self.truth else None
+        return combined(runs, truth, columns, 0 if self.saved else MANY_UNLABELLED)
 
     def evaluation(self, settings: Settings) -> Evaluation:
         """Its policies are chosen when they are first asked for."""
@@ -89,6 +93,8 @@ class Inputs:
             test = self.test.source(settings.reading_of_test) if self.test else None
         if isinstance(test, Table) and columns.model_column:
             test = combined([test], None, settings.columns)[0]
+        if self.saved:
+            require_same_scale(head_of(source), columns, self.saved.settings.columns)
         dataset = load(source, settings.with_parts(columns), test)
         if self.others or self.truth:
             names = [
@@ -100,17 +106,36 @@ class Inputs:
 
     def unlabelled(self, settings: Settings) -> Unlabelled | None:
         """If these are new rows for a saved report's policy, and have no truth yet."""
-        if self.saved is None or self.truth or self.test or (self.others and not settings.stack):
+        saved, files = self.saved, (self.file, *self.others)
+        tables = [
+            own
+            for file in files
+            if saved and isinstance(own := file.source(settings.reading), Table)
+        ]
+        if saved is None or self.truth or self.test or len(tables) < len(files):
             return None
-        source = self.rows(replace(settings, model_column=None))[0]
-        if not isinstance(source, Table) or not lacks_truth(source, self.saved, settings.truth):
+        if not all(lacks_truth(table, saved, settings.truth) for table in tables):
             return None
+        if len(saved.aliases) > 1 and not saved.aliases.keys() <= set(tables[0].names):
+            table = without_truth(tables, saved.aliases, settings.columns)
+            saved = replace(
+                saved,
+                policies={n: p for n, p in saved.policies.items() if p.score.column in table.names},
+            )
+        elif self.others and not settings.stack:
+            raise InputError(
+                "The earlier report had one file. If these are parts of its model's rows, say so.",
+                "--stack",
+            )
+        else:
+            table = saved.with_its_names(stacked(tables) if self.others else tables[0])
         if settings.by or settings.time or settings.period or settings.find_slices:
             raise InputError(
                 "Segments, periods and weak spots need the truth, and these rows have none. "
                 "Leave those options out."
             )
-        rows = Unlabelled(source, self.saved, settings)
+        require_same_scale(table, settings.columns, saved.settings.columns)
+        rows = Unlabelled(table, saved, settings, tuple(own.name for own in tables))
         _ = rows.watches
         return rows
 

@@ -10,6 +10,7 @@ from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.unlabelled import Unlabelled
 from evalcore.options import Reading, Settings
+from evalcore.policy.recalibration import SUFFIX
 from evalcore.reading.sources import head_of
 from evalcore.reading.table import Table
 from evalcore.session.inputs import File, Inputs
@@ -113,7 +114,9 @@ class Session:
         return refusal.goal if refusal else self.evaluation.choices[name].goal
 
     def subject_among(self, names: Sequence[str]) -> str:
-        return self.subject if self.subject is not None and self.subject in names else names[0]
+        if self.subject is not None and self.subject in names:
+            return self.subject
+        return next((name for name in names if name.endswith(SUFFIX)), names[0])
 
     def telling(self, *notices: str) -> "Session":
         return replace(self, notices=(*self.notices, *notices))

@@ -10,7 +10,7 @@ from evalcore.analysis.metrics import ONE_CLASS, Metric
 from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.findings.classes import of_baseline
-from evalcore.evaluation.findings.scores import of_analysis
+from evalcore.evaluation.findings.scores import of_analysis, of_positive
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding, about
 from evalcore.policy.recalibration import SUFFIX
@@ -77,9 +77,11 @@ class Binary(Evaluation):
     def findings_on(self, subset: Subset) -> Iterator[Finding]:
         for name, analysis in subset.analyses.items():
             yield from of_analysis(analysis, self.choosing.analyses[name])
+            if subset is self.judged and name == self.models[0]:
+                yield from of_positive(analysis)
             if analysis.sweep.has_both and subset is self.judged:
                 named = name if len(self.models) > 1 else None
-                has_goal = bool(self.choices[name].goal) or self.settings.costed
+                has_goal = self.choices[name].how in ("goal", "report") or self.settings.costed
                 estimates = self.point(subset, name).estimates
                 yield from about(name, of_baseline(estimates, named, "threshold", has_goal))
 

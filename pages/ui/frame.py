@@ -9,6 +9,7 @@ import streamlit as st
 import evalcore
 from evalcore import limits, phrasing
 from evalcore.report.blocks import Text
+from evalcore.report.outline import SLANTED
 from evalcore.report.sections.wording import rows_of
 from evalcore.report.writers.plain import escaped
 from evalcore.session import loading
@@ -88,6 +89,8 @@ def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
             )
             told = escaped(f"{what} for you on the Upload page.{still}")
             st.page_link("pages/upload.py", label=told, icon=":material/warning:")
+        if session.inputs and session.evaluation.slanted:
+            draw.text(SLANTED)
     if session.inputs is None:
         st.info(f"No file is open. {KEPT}")
         st.page_link("pages/upload.py", label="Upload predictions", icon=":material/upload:")

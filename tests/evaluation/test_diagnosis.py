@@ -180,3 +180,58 @@ def test_other_tasks_without_a_truth(tmp_path):
         value(report(new.iloc[:, 3:], **options), "flagged", split="all_rows", class_="true_b")
         == (new.p_b >= 0.5).sum()
     )
+
+
+def test_a_truth_file_of_the_likelier_alerts_passes_no_gate(earlier):
+    rows = NOW.assign(id=NOW.index)
+    found = report(
+        rows[["id", "score"]],
+        truth_file=rows[["id", "y_true"]][NOW.score > 0.8],
+        from_report=earlier,
+        require=["recall>=0.9", "precision>=0.1"],
+    )
+    assert [gate["passed"] for gate in found["gates"]] == [False, False]
+    assert value(found, "flagged", split="all_rows") == value(
+        report(NOW, from_report=earlier), "flagged"
+    )
+
+
+def test_a_new_word_in_the_truth_is_told(earlier):
+    pending = NOW.assign(y_true=NOW.y_true.astype(str).where(NOW.index >= 700, "pending"))
+    assert "700 rows" in message(report(pending, from_report=earlier), "new_test_labels")
+
+
+def test_a_policy_on_logits_refuses_probabilities(tmp_path, run):
+    chances = multiclass()
+    logits = chances.assign(**{c: np.log(chances[c]) + 2 for c in chances.columns[1:]})
+    earlier = saved(tmp_path, logits, min_confidence=0.6)
+    chances.to_csv("new.csv", index=False)
+    assert (
+        "same kind of score"
+        in run("apply", "new.csv", "--from-report", earlier, "-o", "out.csv")[2]
+    )
+    for data, options in (
+        (chances, {"from_report": earlier}),
+        (chances.iloc[:, 1:], {"from_report": earlier}),
+        (logits, {"test": chances}),
+    ):
+        with pytest.raises(evalcore.InputError, match="same kind of score"):
+            report(data, **options)
+
+
+def test_a_file_for_each_model_next_month(tmp_path):
+    frames = {
+        name: binary(seed=0, gap=gap).assign(id=range(200))
+        for name, gap in (("old", 1), ("new", 3))
+    }
+    paths = [tmp_path / f"{name}.csv" for name in frames]
+    for columns in (["id", "y_true", "p_0", "p_1"], ["id", "p_0", "p_1"]):
+        for path, frame in zip(paths, frames.values(), strict=True):
+            frame.assign(p_0=1 - frame.score, p_1=frame.score)[columns].to_csv(path, index=False)
+        if "y_true" in columns:
+            earlier = saved(tmp_path, paths)
+    for given in (paths, paths[1:]):
+        assert (
+            value(report(given, from_report=earlier), "flagged", split="all_rows", model="new")
+            == (frames["new"].score >= 0.5).sum()
+        )

@@ -145,7 +145,7 @@ def test_pandas_duckdb_and_sqlite(case):
     with contextlib.closing(sqlite3.connect(":memory:")) as connection:
         frame.to_sql("predictions", connection, index=False)
         assert decisions(pd.read_sql(as_sql(policies, table, "sqlite"), connection)) == expected
-    for dialect in DIALECTS:
+    for dialect in set(DIALECTS) - {"duckdb", "sqlite"}:
         assert len(
             sqlglot.parse_one(as_sql(policies, table, dialect), read=dialect).expressions
         ) == 1 + len(policies)

@@ -102,3 +102,25 @@ def test_a_split_at_a_date():
 )
 def test_what_only_looks_like_a_date_is_not_offered(column):
     assert "dates_unused" not in codes(report(FRAME.assign(**column)))
+
+
+@pytest.mark.parametrize(
+    ("written", "periods"),
+    [
+        (["2025Q1", "2025-Q3", "Q4 2025"], ["2025-Q1", "2025-Q3", "2025-Q4"]),
+        (["2026W02", "2026-W11", "2026-W21"], ["2026-W02", "2026-W11", "2026-W21"]),
+    ],
+)
+def test_quarters_and_weeks_are_no_months(written, periods):
+    assert list(positives(report(FRAME.assign(date=written * 100), time="date"))) == periods
+    with pytest.raises(InputError, match="no date"):
+        report(FRAME.assign(date=["2026 H1", "2026 H2"] * 150), time="date")
+
+
+def test_dates_that_start_far_down():
+    found = report(
+        FRAME.assign(date=[""] * 250 + ["2026-03-07"] * 50).to_csv(index=False),
+        time="date",
+        period="month",
+    )
+    assert list(positives(found)) == ["2026-03", "(no date)"]

@@ -112,7 +112,9 @@ def flagging(analysis: ScoreAnalysis, stakes: Stakes, thresholds: Array) -> Layo
         sentence += " The errors cost {cost}."
     names = {"tp": "TP: found", "fp": "FP: false alarms", "fn": "FN: missed", "tn": "TN: cleared"}
     return Layout(
-        "Threshold",
+        "Expected loss"
+        if analysis.has_probabilities and not analysis.is_probability
+        else "Threshold",
         ("Positive", "Negative"),
         ("Actual", "Predicted"),
         ("Positive", "Negative"),

@@ -9,6 +9,7 @@ from evalcore.evaluation.evaluation import Evaluation, Policies
 from evalcore.evaluation.findings.scores import scale_changed
 from evalcore.evaluation.folds import folds
 from evalcore.findings import Finding
+from evalcore.reading.formulas.scores import class_key
 
 
 def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
@@ -22,6 +23,12 @@ def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
             )
             message = f"{phrasing.quoted(own)} can't meet the goal, so it {never}. {why}"
             yield Finding("goal_unmet", message, "threshold", subject=name)
+        if column := choice.policy.score.scale_by:
+            message = (
+                f"Rows are ranked by the probability times {phrasing.quoted(column)}. The curves, "
+                "ROC AUC and average precision are of that product, and not of the probability."
+            )
+            yield Finding("ranked_by_loss", message, "ranking", "note")
         if len(choice.policy.thresholds) > 1 and evaluation.settings.costed:
             message = (
                 "A review is taken to be right: it finds every positive, and raises no false alarm."
@@ -129,6 +136,23 @@ def _of_saved(evaluation: Evaluation) -> Iterator[Finding]:
     if lost:
         message = f"The earlier report used {phrasing.listed(lost)}, and these results don't."
         yield Finding("earlier_column_missing", message)
+    known = set(map(class_key, saved.classes))
+    counts = {
+        c: n for c, n in evaluation.judged.source.class_counts.items() if class_key(c) not in known
+    }
+    if (
+        evaluation.positive
+        and counts
+        and len(known) > 1
+        and len(evaluation.judged.source.class_counts) > 2
+    ):
+        message = (
+            f"The truth holds {phrasing.names(counts)}, which the earlier rows didn't, in "
+            f"{phrasing.counted(sum(counts.values()), 'row')}. "
+            "Those count as negatives. If they mean that the label is not in yet, empty the "
+            "cells, or ignore that truth."
+        )
+        yield Finding("new_test_labels", message)
     frozen = {name for name, choice in evaluation.choices.items() if choice.how == "report"}
     changed = [
         name for name, policy in saved.policies.items() if name not in frozen and policy.acts

@@ -15,6 +15,15 @@ from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.findings import Finding, about
 
 _MOST_OF_A_KIND = 6
+# These would speak of how the labelled rows were picked, and not of the model.
+_OF_A_SAMPLE = (
+    "not_above_baseline",
+    "segment_differs",
+    "changed_over_time",
+    "weak_spot",
+    "metrics_disagree",
+    "looks_like_confidence",
+)
 
 
 def findings(evaluation: Reportable, subject: str | None = None) -> list[Finding]:
@@ -33,10 +42,16 @@ def _of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
             f"and the results are of those. On all rows, the {METRICS[own.acted].phrase} is "
             f"{phrasing.percent(own.counted[own.acted].value)}."
         )
+        sound = "accuracy" if own.acted == "coverage" else "precision"
         slanted = (
             f" The labelled rows are no random sample: {acted} of the rows over the threshold "
             f"have a truth, and {rest} "
-            "of the others. So don't go by recall, specificity or the curves."
+            "of the others. "
+            + (
+                f"Of their figures, only the {sound} holds."
+                if own.alerts_known
+                else "None of their figures holds for all the rows."
+            )
         )
         yield Finding(
             "labels_missing",
@@ -63,7 +78,17 @@ def _all(evaluation: Evaluation) -> list[Finding]:
         edges = next(iter(bins.values()), None) if is_confidence else bins.get(name)
         if edges:
             noted += about(name, of_bins(evaluation.point(evaluation.choosing, name), edges))
-    return [*noted, *of_choice(evaluation), *of_verdicts(evaluation)]
+    idle = ("rows_dropped",) * (
+        len(evaluation.subsets) == 1 and _all_unlabelled(evaluation)
+    ) + _OF_A_SAMPLE * evaluation.slanted
+    return [
+        f for f in (*noted, *of_choice(evaluation), *of_verdicts(evaluation)) if f.code not in idle
+    ]
+
+
+def _all_unlabelled(evaluation: Evaluation) -> bool:
+    """Then `labels_missing` tells of every dropped row."""
+    return bool(evaluation.watches) and len(evaluation.judged.source.missing) == 1
 
 
 def _trimmed(noted: Iterable[Finding]) -> list[Finding]:

@@ -11,6 +11,7 @@ from evalcore.findings import Finding, about
 from evalcore.phrasing import amount, counted, number, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.predictions import Array
+from evalcore.reading.formulas.scores import class_key
 
 FEW = 0.05  # one row's share of a class at which that is worth saying
 
@@ -169,3 +170,17 @@ def scale_changed(name: str, then: str, now: str, where: str) -> Iterator[Findin
             f"{kinds[1]} it. The threshold holds only if both are on the same scale."
         )
         yield Finding("score_scale_changed", message, "threshold", subject=name)
+
+
+def of_positive(analysis: ScoreAnalysis) -> Iterator[Finding]:
+    """From arrays, the class that sorts last is positive, as in scikit-learn, whatever it means."""
+    positive, share = (
+        analysis.detector.positive,
+        analysis.sweep.positives.total / analysis.sweep.total,
+    )
+    if 2 / 3 < share < 1 and isinstance(class_key(positive), str):
+        message = (
+            f"The positive class, {quoted(positive)}, is {phrasing.percent(share)} of the rows. "
+            "If you are looking for another, name it as the positive class."
+        )
+        yield Finding("positive_is_common", message, level="note")

@@ -141,7 +141,12 @@ class Band(Threshold):
 
     @property
     def brief(self) -> str:
-        return " to ".join(map(phrasing.threshold, self.thresholds[::-1]))
+        review = (
+            "no review"
+            if math.isnan(self.lower)
+            else f"review from {phrasing.threshold(self.lower)}"
+        )
+        return f"{super().brief}; {review}"
 
     @property
     def rule(self) -> str:

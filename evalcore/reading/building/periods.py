@@ -43,6 +43,10 @@ def usual_unit(days: Array) -> str:
     """The longest that makes enough periods."""
     distinct = np.unique(days[~np.isnat(days)]).tolist()
     sizes = {unit: len({_name(day, unit) for day in distinct}) for unit in UNITS}
+    if len(distinct) > 1 and all(day.day == 1 and day.month % 3 == 1 for day in distinct):
+        return "quarter"
+    if 1 < len(distinct) <= 53 and all(day.weekday() == 0 for day in distinct):
+        return "week"
     sizes["quarter"] *= sizes["month"] > 36
     return next(unit for unit in UNITS if sizes[unit] >= min(_ENOUGH, sizes["day"]))
 

@@ -46,12 +46,14 @@ def dates(table: Table, column: str, like: str | None = None) -> Dates:
 
 def holds_dates(table: Table, column: str) -> bool:
     """Numbers, and texts such as 1.2.10, pass only under a name that says so."""
-    head = replace(table, cells=table.cells.select([column]).slice(0, 100), rows=table.rows[:100])
-    first = next((str(cell) for cell in head.cells[0].to_pylist() if cell), "")
+    cells = table.cells[column]
+    cells = _filled(cells if len(_filled(cells[:100])) < 10 else cells[:100])[:100]
+    head = replace(table, cells=pa.table({column: cells}), rows=range(len(cells)))
+    first = str(cells[0].as_py()) if len(cells) else ""
     plainly = re.search(
         r"\d{4}[-/.년年] ?\d\d?[-/.월月]|^\d{4}-\d\d$|\d/\d\d?/\d\d|[-. ](19|20)\d\d\b", first
     )
-    if len(first) > 50 or not (plainly or vocabulary.hints(column, "time")):
+    if not 0 < len(first) <= 50 or not (plainly or vocabulary.hints(column, "time")):
         return False
     try:
         return not np.isnat(_parse(head, column, None).days).all()
@@ -59,12 +61,24 @@ def holds_dates(table: Table, column: str) -> bool:
         return isinstance(error, Question)
 
 
+def _filled(cells: pa.Array) -> pa.Array:
+    if not is_text(cells):
+        return cells.drop_null()
+    gaps = pa.array(
+        [
+            form
+            for mark in vocabulary.MISSING_NUMBER
+            for form in (mark, mark.upper(), "NaN", "None")
+        ],
+        cells.type,
+    )
+    return cells.filter(pc.invert(pc.is_in(cells, gaps))).drop_null()
+
+
 def _parse(table: Table, column: str, like: str | None) -> Dates:
     cells = table.cells[column].combine_chunks()
     if not is_text(cells) or all(
-        re.fullmatch(r"[\d.,e+]*", c) and c.count(".") < 2
-        for c in cells[:200].drop_null().to_pylist()
-        if c.lower() not in vocabulary.MISSING_NUMBER
+        re.fullmatch(r"[\d.,e+]*", c) and c.count(".") < 2 for c in _filled(cells)[:200].to_pylist()
     ):
         values = numbers.numbers(table, column)
         for low, high, each_day, start in _COUNTED:
@@ -124,6 +138,13 @@ def _days(table: Table, column: str, texts: list[str], codes: Array, like: str |
 def _parts(text: str) -> tuple[Parts, bool]:
     """Year, month and day; or the three as written, if their order is open."""
     digits = re.findall(r"\d+", text)
+    if len(digits) == 2 and (unit := re.search(r"(?<![a-z])(q|k?w|week|cw)\W?\d|\dq", text)):
+        number, year = sorted(map(int, digits))
+        if "q" in unit[0]:
+            return (year, 3 * number - 2, int(year > 999)), False
+        with suppress(ValueError):
+            return datetime.date.fromisocalendar(year, number, 1).timetuple()[:3], False
+        return (0, 0, 0), False
     if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?(t?\d{6}z?)?(\.0)?", text.strip()):
         digits = list(filter(None, packed.groups()[:3]))
     named = [n for n, month in enumerate(_MONTHS, 1) if re.search(rf"(?<![a-z])({month})", text)]
@@ -133,7 +154,8 @@ def _parts(text: str) -> tuple[Parts, bool]:
         return (0, 0, 0), False
     if named and len(digits) in (1, 2):
         return (int(years[0]) if years else rest.pop(), named[-1], (*rest, 1)[0]), False
-    if years and (len(rest) == 1 or (len(rest) == 2 and digits[0] == years[0])):
+    worded = re.search(r"[a-ln-z]", text)  # such as H1 for a half-year
+    if years and ((len(rest) == 1 and not worded) or (len(rest) == 2 and digits[0] == years[0])):
         return (int(years[0]), rest[0], (*rest, 1)[1]), False
     if len(digits) == 3 and len(digits[2]) > 1:
         return (int(digits[0]), int(digits[1]), int(digits[2])), True

@@ -168,6 +168,8 @@ def sql(node: Expression, table: Table, dialect: str = "duckdb") -> str:
     if dialect == "sqlite":  # which takes an unknown name in double quotes for a text
         for column in list(tree.find_all(sqlglot.exp.Column)):
             column.replace(sqlglot.exp.Var(this="`" + column.name.replace("`", "``") + "`"))
+        for top in reversed(list(tree.find_all(sqlglot.exp.Greatest))):
+            top.replace(sqlglot.exp.Anonymous(this="MAX", expressions=[top.this, *top.expressions]))
     for division in tree.find_all(sqlglot.exp.Div):
         division.set("safe", False)
     return tree.sql(dialect=dialect)
@@ -227,8 +229,8 @@ def _sql(node: Any, table: Table, dialect: str) -> str:
             if dialect == "sqlite"
             else f"CAST(FLOOR({parts[0]}) AS DOUBLE)"
         )
-    if kind == "greatest" and dialect == "sqlite":  # with one argument, MAX would be the aggregate
-        return _checked(f"MAX({', '.join(parts)})" if len(parts) > 1 else parts[0])
+    if kind == "greatest" and len(parts) == 1:  # as SQLite's MAX, it would be the aggregate
+        return parts[0]
     return _checked(f"{kind.upper()}({', '.join(parts)})")
 
 

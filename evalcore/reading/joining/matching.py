@@ -1,6 +1,8 @@
 """Which rows of several tables are the same case."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +11,7 @@ import pyarrow.compute as pc
 from evalcore import phrasing
 from evalcore.errors import Answer, InputError, Question
 from evalcore.findings import Finding
+from evalcore.predictions import Array
 from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.ids import id_cells
 from evalcore.reading.roles.profile import profiles
@@ -57,8 +60,12 @@ def _may_be_id(table: Table, name: str) -> bool:
     return named or (not column.numeric and len(column.classes) == len(column.sample) > 5)
 
 
-def matched(tables: Sequence[Table], ids: list[str] | None) -> tuple[list[Table], list[Finding]]:
-    """The rows that all of them have, in the first one's order."""
+def matched(
+    tables: Sequence[Table], ids: list[str] | None, unlabelled_from: float = math.inf
+) -> tuple[list[Table], list[Finding]]:
+    """The rows that all of them have, in the first one's order. If at least the share
+    `unlabelled_from` is missing from the last table alone, those rows stay, with empty cells
+    there."""
     names = [table.name for table in tables]
     if ids is None:
         if len({len(table) for table in tables}) > 1:
@@ -98,9 +105,16 @@ def matched(tables: Sequence[Table], ids: list[str] | None) -> tuple[list[Table]
     findings = [
         Finding("rows_unmatched", f"Left out for want of a partner: {phrasing.listed(lone)}.")
     ]
+    scored = np.all([own >= 0 for own in places[:-1]], axis=0)
+    kept = scored if 1 - everywhere.sum() / scored.sum() >= unlabelled_from else everywhere
     return [
-        t.take(own[everywhere]) for t, own in zip(tables, places, strict=True)
+        _taken(t, own[kept]) for t, own in zip(tables, places, strict=True)
     ], findings if lone else []
+
+
+def _taken(table: Table, places: Array) -> Table:
+    cells = table.cells.take(pa.array(places, mask=places < 0))
+    return replace(table, cells=cells, rows=np.where(places < 0, 0, table.row_numbers(places)))
 
 
 def _keys(table: Table, name: str) -> pa.Array:

@@ -1,5 +1,6 @@
 """A table for each model, and perhaps one for the truth, side by side in one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -25,7 +26,9 @@ from evalcore.reading.roles.score_kinds import with_score_kinds
 from evalcore.reading.table import Table
 
 
-def combined(files: Sequence[Table], truth: Table | None, given: Columns) -> tuple[Table, Columns]:
+def combined(
+    files: Sequence[Table], truth: Table | None, given: Columns, unlabelled_from: float = math.inf
+) -> tuple[Table, Columns]:
     """One table, and the roles that follow from which file each column came from."""
     files = [stacked(files)] if given.stack and len(files) > 1 else list(files)
     if given.model_column:
@@ -46,10 +49,12 @@ def combined(files: Sequence[Table], truth: Table | None, given: Columns) -> tup
     limits.require_at_most(len(runs), limits.MODELS, "Models", "Choose fewer.")
     tables = [*runs.values(), *filter(None, [truth])]
     ids = id_columns(tables, given.id)
-    aligned, findings = matched(tables, ids)
+    aligned, findings = matched(tables, ids, unlabelled_from if truth else math.inf)
     table, columns = _side_by_side(
         dict(zip(runs, aligned, strict=False)), aligned[-1] if truth else None, ids, given
     )
+    if truth and is_listed(columns):  # an empty cell would be read as having no labels
+        table = table.take(np.flatnonzero(aligned[-1].rows))
     if truth is None:  # the truths were compared, row by row
         findings = [f for f in findings if f.code != "matched_by_position"]
     sources = [*files, *filter(None, [truth])]
@@ -89,9 +94,9 @@ def _side_by_side(
     cells = {name: column for name, column in cells.items() if name not in roles.outputs}
     models = {name: _one_column(table, own) for name, (table, own) in read.items()}
     names = {name: f"{name} (model)" if name in cells else name for name in models}
-    cells |= {names[name]: column for name, (_, column) in models.items()}
+    cells |= {names[name]: column for name, (_, column, _) in models.items()}
     outputs = {
-        role: [names[n] for n, (own, _) in models.items() if own == role]
+        role: [names[n] for n, (own, _, _) in models.items() if own == role]
         for role in ("score", "pred")
     }
     if set(given.outputs) and set(given.outputs) <= cells.keys():
@@ -107,7 +112,10 @@ def _side_by_side(
     table = replace(
         first,
         cells=pa.table(cells),
-        aliases={names[name]: own.outputs[0] for name, (_, own) in read.items()},
+        aliases={
+            names[name]: source or f"{name}, as worked out"
+            for name, (_, _, source) in models.items()
+        },
         findings=(Finding("columns_unused", message, level="note"),) if lost else (),
     )
     turned = [names[n] for n, (_, own) in read.items() if own.lower_is_positive]
@@ -219,8 +227,9 @@ def _require_same_truth(first: Table, roles: Columns, table: Table, own: Columns
         )
 
 
-def _one_column(table: Table, roles: Columns) -> tuple[str, pa.Array]:
-    """A run's score for the positive class or, failing that, its predicted class."""
+def _one_column(table: Table, roles: Columns) -> tuple[str, pa.Array, str | None]:
+    """A run's score for the positive class or, failing that, its predicted class; and the column
+    that holds just that, if one does."""
     roles = with_score_kinds(table, roles, exclusive=True)
     if len(roles.score) > 1 or (len(roles.pred) > 1 and not roles.score):
         names = roles.score or roles.pred
@@ -239,11 +248,38 @@ def _one_column(table: Table, roles: Columns) -> tuple[str, pa.Array]:
     elif roles.positive and roles.confidence_column:
         formula = scores.from_confidence(roles, roles.positive)
     elif roles.pred:
-        return "pred", table.cells[roles.pred[0]]
+        return "pred", table.cells[roles.pred[0]], roles.pred[0]
     else:
         names = tuple(in_order(name for name, _ in roles.class_score))
         values = np.array(values_in(table, *(by_class[key_of(name)] for name in names)))
-        return "pred", pa.array(
-            np.array(names)[values.argmax(axis=0)], mask=np.isnan(values).any(axis=0)
+        return (
+            "pred",
+            pa.array(np.array(names)[values.argmax(axis=0)], mask=np.isnan(values).any(axis=0)),
+            None,
         )
-    return "score", pa.array(values_in(table, formula)[0])
+    return (
+        "score",
+        pa.array(values_in(table, formula)[0]),
+        formula.parts[0] if formula.kind == "number" else None,
+    )
+
+
+def without_truth(files: Sequence[Table], aliases: dict[str, str], given: Columns) -> Table:
+    """Side by side, each under its model's name, where an earlier report had a file for each
+    model."""
+    models = [PurePath(table.name.removesuffix(".gz")).stem for table in files]
+    if strange := [name for name in models if name not in aliases]:
+        raise InputError(
+            f"The earlier report had a file for each of {phrasing.names(aliases)}, and none "
+            f"called {phrasing.names(strange)}. Name each file after its model."
+        )
+    aligned, findings = (
+        matched(files, id_columns(files, given.id)) if len(files) > 1 else (list(files), [])
+    )
+    own = {
+        model: table.cells[table.find(aliases[model])]
+        for model, table in zip(models, aligned, strict=True)
+    }
+    cells = dict(zip(aligned[0].names, aligned[0].cells.columns, strict=True)) | own
+    name = phrasing.listed((table.name for table in files), 3)
+    return replace(aligned[0], name=name, cells=pa.table(cells), findings=tuple(findings))

@@ -119,3 +119,35 @@ def kind_findings(columns: Columns) -> Iterator[Finding]:
                 f"{phrasing.names(names, 3)}: read as {how}.{undo}",
                 level="note",
             )
+
+
+_ENOUGH_TO_TELL = 50  # rows
+
+
+def is_converted_already(table: Table, columns: Columns) -> bool:
+    """Whether what is to be read as logits or percentages holds probabilities."""
+    names = [
+        n
+        for n in columns.outputs
+        if columns.kind_of(n) in ("logits", "log_odds", "percent")
+        and n in table.names
+        and n not in columns.pred
+    ]
+    values = [numbers(table, name) for name in names]
+    if not values or any(((own < 0) | (own > 1)).any() for own in values):
+        return False
+    return len(table) >= _ENOUGH_TO_TELL or (len(values) > 1 and sum_to_one(values))
+
+
+def other_scale(table: Table) -> InputError:
+    return InputError(
+        "The policy was made on logits or percentages, and the scores of "
+        f"{phrasing.quoted(table.name)} stay within "
+        "0 and 1, as probabilities do. Export the same kind of score as then."
+    )
+
+
+def require_same_scale(table: Table, now: Columns, then: Columns) -> None:
+    """Unless another kind was named for these rows."""
+    if now.score_kind == then.score_kind and is_converted_already(table, now):
+        raise other_scale(table)

@@ -52,7 +52,7 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
         now |= evaluation.watches[name].counted if name in evaluation.watches else {}
         columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
         own = evaluation.watches.get(name)
-        shown = ("precision", *own.counted) if own and own.selected else now
+        shown = (*["precision"] * own.alerts_known, *own.counted) if own and own.selected else now
         grid = metrics_down(
             columns, [m for m in _THEN_AND_NOW if m in now and m in shown], meanings=False
         )

@@ -78,7 +78,12 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
         "Dates": columns.time,
     }
     rows += [[role, phrasing.quoted(name)] for role, name in others.items() if name]
-    aside = evaluation.dataset.left_aside
+    settings = evaluation.settings
+    used = {
+        str(name).casefold()
+        for name in (*settings.by, settings.cost_fp, settings.cost_fn, settings.scale_by)
+    }
+    aside = [name for name in evaluation.dataset.left_aside if name.casefold() not in used]
     return [*rows, ["Left aside", phrasing.names(aside, 12)]] if aside else rows
 
 

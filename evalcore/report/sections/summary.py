@@ -31,7 +31,14 @@ from evalcore.report.sections.wording import (
     zones,
 )
 
-_DECISIVE_NOTES = ("guarantee_assumption", "review_assumption", "column_proposed", "scores_binned")
+_DECISIVE_NOTES = (
+    "guarantee_assumption",
+    "review_assumption",
+    "ranked_by_loss",
+    "positive_is_common",
+    "column_proposed",
+    "scores_binned",
+)
 
 
 _MOST_TOLD = 3  # models that get sentences of their own
@@ -44,6 +51,7 @@ _GRAVE = (
     "one_class",
     "models_pooled",
     "ignore_mark",
+    "new_test_labels",
     "possible_leakage",
     "clusters_leak",
     "changed_after_test",
@@ -107,7 +115,9 @@ def _foremost(evaluation: Evaluation) -> list[str]:
     warnings = {
         f.code: f.message
         for f in findings(evaluation)[::-1]
-        if f.level == "warning" and f.code not in _TOLD_ANYWAY
+        if f.level == "warning"
+        and f.code not in _TOLD_ANYWAY
+        and f"{f.subject}{SUFFIX}" not in evaluation.models
     }
     grave = [warnings.pop(code) for code in _GRAVE if code in warnings]
     failed = phrasing.listed(
@@ -191,8 +201,8 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
     value = {metric: estimate.value for metric, estimate in point.estimates.items()}
     where = f"On the {subset.title} rows it" if subset.title else "It"
     if (own := evaluation.watches.get(name)) and own.selected:
-        seen = f"Of the alerts that have a truth, {percent(value['precision'])} are positive."
-        return [" ".join([what_it_does(own), seen, *checked(evaluation, name)])]
+        seen = [f"Of the alerts, {percent(value['precision'])} are positive."] * own.alerts_known
+        return [" ".join([what_it_does(own), *seen, *checked(evaluation, name)])]
     where = "On the rows that have a truth it" if evaluation.watches else where
     recall = f" ({percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
@@ -238,6 +248,8 @@ def _classes(evaluation: Evaluation) -> _Story:
         model = evaluation.acting[-1].score.name
         rule, how, result = abstaining(evaluation, subset, model)
         decision = rule, how
+        if evaluation.slanted:
+            result, points, fallback = what_it_does(evaluation.watches[model]), [], []
         points = [
             " ".join([result, *checked(evaluation, model), *honest_result(evaluation, model)]),
             *points[::-1],

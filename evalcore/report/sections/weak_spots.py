@@ -46,7 +46,9 @@ def verdict(search: Search) -> str:
             f" With only {phrasing.counted(search.errors, 'error')}, a weak spot would have to be "
             "glaring." * (search.errors < 50)
         )
-        return f"Nothing stands out: no group of rows has more errors than chance explains.{few}"
+        return (
+            f"Nothing stands out: among so many groups, chance can explain the errors of each.{few}"
+        )
     more = phrasing.counted(len(search.slices) - 1, "other group stands", "other groups stand")
     return weak_spot_told(search.slices[0]) + f" {more} out too." * (len(search.slices) > 1)
 

@@ -116,13 +116,10 @@ def expected_loss(evaluation: Evaluation, subset: Subset, name: str) -> list[str
 def what_it_does(own: Watch) -> str:
     share, rows = phrasing.percent(own.counted[own.acted].value), phrasing.counted(own.rows, "row")
     if own.acted == "coverage":
-        return f"Answering only when {own.policy}, it answers {share} of {rows}."
-    reviewed = "".join(
-        f", and sends {phrasing.amount(e.value)} to review"
-        for m, e in own.counted.items()
-        if m == "reviewed"
-    )
+        return f"The policy answers {share} of {rows}."
+    reviewed = own.counted.get("reviewed")
+    also = f", and sends {phrasing.amount(reviewed.value)} to review" if reviewed else ""
     return (
-        f"At the threshold{'s' * (len(own.policy.cuts) > 1)} {own.policy.brief}, it flags "
-        f"{phrasing.amount(own.counted['flagged'].value)} of {rows} ({share}){reviewed}."
+        f"The policy flags {phrasing.amount(own.counted['flagged'].value)} of {rows} "
+        f"({share}){also}."
     )
