@@ -84,11 +84,13 @@ def evaluate_model(fitted: Any, X: Any, y: Any, **options: Any) -> Result:
     if len(classes) == 2 and not has_labels:
         first = class_key(str(options.get("positive", classes[1]))) == class_key(str(classes[0]))
         options = {"positive": classes[1]} | options
-        # A decision function is for the second class, so scikit-learn turns it round for the first.
-        scores = {
-            n: -own if first and own.ndim == 1 and own.dtype.kind == "f" else own
+        # A decision function is for the second class, so low values speak for the first.
+        turned = [
+            n or "score"
             for n, own in scores.items()
-        }
+            if first and own.ndim == 1 and own.dtype.kind == "f"
+        ]
+        options = {"lower_is_positive": turned or None} | options
     decisions = [
         n or "score"
         for n, m in models.items()

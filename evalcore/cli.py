@@ -180,7 +180,8 @@ def report(
         _complain(
             f"Requirement failed for {phrasing.quoted(gate.subject)}{gate.where}: "
             f"{gate.constraint}, but it is "
-            f"{gate.constraint.metric.text(gate.estimate.value)}."
+            f"{gate.constraint.metric.text(gate.estimate.value)}"
+            f"{f': {gate.estimate.reason}' if gate.estimate.reason else ''}."
         )
     if failed:
         raise _GateFailed(1)

@@ -123,7 +123,8 @@ class Columns:
     label_separator: Text = Option("TEXT", "What separates several labels in one cell, or 'none'.")
     score_kind: Texts = Option(
         "[COL=]KIND...",
-        "What the scores are: probability, percent, decision, logits or votes.",
+        "What the scores are: probability, percent, decision, logits or votes; or raw, as they "
+        "are.",
         parsing.score_kinds,
         write=_alone,
     )

@@ -139,6 +139,15 @@ class Result:
         policy = policies[self._one(policies, model, "label")]
         analyses = self._evaluation.choosing.analyses
         own = analyses.get(policy.score.name.removesuffix(SUFFIX), analyses[policy.score.name])
+        if (
+            own.has_scores
+            and not own.is_probability
+            and own.detector.sign > 0 >= own.detector.scores.max()
+        ):
+            raise InputError(
+                "These scores are never above 0, so they may be logarithms of probabilities. "
+                "Evaluate those of predict_proba or decision_function."
+            )
         return as_sklearn(policy, fitted, own.is_probability)
 
     @property

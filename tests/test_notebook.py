@@ -15,7 +15,7 @@ from sklearn.metrics import accuracy_score, average_precision_score, roc_auc_sco
 from sklearn.svm import LinearSVC
 
 import evalcore
-from tests.helpers import ROOT, TWENTY, binary, counted, report, value
+from tests.helpers import ROOT, TWENTY, binary, counted, multiclass, multilabel, report, value
 
 X, Y = make_classification(400, 6, n_informative=4, random_state=0)
 FRAME = binary()
@@ -117,3 +117,31 @@ def test_a_real_kernel_shows_the_marked_curves():
         True,
         True,
     ]
+
+
+def test_columns_meet_their_classes_by_name_or_in_scikit_learn_s_order():
+    frame = multiclass()
+    assert evalcore.evaluate(frame.actual, frame[["p_fox", "p_cat", "p_dog"]]).value(
+        "accuracy"
+    ) == value(report(frame), "accuracy")
+    with pytest.raises(evalcore.InputError, match="not named after"):
+        evalcore.evaluate(frame.actual, frame.iloc[:, 1:].set_axis(["x", "y", "z"], axis=1))
+    labels = multilabel()
+    assert evalcore.evaluate(labels.iloc[:, :3], labels.iloc[:, :2:-1]).value(
+        "tp", "true_a"
+    ) == value(report(labels), "tp", class_="true_a")
+    digits = np.array(["1", "2", "10"])[Y + (X[:, 0] > 1)]
+    model = LogisticRegression().fit(X, digits)
+    assert evalcore.evaluate(digits, model.predict_proba(X)).value("accuracy") == model.score(
+        X, digits
+    )
+
+
+def test_two_logits_of_several_models_and_a_decision_function_for_the_first_class():
+    logits = np.column_stack([X[:, 1] * 3, X[:, 1] * 3 + Y + X[:, 2] / 9])
+    assert evalcore.evaluate(Y, {"a": logits, "b": -logits}).value("roc_auc", "a") == pytest.approx(
+        roc_auc_score(Y, logits[:, 1] - logits[:, 0])
+    )
+    model = LinearSVC().fit(X, Y)
+    result = evalcore.evaluate_model(model, X, Y, positive=0, optimize="f1")
+    assert (result.apply(model.decision_function(X)) == "flag").sum() == result.value("flagged")

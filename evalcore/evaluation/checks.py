@@ -41,9 +41,7 @@ class Check:
         subject = f"the number of {metric.phrase}" if metric.counts_rows else metric.phrase
         if self.asked.of:
             subject += (
-                " at the lower threshold"
-                if self.asked.of == LOWER
-                else f" for {phrasing.quoted(self.asked.of)}"
+                f" {LOWER}" if self.asked.of == LOWER else f" for {phrasing.quoted(self.asked.of)}"
             )
         fact = f"{subject} is {metric.text(self.estimate.value)} against a target of {target}"
         if self.passed:

@@ -51,6 +51,7 @@ class Dataset:
     findings: tuple[Finding, ...]
     bins: dict[str, tuple[Array, Array]]  # where an engine merged scores
     maps: Maps
+    underived: Subset  # the rows for choosing, with the file's own scores alone
     files: tuple[str, ...] = ()  # of predictions, if the table was made of several files
     truth_file: str | None = None
 
@@ -148,8 +149,8 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
             "Split by cluster."
         )
         findings += (Finding("clusters_leak", message),)
-    subsets = _subsets(parts, one_hot, Resampling(settings.seed))
-    subsets, maps = with_derived(subsets, settings, columns.fold)
+    plain = _subsets(parts, one_hot, Resampling(settings.seed))
+    subsets, maps = with_derived(plain, settings, columns.fold)
     return Dataset(
         table,
         head_of(source),
@@ -159,6 +160,7 @@ def load(source: Source, settings: Settings, test: Source | None = None) -> Data
         findings,
         bins,
         maps,
+        plain[0],
     )
 
 

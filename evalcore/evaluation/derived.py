@@ -48,6 +48,14 @@ def with_derived(
     return subsets, maps
 
 
+def refitted(plain: Subset, settings: Settings, rows: Array) -> Subset:
+    """All the rows, by maps that were fitted to these alone."""
+    fits = _fits(plain.predictions, settings.recalibrate or "logistic")
+    maps = {name: fit(rows) for name, fit in fits.items()}
+    subset = _with(plain, _recalibrated(plain.predictions, maps, fits, None))
+    return _with(subset, _scaled(subset, settings.scale_by)) if settings.scale_by else subset
+
+
 def _with(subset: Subset, predictions: Predictions) -> Subset:
     return Subset(subset.name, replace(subset.source, predictions=predictions), subset.resampling)
 

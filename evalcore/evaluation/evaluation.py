@@ -23,7 +23,7 @@ from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.verdicts.saving import Saving, saving
-from evalcore.evaluation.watching import MANY_UNLABELLED, Watch, on_all_rows, watch
+from evalcore.evaluation.watching import MANY_UNLABELLED, Watch, watch, with_unlabelled
 from evalcore.findings import Finding
 from evalcore.options import Settings
 from evalcore.policy.choosing import choose_policies, kind_for
@@ -213,7 +213,7 @@ class Evaluation(ABC):
             if self.tested or choice.how == "report":
                 rules, size = self.constraints(name)
                 checks += constraint_checks(rules, self.point(self.judged, name), size)
-        return [on_all_rows(check, self.watches.get(check.subject)) for check in checks]
+        return [with_unlabelled(check, self.watches.get(check.subject)) for check in checks]
 
     def validated(self) -> Self:
         """Raise now whatever these settings would raise later."""

@@ -8,6 +8,7 @@ from evalcore.analysis.intervals import Estimates
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check, constraint_checks
+from evalcore.evaluation.derived import refitted
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.policy.operating_point import OperatingPoint
@@ -45,16 +46,21 @@ def folds(evaluation: Evaluation) -> Folds | None:
         return Folds(parts, dict.fromkeys(parts, evaluation), {}, {})
     judges, refusals = {}, {}
     zones = {name: np.zeros(whole.predictions.length) for name in evaluation.choices}
-    for fold, part in parts.items():
-        others = whole.part(np.flatnonzero(grouping.codes != grouping.labels.index(fold)))
+    parts, refits = dict(parts), evaluation.dataset.maps and not evaluation.settings.calibration_map
+    for fold in parts:
+        rows, scored = np.flatnonzero(grouping.codes != grouping.labels.index(fold)), whole
         try:
+            if refits:  # or the map would have seen this fold
+                scored = refitted(evaluation.dataset.underived, evaluation.settings, rows)
+                parts[fold] = scored.part(grouping.rows[fold])
+            others = scored.part(rows)
             settings = fixing(evaluation.policies_from(others), evaluation.settings)
         except InputError as error:
             refusals[fold] = error.message
             continue
         judges[fold] = replace(evaluation, settings=settings, saved=None)
         for name, own in zones.items():
-            own[grouping.rows[fold]] = judges[fold].point(part, name).zones
+            own[grouping.rows[fold]] = judges[fold].point(parts[fold], name).zones
     pooled = {
         name: OperatingPoint(
             whole.analyses[name].of_zones(own),

@@ -12,7 +12,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED
 from evalcore.evaluation.results import Row, rows
 from evalcore.evaluation.unlabelled import Reportable, Unlabelled
-from evalcore.evaluation.watching import on_all_rows
+from evalcore.evaluation.watching import with_unlabelled
 from evalcore.reading.cells.labels import key_of
 
 _GROUPS = {"segment", "fold", "period"}
@@ -43,7 +43,7 @@ def gates(evaluation: Reportable) -> list[Check]:
             ]
     watched = evaluation.watches if checks else {}
     slanted = next((replace(own, counted={}) for own in watched.values() if own.selected), None)
-    return [on_all_rows(check, watched.get(check.subject, slanted)) for check in checks]
+    return [with_unlabelled(check, watched.get(check.subject, slanted)) for check in checks]
 
 
 def _groups(

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from evalcore import phrasing
 from evalcore.analysis.constraints import parse_constraint
 from evalcore.analysis.intervals import undefined
 from evalcore.analysis.metrics import METRICS
+from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.findings.scores import scale_changed
@@ -17,7 +20,9 @@ from evalcore.findings import Finding
 from evalcore.options import Settings
 from evalcore.policy.goals import constraints_for
 from evalcore.reading.cells.labels import key_of, labels
-from evalcore.reading.roles.profile import profiles
+from evalcore.reading.formulas.scores import class_key
+from evalcore.reading.roles.profile import Profile, profiles
+from evalcore.reading.roles.truth_columns import is_prediction
 from evalcore.reading.table import Table
 
 _NOT_YET = undefined("the rows have no truth yet, and an estimate never passes")
@@ -109,15 +114,47 @@ Reportable = Evaluation | Unlabelled
 
 
 def lacks_truth(table: Table, saved: SavedReport, truth: Iterable[str]) -> bool:
-    """Its columns are absent or empty, and no new one looks like the truth under another name."""
+    """Its columns are empty; or absent, and no new one looks like the truth under another name."""
     names, wanted = (
         {name.casefold(): name for name in table.names},
         [name.casefold() for name in truth],
     )
     if wanted != [name.casefold() for name in saved.settings.truth] or not saved.policies:
         return False
-    if any(labels(table, names[name]).classes for name in wanted if name in names):
+    if present := [names[name] for name in wanted if name in names]:
+        return not any(labels(table, name).classes for name in present)
+    known = {
+        name.casefold()
+        for name in (
+            *saved.left_aside,
+            *saved.settings.outputs,
+            *saved.settings.aside,
+            *saved.aliases.values(),
+        )
+    }
+    for column in (profiles(table)[name] for key, name in names.items() if key not in known):
+        if _may_be_the_truth(column, saved):
+            raise InputError(
+                f"{phrasing.quoted(table.name)} has no column "
+                f"{phrasing.names(saved.settings.truth, 3)}, but {phrasing.quoted(column.name)} "
+                "looks like it. "
+                "If the labels are not in yet, add an empty column of that name. Otherwise say "
+                "which is the truth.",
+                "--truth COLUMN",
+            )
+    return True
+
+
+def _may_be_the_truth(column: Profile, saved: SavedReport) -> bool:
+    if "truth" in column.meanings or ("label" in column.meanings and column.indicator):
+        return True
+    if column.fractional or column.prose or is_prediction(column) or len(column.classes) < 2:
         return False
-    known = {name.casefold() for name in (*saved.left_aside, *saved.settings.outputs, *wanted)}
-    new = (profiles(table)[name] for key, name in names.items() if key not in known)
-    return not any("truth" in c.meanings or ("label" in c.meanings and c.indicator) for c in new)
+    if not set(map(class_key, column.classes)) <= set(map(class_key, saved.classes)):
+        return False
+    # The first reports don't list their other columns, so there any 0/1 feature would be new.
+    score = profiles(column.sample).get(next(iter(saved.settings.score), ""))
+    if saved.kinds_recorded or score is None:
+        return True
+    ranks = np.argsort(np.argsort(score.values)) / len(score.values)
+    return abs(ranks[column.class_codes == 0].mean() - ranks[column.class_codes == 1].mean()) > 0.15

@@ -142,7 +142,7 @@ def _counted(policy: Policy, cells: Cells, zone: Array) -> Estimates:
     return {"flagged": amount(flagged, 2), "flagged_share": flagged} | reviewed
 
 
-def on_all_rows(check: Check, own: Watch | None) -> Check:
+def with_unlabelled(check: Check, own: Watch | None) -> Check:
     """A limit on alerts counts every row. Other targets can't be checked on a slanted sample."""
     if own is None:
         return check

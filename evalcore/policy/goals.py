@@ -9,7 +9,7 @@ from evalcore.options import Settings
 from evalcore.policy.policy import Policy
 from evalcore.reading.cells.labels import key_of
 
-LOWER = "lower"  # in a constraint's brackets, for one on the lower threshold
+LOWER = "at the lower threshold"  # in a constraint's brackets, for one on the lower threshold
 _NEEDS_A_LIMIT = ("recall", "precision", "specificity")  # alone, each is best at an extreme
 
 

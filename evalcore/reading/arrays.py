@@ -9,8 +9,10 @@ import pyarrow as pa
 from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.options import Columns
+from evalcore.predictions import Array
 from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.labels import in_order, key_of, spelling
+from evalcore.reading.roles.class_columns import class_named_by
 
 TRUTH = "y_true"
 _BY_COLUMN = (
@@ -69,7 +71,7 @@ def as_table(
             if _sum_to_one(own) or len(models) > 1:
                 place = [key_of(name) for name in names].index(_among(roles["positive"], names))
                 table[model or "score"], roles["score"] = (
-                    own[place][1],
+                    _probabilities(own)[place],
                     [*roles.get("score", []), model or "score"],
                 )
                 continue
@@ -178,32 +180,20 @@ def _classes(
     given: Sequence[Any] | None,
     named: bool,
 ) -> list[str]:
-    """Each column's class: by `classes_`, by the columns' names, or in scikit-learn's sorted
-    order."""
-    if len(truth) > 1:
-        names = [name for name, _ in own]
-        classes = names if sorted(names) == sorted(truth) else truth
-    elif given is not None:
-        classes = [str(name) for name in given]
-    else:
-        classes = in_order(
-            {
-                key: name
-                for name in map(
-                    spelling,
-                    pa.array(table[TRUTH], from_pandas=True).unique().drop_null().to_pylist(),
-                )
-                for key in [key_of(name)]
-            }.values()
-        )
-        if named and set(map(key_of, classes)) <= {key_of(name) for name, _ in own}:
-            return [name for name, _ in own]
-        if (
-            len(classes) < len(own)
-            and {*classes} <= {str(i) for i in range(len(own))}
-            and "0" in classes
-        ):
-            return [str(i) for i in range(len(own))]
+    """Each column's class: by `classes_`, by the columns' names, or in scikit-learn's order."""
+    names = [name for name, _ in own]
+    classes = (
+        truth
+        if len(truth) > 1
+        else _in_truth(table[TRUTH])
+        if given is None
+        else list(map(str, given))
+    )
+    numbered = [str(i) for i in range(len(own))]
+    if given is None and named and names != numbered:
+        return _by_name(names, classes, len(truth) > 1)
+    if given is None and len(classes) < len(own) and {*classes} <= {*numbered} and "0" in classes:
+        return numbered
     if len(classes) != len(own):
         raise InputError(
             f"There are {len(own)} columns of scores, and "
@@ -214,6 +204,39 @@ def _classes(
     return classes
 
 
+def _in_truth(values: Any) -> list[str]:
+    """Sorted as they are stored, so that the text "10" comes before "2"."""
+    distinct = sorted(pa.array(values, from_pandas=True).unique().drop_null().to_pylist())
+    return list({key_of(own): spelling(own) for own in distinct}.values())
+
+
+def _by_name(names: list[str], classes: list[str], has_labels: bool) -> list[str]:
+    if set(map(key_of, classes)) <= set(map(key_of, names)):
+        return names
+    by_key = {(vocabulary.topic if has_labels else key_of)(name): name for name in classes}
+    matched = [
+        by_key.get((vocabulary.topic(n) if has_labels else class_named_by(n, set(by_key))) or "", n)
+        for n in names
+    ]
+    if len(set(matched)) < len(matched) or not set(classes) <= set(matched):
+        raise InputError(
+            f"The columns {phrasing.names(names, 4)} are not named after the classes "
+            f"{phrasing.names(classes, 4)}. "
+            "Rename them, or pass .to_numpy() if they are in that order."
+        )
+    return matched
+
+
+def _probabilities(columns: list[tuple[str, Any]]) -> Array:
+    """Of logits or votes too."""
+    values = np.array([own for _, own in columns], float)
+    if _sum_to_one(columns):
+        return values
+    values = np.exp(values - values.max(axis=0)) if np.nanmin(values) < 0 else values
+    with np.errstate(invalid="ignore"):
+        return values / values.sum(axis=0)
+
+
 def as_scores(values: Any, columns: Columns, column: str, classes: list[str]) -> dict[str, Any]:
     """New scores under the names that `as_table` gave the first ones."""
     own = [cells for _, cells in _columns(one_matrix(values), "the scores")]
@@ -221,7 +244,7 @@ def as_scores(values: Any, columns: Columns, column: str, classes: list[str]) ->
     if len(own) == 2 and len(names) == 1:
         if len(classes) != 2 or columns.positive not in classes:
             raise InputError("Pass the positive class's column alone, such as scores[:, 1].")
-        own = [own[in_order(classes).index(columns.positive)]]
+        own = [_probabilities(_columns(values, ""))[in_order(classes).index(columns.positive)]]
     if len(own) != len(names):
         raise InputError(
             f"The policy reads {phrasing.counted(len(names), 'column')} of scores, and these have "

@@ -25,6 +25,10 @@ def options(evaluation: Reportable) -> dict[str, Any]:
             given,
             truth=columns.truth,
             positive=columns.positive,
+            score_kind=(
+                *given.score_kind,
+                *(f"{n}={columns.kind_of(n)}" for n in columns.score if columns.kind_of(n)),
+            ),
             choose_on=columns.choose_on,
             test_on=columns.test_on,
         )

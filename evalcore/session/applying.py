@@ -21,9 +21,10 @@ from evalcore.policy.policy import Policy
 from evalcore.policy.score import Score
 from evalcore.predictions import Array
 from evalcore.reading.blocks import Block, block_of, blocks_of
-from evalcore.reading.cells.labels import key_of
+from evalcore.reading.cells.labels import key_of, labels
 from evalcore.reading.files import read_bytes
 from evalcore.reading.formulas.expression import values_in
+from evalcore.reading.joining.runs import source_in
 from evalcore.reading.roles.score_kinds import is_converted_already, other_scale
 from evalcore.reading.table import Table
 from evalcore.report.writers.rows import write_rows
@@ -111,11 +112,27 @@ def of_model(
 
 def decided(table: Table, policies: Policies, then: Expected, done: Applied) -> dict[str, Array]:
     """The columns to add. What was decided is counted into `done`."""
+    score = policies[0].score
+    if score.columns.model_column not in table.names:
+        return _decided(table, policies, then, done)
+    # In a long file, the other models' rows get no decision.
+    rows = np.flatnonzero(
+        labels(table, score.columns.model_column).recoded({key_of(score.column): 0}) == 0
+    )
+    added = {name: np.full(len(table), None, object) for name in decisions(policies)}
+    for name, words in (
+        _decided(table.take(rows), policies, then, done).items() if len(rows) else ()
+    ):
+        added[name][rows] = words
+    return added
+
+
+def _decided(table: Table, policies: Policies, then: Expected, done: Applied) -> dict[str, Array]:
     formulas = decisions(policies)
     for policy in policies:
         column = policy.score.column
-        if column not in table.names and then.aliases.get(column) in table.names:
-            table = table.renamed({then.aliases[column]: column})
+        if column not in table.names and column in then.aliases:
+            table = table.renamed({source_in(table, column, then.aliases): column})
     unscored = np.zeros(len(table), bool)
     for policy in policies:
         plain, whole = values_in(table, policy.score.plain(), policy.score.simplest(0.5)[0])
@@ -152,7 +169,7 @@ def require_same_kind(policies: Policies, then: Expected, done: Applied) -> None
     if done.converted:
         raise other_scale(done.converted)
     for policy in policies:
-        low, high = done.ranges[policy.score.name]
+        low, high = done.ranges.get(policy.score.name, (0, 0))
         if (
             then.was_probability(policy.score) is False
             and 0 <= low < high <= 1

@@ -16,6 +16,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.unlabelled import Reportable, Unlabelled, lacks_truth
 from evalcore.evaluation.watching import MANY_UNLABELLED
+from evalcore.findings import Finding
 from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
 from evalcore.reading.building.second_file import about_the_test_file
 from evalcore.reading.cells.vectors import with_vectors_spread
@@ -171,7 +172,28 @@ def open_evaluation(
     second, truth = (None if own is None else File(own) for own in (test, truth_file))
     inputs = Inputs(first, second, saved, tuple(others), truth)
     settings = replace(inputs.frozen_settings(given.reading), **options)
-    return inputs.unlabelled(settings) or inputs.evaluation(settings).validated()
+    return inputs.unlabelled(settings) or _on_the_scale_meant(inputs, settings).validated()
+
+
+def _on_the_scale_meant(inputs: Inputs, settings: Settings) -> Evaluation:
+    """A threshold that can't be a probability is for the logits or votes as the file has them."""
+    evaluation, given = inputs.evaluation(settings), [t for t in settings.fixed.values() if t == t]
+    columns = evaluation.dataset.columns
+    kinds = set(map(columns.kind_of, columns.outputs)) & {"logits", "votes", "percent"}
+    if not given or not kinds or settings.score_kind or any(derived_by(settings)):
+        return evaluation
+    if any(not 0 <= t <= 1 for t in given):
+        return (
+            evaluation
+            if kinds == {"percent"}
+            else inputs.evaluation(replace(settings, score_kind="raw"))
+        )
+    message = (
+        "The threshold is taken for a probability. If it is on the file's own scale, set the "
+        "kind of score to raw."
+    )
+    noted = (*evaluation.dataset.findings, Finding("scores_normalised", message, "threshold"))
+    return replace(evaluation, dataset=replace(evaluation.dataset, findings=noted))
 
 
 def unmet_goal(evaluation: Reportable) -> InputError | None:

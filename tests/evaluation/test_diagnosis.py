@@ -162,9 +162,10 @@ def test_a_report_without_calibration_gives_what_it_can(earlier):
     assert "holds no calibration" in " ".join(repr(result).split())
 
 
-def test_a_renamed_truth_is_no_missing_truth(earlier):
+@pytest.mark.parametrize("name", ["actual", "churned"])
+def test_a_renamed_truth_is_no_missing_truth(earlier, name):
     with pytest.raises(evalcore.InputError, match='no column "y_true"'):
-        report(NOW.rename(columns={"y_true": "actual"}), from_report=earlier)
+        report(NOW.rename(columns={"y_true": name}), from_report=earlier)
 
 
 def test_other_tasks_without_a_truth(tmp_path):

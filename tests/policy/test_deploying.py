@@ -207,3 +207,14 @@ def test_apply_in_blocks_keeps_every_row_and_cell(run, tmp_path, monkeypatch, he
         f"{line},{word}" for line, word in zip(lines, words, strict=True)
     ]
     assert "1 row has no score" in out
+
+
+def test_a_word_for_a_missing_score_in_sql():
+    frame = pd.DataFrame({"y_true": [1, 0, 1], "score": ["0.9", "0.2", "NA"]})
+    evaluation = opened(frame)
+    query = as_sql(evaluation.acting, evaluation.dataset.head)
+    assert decisions(duckdb.connect().register("predictions", frame).sql(query).df()) == [
+        ["flag"],
+        ["clear"],
+        [""],
+    ]

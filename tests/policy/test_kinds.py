@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import brier_score_loss
+from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from evalcore.analysis.constraints import parse_constraint
 from evalcore.analysis.goals import parse_goal
@@ -130,3 +130,25 @@ def test_a_label_s_own_limit_survives_a_change_to_the_others():
         goal(0.9),
         goal(0.7),
     ]
+
+
+def test_a_label_called_review_or_lower_makes_no_band():
+    frame = multilabel(("review", "lower")).rename(columns=lambda name: name.removeprefix("true_"))
+    found = report(
+        frame, subject_to=["recall[review]>=0.8", "recall[lower]>=0.9"], optimize="precision"
+    )
+    assert (
+        "reviewed" not in {r["metric"] for r in found["results"]}
+        and value(found, "recall", class_="lower") >= 0.9
+    )
+
+
+def test_across_folds_the_map_is_fitted_again():
+    frame = binary(200, gap=1, decimals=9).assign(fold=np.arange(200) % 4)
+    found = report(frame, fold="fold", recalibrate="isotonic", optimize="f1")
+    others, own = frame[frame.fold != 1], frame[frame.fold == 1]
+    chances = (
+        IsotonicRegression(out_of_bounds="clip").fit(others.score, others.y_true).predict(own.score)
+    )
+    keys = {"model": "score (recalibrated)", "fold": "1"}
+    assert value(found, "roc_auc", **keys) == pytest.approx(roc_auc_score(own.y_true, chances))

@@ -124,3 +124,14 @@ def test_dates_that_start_far_down():
         period="month",
     )
     assert list(positives(found)) == ["2026-03", "(no date)"]
+
+
+def test_a_weekday_is_no_month_and_a_day_is_no_year():
+    found = report(
+        FRAME.assign(date=["martes, 6 de enero de 2026", "mar. 3 févr. 2026", "Apr-26"] * 100),
+        time="date",
+        period="month",
+    )
+    assert list(positives(found)) == ["2026-01", "2026-02", "2026-04"]
+    with pytest.raises(InputError, match="no date"):
+        report(FRAME.assign(date=["Jan 15", "Jan 16"] * 150), time="date")

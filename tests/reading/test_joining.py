@@ -3,6 +3,7 @@
 import json
 import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -11,7 +12,7 @@ from evalcore import InputError
 from evalcore.session import dropping
 from evalcore.session.inputs import File
 from evalcore.session.state import Session
-from tests.helpers import binary, cells, codes, counted, message, report, value
+from tests.helpers import binary, cells, codes, counted, message, report, saved, value
 
 ALL = binary(200).assign(id=[f"c{i}" for i in range(200)], rival=binary(200, seed=1).score)
 FILES = {
@@ -84,4 +85,54 @@ def test_files_that_are_dropped_together_sort_themselves(paths, names, models, r
     assert (session.evaluation.models, session.evaluation.choosing.predictions.cases) == (
         models,
         rows,
+    )
+
+
+def test_ids_that_repeat_never_fall_back_on_position():
+    repeated = ALL.assign(id=np.arange(200) % 150)
+    with pytest.raises(InputError, match="one row only"):
+        report(repeated[["id", "score"]], truth_file=repeated[["id", "y_true"]][::-1])
+
+
+def test_runs_in_percent_keep_their_scale_to_the_end(tmp_path, run):
+    for name in ("score", "rival"):
+        ALL[["id", "y_true"]].assign(**{"Probability (%)": (100 * ALL[name]).round(2)}).to_csv(
+            tmp_path / f"m_{name}.csv", index=False
+        )
+    found = json.loads(
+        run("report", "m_score.csv", "m_rival.csv", "--threshold", "60", "--json", "-o", "r.json")[
+            1
+        ]
+    )
+    assert value(found, "flagged", model="m_rival") == (ALL.rival >= 0.6).sum()
+    assert (
+        json.loads(run(*shlex.split(found["command"])[1:], "--json")[1])["results"]
+        == found["results"]
+    )
+    assert (
+        run(
+            "apply", "m_rival.csv", "--from-report", "r.json", "--model", "m_rival", "-o", "out.csv"
+        )[0]
+        == 0
+    )
+    assert (pd.read_csv("out.csv").decision == "flag").tolist() == (ALL.rival >= 0.6).tolist()
+
+
+def test_a_long_file_is_applied_and_watched_model_by_model(tmp_path, run):
+    long = ALL.melt(["id", "y_true"], var_name="model", value_name="prob")
+    earlier = saved(tmp_path, long, model_column="model")
+    long.drop(columns="y_true").to_csv("new.csv", index=False)
+    run("apply", "new.csv", "--from-report", earlier, "--model", "rival", "-o", "out.csv")
+    assert (
+        pd.read_csv("out.csv").decision.fillna("").tolist()
+        == [""] * 200 + np.where(ALL.rival >= 0.5, "flag", "clear").tolist()
+    )
+    assert (
+        value(
+            report(tmp_path / "new.csv", from_report=earlier),
+            "flagged",
+            split="all_rows",
+            model="rival",
+        )
+        == (ALL.rival >= 0.5).sum()
     )

@@ -246,3 +246,16 @@ def test_periods_and_intervals_show_as_they_are_written():
         "(-1, 99]",
         "(99, 300]",
     }
+
+
+def test_a_threshold_that_is_no_probability_is_on_the_logits_themselves():
+    logits = np.log(CHANCES) + 3
+    frame = pd.DataFrame(logits, columns=["logit_cat", "logit_dog", "logit_fox"]).assign(
+        actual=THREE.actual
+    )
+    assert value(report(frame, min_confidence=2.7), "coverage") == pytest.approx(
+        (logits.max(axis=1) >= 2.7).mean()
+    )
+    assert "taken for a probability" in message(
+        report(frame, min_confidence=0.7), "scores_normalised"
+    )

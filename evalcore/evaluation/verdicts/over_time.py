@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
-from evalcore.evaluation.verdicts.segments import Contrast, Figures, figures_of, significant
+from evalcore.evaluation.verdicts.segments import VAGUE, Contrast, Figures, figures_of, significant
 from evalcore.reading.building.periods import NO_DATE
-
-_VAGUE = 0.3  # an interval this wide could hide a change that matters
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def time_verdict(evaluation: Evaluation, name: str) -> TimeVerdict:
     ]
     later = range(len(parts) // 2, len(parts))
     halves = (figures[0].of(places) for places in (range(later.start), later))
-    vague = any(half is None or (half.high or 1) - (half.low or 0) > _VAGUE for half in halves)
+    vague = any(half is None or (half.high or 1) - (half.low or 0) > VAGUE for half in halves)
     families = len(evaluation.subjects)
     return TimeVerdict(
         metrics,

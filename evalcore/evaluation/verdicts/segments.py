@@ -12,7 +12,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 
 SMALL_GROUP = 30  # cases behind a figure, below which it is marked
-_VAGUE = 0.3  # an interval this wide could hide a gap that matters
+VAGUE = 0.3  # an interval this wide could hide a gap that matters
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def segment_verdict(
     for figures in (figures_of(evaluation, parts, name, m) for m in metrics):
         for place, (group, own) in enumerate(zip(parts, figures.estimates, strict=True)):
             contrasts += filter(None, [figures.contrast(group, [place])])
-            if own.low is None or own.high is None or own.high - own.low > _VAGUE:
+            if own.low is None or own.high is None or own.high - own.low > VAGUE:
                 vague[group] = None
     if len(parts) == 2:  # each against the other is one test, not two
         contrasts = list(

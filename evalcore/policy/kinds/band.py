@@ -53,7 +53,10 @@ class Band(Threshold):
     @classmethod
     def wanted(cls, analysis: ScoreAnalysis, settings: Settings) -> bool:
         named = dict(settings.lower_threshold).keys() & {None, analysis.name}
-        limited = any("review" in rule.lower() for rule in settings.subject_to)
+        limited = any(
+            parse_constraint(rule, METRICS).metric.name == "reviewed"
+            for rule in settings.subject_to
+        )
         return bool(
             named or settings.lower_subject_to or settings.cost_review is not None or limited
         )

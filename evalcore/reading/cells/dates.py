@@ -148,6 +148,11 @@ def _parts(text: str) -> tuple[Parts, bool]:
     if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?(t?\d{6}z?)?(\.0)?", text.strip()):
         digits = list(filter(None, packed.groups()[:3]))
     named = [n for n, month in enumerate(_MONTHS, 1) if re.search(rf"(?<![a-z])({month})", text)]
+    if len(named) > 1 and 3 in named and text.startswith("mar"):  # Tuesday, in French or Spanish
+        named.remove(3)
+    # "Jan 15" may lack its year. Excel writes January 2015 as "Jan-15".
+    if len(named) > 1 or (named and re.fullmatch(r"\D*[^-'\d][0-3]?\d|\d\d?\D*", text.strip())):
+        return (0, 0, 0), False
     years = [own for own in digits if len(own) == 4]
     rest = [int(own) for own in digits if len(own) < 3]
     if len(years) + len(rest) < len(digits) or len(years) > 1:

@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 
 from evalcore import phrasing
@@ -53,6 +54,17 @@ def _replacements(table: Table, column: str) -> list[tuple[str, str]]:
         return [*swaps, (",", "")]
     grouped = pc.any(pc.match_substring_regex(cells, r"\.\d{3}[.,]")).as_py()
     return [*swaps, *[(".", "")] * grouped, (",", ".")]
+
+
+def _gaps(table: Table, column: str) -> list[str]:
+    """How a column of text says that it has no number."""
+    cells = table.cells[column]
+    if not is_text(cells):
+        return []
+    return [
+        cell.strip()
+        for cell in cells.filter(np.isnan(numbers(table, column))).unique().drop_null().to_pylist()
+    ]
 
 
 def _spellings(table: Table, column: str, keys: frozenset[str]) -> list[str]:
@@ -199,8 +211,11 @@ def _sql(node: Any, table: Table, dialect: str) -> str:
         if kind != "number":
             total = "MAX" if kind == "cluster_max" else "AVG"
             return f"{total}({_sql(node.parts[1], table, dialect)}) OVER (PARTITION BY {cells})"
-        if swaps := _replacements(table, column):
-            cells = f"NULLIF(TRIM(CAST({cells} AS TEXT)), '')"
+        swaps, gaps = _replacements(table, column), _gaps(table, column)
+        if swaps or gaps:
+            cells = f"TRIM(CAST({cells} AS TEXT))"
+            for gap in sorted({"", *gaps}):
+                cells = f"NULLIF({cells}, {_literal(gap, dialect)})"
             for old, new in swaps:
                 cells = f"REPLACE({cells}, {_literal(old, dialect)}, '{new}')"
         return f"CAST({cells} AS DOUBLE)"

@@ -40,10 +40,13 @@ def id_columns(tables: Sequence[Table], given: str | None) -> list[str] | None:
         ]
         raise Question("By which column do the files' rows meet?", "--id COLUMN", answers)
     if shared or not all(own):
+        # An id that repeats is an error later, unless every file has the same ids in the same
+        # order.
+        cells = [id_cells(table, table.find(shared[0])) for table in tables] if shared else []
         return (
-            [table.find(shared[0]) for table in tables]
-            if shared and len({len(t) for t in tables}) > 1
-            else None
+            None
+            if all(own.equals(cells[0]) for own in cells)
+            else [table.find(shared[0]) for table in tables]
         )
     if all(len(names) == 1 for names in own):
         return [names[0] for names in own]
@@ -75,7 +78,10 @@ def matched(
                 "each file. If they are parts of one model's rows, stack them.",
                 "--id COLUMN or --stack",
             )
-        message = f"{phrasing.names(names)} share no id, so their rows were matched by position."
+        message = (
+            f"{phrasing.names(names)} share no id that is unique, so their rows were matched by "
+            "position."
+        )
         return list(tables), [Finding("matched_by_position", message)]
     keys = [_keys(table, name) for table, name in zip(tables, ids, strict=True)]
     # A spreadsheet drops the zeros of 0451 from one file, and not from the other.

@@ -1,7 +1,7 @@
 """A table for each model, and perhaps one for the truth, side by side in one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -17,7 +17,8 @@ from evalcore.reading.cells import vocabulary
 from evalcore.reading.cells.labels import in_order, key_of, labels
 from evalcore.reading.cells.numbers import numbers
 from evalcore.reading.formulas import scores
-from evalcore.reading.formulas.expression import values_in
+from evalcore.reading.formulas.expression import number, values_in
+from evalcore.reading.formulas.scores import class_key
 from evalcore.reading.joining.matching import id_columns, matched
 from evalcore.reading.joining.stacking import digest_of, stacked
 from evalcore.reading.roles.profile import profiles
@@ -31,19 +32,7 @@ def combined(
 ) -> tuple[Table, Columns]:
     """One table, and the roles that follow from which file each column came from."""
     files = [stacked(files)] if given.stack and len(files) > 1 else list(files)
-    if given.model_column:
-        if len(files) > 1:
-            raise InputError(
-                "A column that names the model is for one long file. Stack the files first.",
-                "--stack",
-            )
-        runs = _by_model(files[0], files[0].find(given.model_column))
-    else:
-        runs = {PurePath(table.name.removesuffix(".gz")).stem: table for table in files}
-    if len(runs) < len(files):
-        raise InputError(
-            "Two files have the same name, and each model is named after its file. Rename one."
-        )
+    runs = _runs(files, given)
     if len(runs) == 1 and truth is None:
         return files[0], given
     limits.require_at_most(len(runs), limits.MODELS, "Models", "Choose fewer.")
@@ -65,6 +54,23 @@ def combined(
         findings=(*(f for own in sources for f in own.findings), *findings, *table.findings),
     )
     return whole, columns
+
+
+def _runs(files: Sequence[Table], given: Columns) -> dict[str, Table]:
+    if given.model_column:
+        if len(files) > 1:
+            raise InputError(
+                "A column that names the model is for one long file. Stack the files first.",
+                "--stack",
+            )
+        runs = _by_model(files[0], files[0].find(given.model_column))
+    else:
+        runs = {PurePath(table.name.removesuffix(".gz")).stem: table for table in files}
+    if len(runs) < len(files):
+        raise InputError(
+            "Two files have the same name, and each model is named after its file. Rename one."
+        )
+    return runs
 
 
 def _by_model(table: Table, column: str) -> dict[str, Table]:
@@ -112,12 +118,14 @@ def _side_by_side(
     table = replace(
         first,
         cells=pa.table(cells),
-        aliases={
-            names[name]: source or f"{name}, as worked out"
-            for name, (_, _, source) in models.items()
-        },
+        aliases={names[name]: source or "" for name, (_, _, source) in models.items()},
         findings=(Finding("columns_unused", message, level="note"),) if lost else (),
     )
+    kinds = {
+        names[n]: with_score_kinds(run, own, True).kind_of(own.score[0])
+        for n, (run, own) in read.items()
+        if own.score
+    }
     turned = [names[n] for n, (_, own) in read.items() if own.lower_is_positive]
     turned += [name for name in given.lower_is_positive if name in outputs["score"]]
     return table, replace(
@@ -129,8 +137,12 @@ def _side_by_side(
         class_score=None,
         confidence_column=None,
         lower_is_positive=turned,
-        of_other_class=[name for name in given.of_other_class if name in outputs["score"]],
-        score_kind=[kind for kind in given.score_kind if kind in ("decision", "raw")],
+        of_other_class=[
+            names[n]
+            for n, (_, own) in read.items()
+            if own.of_other_class or names[n] in given.of_other_class
+        ],
+        score_kind=[f"{name}={kind}" for name, kind in kinds.items() if kind],
     )
 
 
@@ -189,6 +201,12 @@ def _roles(
         role: here(getattr(given, role))
         for role in ("score", "pred", "lower_is_positive", "of_other_class")
     }
+    kinds = [text.rpartition("=") for text in given.score_kind]
+    lists["score_kind"] = [
+        kind if name == model else name + sign + kind
+        for name, sign, kind in kinds
+        if name in ("", model) or here((name,))
+    ]
     own_roles = replace(given, **lists)  # type: ignore[arg-type]
     others = [
         n
@@ -214,6 +232,12 @@ def _require_same_truth(first: Table, roles: Columns, table: Table, own: Columns
     if len(roles.truth) > 1 or is_listed(roles):
         raise InputError(
             "Several runs can't be compared on a multilabel truth. Evaluate them one at a time."
+        )
+    if class_key(roles.positive or "") != class_key(own.positive or ""):
+        raise InputError(
+            f"{phrasing.quoted(first.name)} scores the class {phrasing.quoted(roles.positive)}, "
+            f"and {phrasing.quoted(table.name)} the class "
+            f"{phrasing.quoted(own.positive)}. Export the same class's score for every model."
         )
     one, other = labels(first, roles.truth[0]), labels(table, own.truth[0])
     places = {key: i for i, key in enumerate({*one.keys, *other.keys})}
@@ -242,7 +266,7 @@ def _one_column(table: Table, roles: Columns) -> tuple[str, pa.Array, str | None
         )
     by_class = {key_of(name): formula for name, formula in scores.of_classes(roles).items()}
     if roles.positive and roles.score:
-        formula = scores.single(roles, roles.score[0])
+        formula = number(roles.score[0])  # its kind and its direction are carried over
     elif roles.positive and key_of(roles.positive) in by_class:
         formula = by_class[key_of(roles.positive)]
     elif roles.positive and roles.confidence_column:
@@ -264,21 +288,32 @@ def _one_column(table: Table, roles: Columns) -> tuple[str, pa.Array, str | None
     )
 
 
-def without_truth(files: Sequence[Table], aliases: dict[str, str], given: Columns) -> Table:
-    """Side by side, each under its model's name, where an earlier report had a file for each
-    model."""
-    models = [PurePath(table.name.removesuffix(".gz")).stem for table in files]
-    if strange := [name for name in models if name not in aliases]:
+def source_in(table: Table, model: str, aliases: Mapping[str, str]) -> str:
+    """The column of a model's own file that holds its score."""
+    if not aliases[model]:
         raise InputError(
-            f"The earlier report had a file for each of {phrasing.names(aliases)}, and none "
-            f"called {phrasing.names(strange)}. Name each file after its model."
+            f"The score of {phrasing.quoted(model)} was worked out from several columns when the "
+            "files were joined, and the report doesn't say how. "
+            "Make a report on that model's file alone, and use that."
         )
+    return table.find(aliases[model])
+
+
+def without_truth(files: Sequence[Table], aliases: dict[str, str], given: Columns) -> Table:
+    """Side by side, each under its model's name, where an earlier report joined several models."""
+    runs = _runs(files, given)
+    if strange := [name for name in runs if name not in aliases]:
+        raise InputError(
+            f"The earlier report is on {phrasing.names(aliases)}, and not on "
+            f"{phrasing.names(strange)}. Name each file after its model."
+        )
+    tables = list(runs.values())
     aligned, findings = (
-        matched(files, id_columns(files, given.id)) if len(files) > 1 else (list(files), [])
+        matched(tables, id_columns(tables, given.id)) if tables[1:] else (tables, [])
     )
     own = {
-        model: table.cells[table.find(aliases[model])]
-        for model, table in zip(models, aligned, strict=True)
+        model: table.cells[source_in(table, model, aliases)]
+        for model, table in zip(runs, aligned, strict=True)
     }
     cells = dict(zip(aligned[0].names, aligned[0].cells.columns, strict=True)) | own
     name = phrasing.listed((table.name for table in files), 3)

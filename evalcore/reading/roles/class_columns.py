@@ -150,3 +150,15 @@ def _lean_apart(pair: list[Profile]) -> bool:
         abs(side @ (v - v.mean())) / v.std() for v in (first - second, first + second)
     )
     return bool(apart > 2 * together and apart > 3 * np.sqrt(side @ side))
+
+
+def class_named_by(column: str, classes: set[str]) -> str | None:
+    """The key of the class that most of this name spells."""
+    aliases = _aliases(classes)
+    middles = sorted(
+        (middle for _, middle, _ in _splits(column)),
+        key=lambda middle: (-len(middle), -column.rfind(middle)),
+    )
+    return next(
+        filter(None, (aliases.get(key_of(m), aliases.get(_loose(m))) for m in middles)), None
+    )
