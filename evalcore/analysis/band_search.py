@@ -8,15 +8,19 @@ from evalcore.analysis.tally import Tally
 from evalcore.predictions import Array
 
 
-def candidates(tally: Tally, review: float, plain: bool) -> Steps:
-    """With nothing to restrict the pair, and reviews cheaper than false alarms, the corners do."""
+def candidates(tally: Tally, review: float, free: bool, limit: Constraint | None) -> Steps:
+    """`free` says that nothing but the limit on reviews restricts the pair."""
     assert tally.prices is not None
-    alarm = tally.prices[0]
-    return (
-        tally.sweep.corners
-        if plain and not isinstance(alarm, Ranked) and alarm >= review
-        else tally.sweep.every
-    )
+    alarm, corners = tally.prices[0], tally.sweep.corners
+    if not free:
+        return tally.sweep.every
+    if limit is None:
+        return corners if not isinstance(alarm, Ranked) and alarm >= review else tally.sweep.every
+    # No upper threshold will do whose false alarms alone cost more than the best single one.
+    flagged, alarms = corners.tp + corners.fp, tally.alarms_cost(corners)
+    too_dear = np.searchsorted(alarms, (alarms + tally.misses_cost(corners)).min(), "right")
+    beyond = np.searchsorted(flagged, np.append(flagged, np.inf)[too_dear] + limit.bound, "right")
+    return tally.sweep.down_to(np.append(corners.thresholds, -np.inf)[beyond])
 
 
 def cost_terms(tally: Tally, steps: Steps, review: float) -> tuple[Array, Array]:

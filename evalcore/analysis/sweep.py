@@ -187,7 +187,12 @@ class Sweep:
     @cached_property
     def every(self) -> Steps:
         """A step for every distinct score."""
-        scores = np.concatenate([self.positives.scores, self.negatives.scores])
+        return self.down_to(-np.inf)
+
+    def down_to(self, lowest: float) -> Steps:
+        scores = np.concatenate(
+            [side.scores[np.searchsorted(side.scores, lowest) :] for side in self.sides]
+        )
         scores.sort(kind="stable")  # two sorted runs, so this only merges them
         rising = np.append(scores[_run_starts(scores)], NOBODY)
         tp, fp = (side.mass_from(_merge_places(side.scores, rising)) for side in self.sides)

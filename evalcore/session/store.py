@@ -1,13 +1,20 @@
 """Each tab's session, kept in the server's memory so that it outlives a reload."""
 
+import ctypes
+import gc
+import platform
 import secrets
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from evalcore import limits
 from evalcore.session.state import Session
+
+_WORTH_RETURNING = 2**24
 
 
 @dataclass(eq=False)
@@ -25,6 +32,7 @@ class Store:
     most_sessions: int = limits.KEPT_SESSIONS
     clock: Callable[[], float] = time.time  # a monotonic clock may stop while a laptop sleeps
     _holders: dict[str, Holder] = field(default_factory=dict)
+    _held: int = 0  # bytes, when they were last counted
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
     def claim(self, ticket: str, copy: bool = False) -> Holder:
@@ -56,6 +64,10 @@ class Store:
                 oldest = next(iter(sizes))
                 self._forget(oldest, "to make room for newer work on this server")
                 del sizes[oldest]
+            if sum(sizes.values()) < self._held - _WORTH_RETURNING:
+                # Not at once, since the run that let go of it still refers to it.
+                threading.Timer(1.5, _return_memory).start()
+            self._held = sum(sizes.values())
 
     def tidy_every_minute(self) -> None:
         def loop() -> None:
@@ -78,3 +90,11 @@ def _bytes(session: Session) -> int:
     tables = {view.evaluation.dataset.table for s in both for view in s.views.values()}
     raw = sum(len(file.content) for file in files if isinstance(file.content, bytes))
     return 2 * raw + 2 * sum(table.cells.get_total_buffer_size() for table in tables)
+
+
+def _return_memory() -> None:
+    """Arrow and glibc both keep what was freed, for later."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -8,6 +8,7 @@ import streamlit as st
 
 import evalcore
 from evalcore import limits, phrasing
+from evalcore.evaluation.findings import collect
 from evalcore.report.blocks import Text
 from evalcore.report.outline import SLANTED
 from evalcore.report.sections.wording import rows_of
@@ -89,6 +90,10 @@ def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
             )
             told = escaped(f"{what} for you on the Upload page.{still}")
             st.page_link("pages/upload.py", label=told, icon=":material/warning:")
+        if session.inputs:
+            # Nearly every page needs these, and they are most of its work.
+            with st.spinner("Working out the results…", show_time=True):
+                collect.findings(session.evaluation)
         if session.inputs and session.evaluation.slanted:
             draw.text(SLANTED)
     if session.inputs is None:

@@ -188,7 +188,7 @@ def _by_cost(
         )
     tally, review, goal = analysis.tally(stakes), stakes.cost_review or 0.0, goal.at_one_threshold
     steps = band_search.candidates(
-        tally, review, not (goal.constraints or rules or limit or lower is not None)
+        tally, review, not (goal.constraints or rules or lower is not None), limit
     )
     if lower is not None:
         steps = tally.sweep.at(np.append(steps.thresholds[~(steps.thresholds <= lower)], lower))
@@ -218,13 +218,15 @@ def _below(
 ) -> float:
     """The lower threshold: the highest that meets its targets, the lowest that the reviewers have
     time for, or else the cheapest."""
+    # If the targets can't be met, this says how near one can get.
+    if rules and (highest := analysis.optimum(rules, stakes).threshold) <= upper and not limit:
+        return highest
     tally = analysis.tally(stakes)
     every = tally.sweep.every.thresholds
     counts = tally.at(np.append(upper, every[1:][~(every[1:] >= upper)]))
     reviewed = counts.flagged - counts.flagged[0]
     room = np.ones(len(reviewed), bool) if limit is None else limit.holds(reviewed)
     if rules:
-        analysis.optimum(rules, stakes)  # which says how near one can get, if they can't be met
         allowed = meeting(tally, tally.counts(tally.sweep.every), rules)
         met = np.flatnonzero(
             allowed[

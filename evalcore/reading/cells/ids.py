@@ -29,9 +29,11 @@ def cluster_codes(table: Table, column: str) -> Array:
     """Shuffled, whatever the order of the rows. A row with no value is a cluster of its own."""
 
     def parse() -> Array:
-        cells = pc.dictionary_encode(id_cells(table, column))
+        raw = pc.dictionary_encode(table.cells[column].combine_chunks(), "encode")
+        distinct = Table(table.name, pa.table({column: raw.dictionary}), range(len(raw.dictionary)))
+        cells = pc.dictionary_encode(id_cells(distinct, column))
         ranks = np.append(pc.rank(cells.dictionary).to_numpy().astype(int) - 1, -1)
-        codes = ranks[pc.fill_null(cells.indices, -1).to_numpy()]
+        codes = ranks[pc.fill_null(cells.indices, -1).to_numpy()][raw.indices.to_numpy()]
         alone = codes < 0
         codes[alone] = len(cells.dictionary) + np.arange(alone.sum())
         return np.random.default_rng(0).permutation(codes.max() + 1).astype(np.int32)[codes]

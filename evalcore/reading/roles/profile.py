@@ -39,7 +39,7 @@ class Profile:
         head = cells[:300].to_pylist() if is_text(cells) else []
         if (
             len(head) == 300
-            and all(cell and cell[0].isalpha() and len(cell) > 3 for cell in head)
+            and all(cell and cell[0].isalpha() and cell[:3].lower() != "inf" for cell in head)
             and not set(map(str.lower, head)) & vocabulary.MISSING_NUMBER
         ):
             return np.full(len(cells), np.nan), np.arange(len(cells))  # words, at a glance
