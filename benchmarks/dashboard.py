@@ -74,7 +74,7 @@ def _actions(page: Any, turn: int) -> list[float]:
     goal = _waited(page, lambda: box.press("Enter"), says(f"recall at least {target:g}"))
     page.mouse.move(*driver.slider_point(page, 0.6 + turn / 50))
     page.mouse.down()
-    release = _waited(page, page.mouse.up, says("set by hand"))
+    release = _waited(page, page.mouse.up, says("This threshold is set by hand"))
     link = page.get_by_test_id("stTopNavLink").filter(has_text="Curves").first
     switch = _waited(
         page, link.click, "document.querySelectorAll('.js-plotly-plot .point').length > 1"
