@@ -26,7 +26,9 @@ def test_users_text_stays_text(page, url, tmp_path, task):
     path = tmp_path / "<img src=x onerror=window.hacked=1> **a**.csv"
     frame.to_csv(path, index=False)
     start(page, url, path)
-    for title in PAGES:
+    idle = {"binary": "Multiclass", "multiclass": "Compare"}[task]
+    expect(page.get_by_test_id("stTopNavLink").filter(has_text=idle)).to_have_count(0)
+    for title in (title for title in PAGES if title != idle):
         go(page, title)
         assert_inert(page)
     evalcore.evaluate(path, title=HOSTILE[0], notes=HOSTILE[1]).save(tmp_path / "report.html")
