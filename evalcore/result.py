@@ -17,7 +17,7 @@ from evalcore.evaluation.gates import gates
 from evalcore.evaluation.unlabelled import Reportable, Unlabelled
 from evalcore.findings import Finding
 from evalcore.policy.as_sklearn import as_sklearn
-from evalcore.policy.export import decisions
+from evalcore.policy.policy import Policy
 from evalcore.policy.recalibration import SUFFIX
 from evalcore.reading.arrays import as_scores
 from evalcore.reading.cells.labels import key_of
@@ -110,8 +110,9 @@ class Result:
             )
         )
         table, done = with_vectors_spread(read_frame(columns)), applying.Applied()
-        added = applying.decided(table, policies, applying.Expected.of(evaluation), done)
-        applying.require_same_kind(policies, applying.Expected.of(evaluation), done)
+        then = applying.Expected.of(evaluation)
+        added = applying.decided(table, policies, then, done)
+        applying.require_same_kind(policies, then, done)
         if not is_table:
             return added if len(added) > 1 else next(iter(added.values()))
         if isinstance(frame, Mapping):
@@ -129,14 +130,12 @@ class Result:
 
     def to_sql(self, dialect: str = "duckdb", model: str | None = None) -> str:
         """An expression for the decision column. With several labels, `model` names one."""
-        policies = {policy.score.name: policy for policy in self._policies(model)}
-        (formula,) = decisions([policies[self._one(policies, model, "label")]]).values()
+        formula = self._policy(model).decision()
         return code.sql(formula, self._evaluation.dataset.head, dialect.lower())
 
     def to_sklearn(self, fitted: Any, model: str | None = None) -> Any:
         """A `FixedThresholdClassifier` around the fitted model, ready to predict."""
-        policies = {policy.score.name: policy for policy in self._policies(model)}
-        policy = policies[self._one(policies, model, "label")]
+        policy = self._policy(model)
         analyses = self._evaluation.choosing.analyses
         own = analyses.get(policy.score.name.removesuffix(SUFFIX), analyses[policy.score.name])
         if (
@@ -178,6 +177,10 @@ class Result:
 
     def _policies(self, model: str | None) -> Policies:
         return applying.policies_of(self._evaluation, model)
+
+    def _policy(self, model: str | None) -> Policy:
+        policies = {policy.score.name: policy for policy in self._policies(model)}
+        return policies[self._one(policies, model, "label")]
 
     def _ipython_display_(self) -> None:
         from IPython.display import HTML, display

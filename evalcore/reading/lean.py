@@ -73,15 +73,8 @@ def _read(path: Path, settings: Settings) -> Table | None:
         return replace(block, cells=pa.table(alike))
 
     parts = list(map(cut, chain([head], blocks)))
-    cells, rows = (
-        pa.concat_tables(part.cells for part in parts),
-        np.concatenate(
-            [
-                np.arange(p.rows.start, p.rows.stop) if isinstance(p.rows, range) else p.rows
-                for p in parts
-            ]
-        ),
-    )
+    cells = pa.concat_tables(part.cells for part in parts)
+    rows = np.concatenate([part.row_numbers(np.arange(len(part))) for part in parts])
     empty = pa.nulls(len(cells), pa.bool_())
     whole = pa.table({name: cells[name] if name in kept else empty for name in head.names})
     return replace(

@@ -25,13 +25,11 @@ from evalcore.reading.cells.labels import key_of, labels
 from evalcore.reading.files import read_bytes
 from evalcore.reading.formulas.expression import values_in
 from evalcore.reading.joining.runs import source_in
-from evalcore.reading.roles.score_kinds import is_converted_already, other_scale
+from evalcore.reading.roles.score_kinds import ENOUGH_TO_TELL, is_converted_already, other_scale
 from evalcore.reading.table import Table
 from evalcore.report.writers.rows import write_rows
 from evalcore.session.inputs import File
 from evalcore.tasks import TASKS
-
-_ENOUGH_TO_TELL = 50  # rows, before scores that all lie within 0 and 1 mean another kind
 
 
 @dataclass
@@ -39,9 +37,7 @@ class Applied:
     rows: int = 0
     counts: dict[str, Counter[str | None]] = field(default_factory=dict)  # for each column added
     unscored: int = 0
-    converted: Table | None = (
-        None  # the first block, as long as all have held probabilities for logits
-    )
+    converted: str | None = None  # the file, while every block holds probabilities for logits
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -142,9 +138,7 @@ def _decided(table: Table, policies: Policies, then: Expected, done: Applied) ->
     for name, words in added.items():
         done.counts.setdefault(name, Counter()).update(words.tolist())
     suspect = is_converted_already(table, policies[0].score.columns)
-    done.converted = (
-        table.take(np.arange(1)) if suspect and (done.converted or not done.rows) else None
-    )
+    done.converted = table.name if suspect and (done.converted or not done.rows) else None
     done.rows += len(table)
     if len(added) == 1:  # a model that never abstains answers without its confidence too
         unscored &= ~next(iter(added.values())).astype(bool)
@@ -173,7 +167,7 @@ def require_same_kind(policies: Policies, then: Expected, done: Applied) -> None
         if (
             then.was_probability(policy.score) is False
             and 0 <= low < high <= 1
-            and done.rows >= _ENOUGH_TO_TELL
+            and done.rows >= ENOUGH_TO_TELL
         ):
             raise InputError(
                 "The threshold was chosen on decision scores, and here "
@@ -200,9 +194,9 @@ def apply_to(
     return done
 
 
-def policies_of(evaluation: Evaluation, model: str | None, option: str = "model=NAME") -> Policies:
+def policies_of(evaluation: Evaluation, model: str | None) -> Policies:
     policies = {name: choice.policy for name, choice in evaluation.choices.items()}
-    return of_model(policies, model, "labels" in evaluation.topics, option)
+    return of_model(policies, model, "labels" in evaluation.topics, "model=NAME")
 
 
 def apply_to_upload(file: File, evaluation: Evaluation, model: str | None) -> tuple[bytes, Applied]:

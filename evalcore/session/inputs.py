@@ -69,9 +69,9 @@ class Inputs:
         """All the predictions as one table, with the roles that were given or follow from that."""
         source, columns = self.file.source(settings.reading), settings.columns
         if not (self.others or self.truth or (columns.model_column and isinstance(source, Table))):
-            return self.saved.with_its_names(source) if self.saved and isinstance(
-                source, Table
-            ) else source, columns
+            if self.saved and isinstance(source, Table):
+                source = self.saved.with_its_names(source)
+            return source, columns
         return self._combined(settings.reading, columns)
 
     @cached(2)

@@ -16,6 +16,8 @@ from evalcore.reading.formulas.scores import SHARED_OUT
 from evalcore.reading.roles.profile import Profile, profiles, sum_to_one
 from evalcore.reading.table import Table
 
+ENOUGH_TO_TELL = 50  # rows, before scores that all lie within 0 and 1 mean another kind
+
 
 def with_score_kinds(table: Table, columns: Columns, exclusive: bool) -> Columns:
     """With a kind for each score that is not simply taken as it is. `exclusive` says that a row has
@@ -121,9 +123,6 @@ def kind_findings(columns: Columns) -> Iterator[Finding]:
             )
 
 
-_ENOUGH_TO_TELL = 50  # rows
-
-
 def is_converted_already(table: Table, columns: Columns) -> bool:
     """Whether what is to be read as logits or percentages holds probabilities."""
     names = [
@@ -136,13 +135,13 @@ def is_converted_already(table: Table, columns: Columns) -> bool:
     values = [numbers(table, name) for name in names]
     if not values or any(((own < 0) | (own > 1)).any() for own in values):
         return False
-    return len(table) >= _ENOUGH_TO_TELL or (len(values) > 1 and sum_to_one(values))
+    return len(table) >= ENOUGH_TO_TELL or (len(values) > 1 and sum_to_one(values))
 
 
-def other_scale(table: Table) -> InputError:
+def other_scale(file: str) -> InputError:
     return InputError(
         "The policy was made on logits or percentages, and the scores of "
-        f"{phrasing.quoted(table.name)} stay within "
+        f"{phrasing.quoted(file)} stay within "
         "0 and 1, as probabilities do. Export the same kind of score as then."
     )
 
@@ -150,4 +149,4 @@ def other_scale(table: Table) -> InputError:
 def require_same_scale(table: Table, now: Columns, then: Columns) -> None:
     """Unless another kind was named for these rows."""
     if now.score_kind == then.score_kind and is_converted_already(table, now):
-        raise other_scale(table)
+        raise other_scale(table.name)
