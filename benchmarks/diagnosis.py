@@ -10,9 +10,10 @@ from scipy.special import expit
 
 import evalcore
 from benchmarks.measuring import Rows, fastest, features, scores
+from evalcore.loading.file import File
+from evalcore.loading.inputs import Inputs
 from evalcore.options import Settings
 from evalcore.predictions import Array
-from evalcore.session.inputs import File, Inputs
 from evalcore.topics.weak_spots import conditions, weak_spots
 
 DRAWS = 200

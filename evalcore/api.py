@@ -12,9 +12,9 @@ from evalcore.columns.arrays import Arrays, as_table
 from evalcore.columns.estimators import arrays_of
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
+from evalcore.loading.entry import is_several, open_evaluation, unmet_goal
 from evalcore.options import OPTIONS, Settings
 from evalcore.result import Result
-from evalcore.session.inputs import is_several, open_evaluation, unmet_goal
 
 Parameters = ParamSpec("Parameters")
 

@@ -15,6 +15,8 @@ from evalcore.errors import InputError
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io import row_writer
+from evalcore.loading.entry import open_evaluation, unmet_goal
+from evalcore.loading.file import saved_at
 from evalcore.options import OPTIONS, Reading, Settings
 from evalcore.parsing import flag
 from evalcore.policy.apply import of_model, share_in, with_kind_of
@@ -24,7 +26,6 @@ from evalcore.report import files
 from evalcore.report.json_format import as_json
 from evalcore.report.writers import html
 from evalcore.report.writers.plain import as_text
-from evalcore.session.inputs import open_evaluation, saved_at, unmet_goal
 from evalcore.topics.findings import findings
 from evalcore.version import __version__
 

@@ -16,6 +16,10 @@ class InputError(ValueError):
         self.role = role  # that no column could be found for
 
 
+class DifferentCases(InputError):
+    """Files that were to be a model each turn out to be of other rows."""
+
+
 @dataclass(frozen=True)
 class Answer:
     """One way to settle a question, with the evidence for it and the options that it sets."""

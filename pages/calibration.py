@@ -9,7 +9,7 @@ evaluation = session.evaluation
 with st.container(horizontal=True, vertical_alignment="center"):
     pickers.focus(session)
     subset = pickers.subset(session, evaluation)
-    name = pickers.subject(session, list(subset.analyses)) if subset.analyses else None
+    name = pickers.subject(session, list(subset.analyses), subset) if subset.analyses else None
     if name is not None and subset.analyses[name].has_scores:
         policy_controls.recalibration(session, name)
 

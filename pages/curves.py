@@ -22,7 +22,7 @@ names = [name for name, analysis in subset.analyses.items() if analysis.has_scor
 if not names:
     frame.elsewhere("Curves need scores, and this file has only predicted classes.", "Threshold")
 with top:
-    name = pickers.subject(session, names)
+    name = pickers.subject(session, names, subset)
     draw.text(wording.looking_for(evaluation, subset, name))
 draw.blocks([key_figures(subset.analyses[name].ranking, ("roc_auc", "average_precision"))])
 draw.findings(evaluation, "ranking", name)

@@ -15,8 +15,8 @@ if "classes" not in evaluation.traits:
     )
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    model = pickers.subject(session, evaluation.models)
     subset = pickers.subset(session, evaluation)
+    model = pickers.subject(session, evaluation.models, subset, evaluation)
 has_labels = "labels" in evaluation.traits
 draw.blocks([headline.figures(evaluation, subset, model)])
 with st.container(horizontal=True, vertical_alignment="center"):

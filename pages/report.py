@@ -8,7 +8,7 @@ from evalcore.blocks import Code, Text
 from evalcore.evaluation import repetition
 from evalcore.report import files, outline
 from evalcore.report.writers.html import as_html
-from evalcore.session import changes
+from evalcore.session import freezing
 from pages.ui import apply_form, draw, frame, pickers, state
 
 session = frame.require_data("all", all_models=True)
@@ -29,7 +29,7 @@ def described(option: str) -> dict[str, Any]:
 
 def latest(suffix: str) -> bytes:
     """Reads the session at the click, which may come straight after a note was typed."""
-    return files.render(holder.session.to_save(), suffix)
+    return files.render(holder.session.evaluation, suffix)
 
 
 if evaluation.acting:
@@ -42,6 +42,7 @@ if evaluation.acting:
 left, right = st.columns([1, 3], gap="medium")
 with left:
     pickers.focus(session)
+    pickers.deciding(session)
     stem = PurePath(evaluation.dataset.table.name).stem
     with st.container(horizontal=True, gap="xsmall"):
         for suffix, label in KINDS.items():
@@ -59,9 +60,9 @@ with left:
                 )
     if evaluation.test_hidden:
         st.warning("The test rows are not in the report until you freeze the threshold.")
-        state.button("Freeze and test", changes.freeze)
-        if session.view.frozen:
-            state.button("Back to the frozen threshold", changes.return_to_frozen)
+        state.button("Freeze and test", freezing.freeze)
+        if session.form.freeze:
+            state.button("Back to the frozen threshold", freezing.return_to_frozen)
     st.text_input(
         "Title", placeholder=outline.title(evaluation), max_chars=200, **described("title")
     )

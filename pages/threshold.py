@@ -22,7 +22,7 @@ if not evaluation.choices:
     )
 
 with top:
-    name = pickers.subject(session, list(evaluation.choices), decides=True)
+    name = pickers.subject(session, list(evaluation.choices), evaluation.choosing)
     has_scores = evaluation.choosing.analyses[name].has_scores
     draw.text(
         "Pass unsure rows to a person"
@@ -44,6 +44,7 @@ with top:
     details.freeze_button(session)
 
 with st.container(gap="xsmall"):  # one slot, so that the panel keeps its place and its focus
+    pickers.unless_it_decides(session, name)
     if has_scores:
         goals.goal_form(session, name)
         policy_controls.band_form(session, name)

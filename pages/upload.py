@@ -1,9 +1,9 @@
 import streamlit as st
 
 from evalcore.blocks import Text
-from evalcore.session import drafts, uploads
+from evalcore.session import roles, uploads
 from evalcore.topics import provenance
-from pages.ui import draw, frame, roles_form, unlabelled, upload_views
+from pages.ui import draw, file_list, frame, roles_form, unlabelled, upload_views
 from pages.ui.uploader import uploader
 
 session = frame.start()
@@ -14,36 +14,41 @@ if draft is None:
     draw.text("Drop in your model's predictions. The columns are worked out for you.", lead=True)
 left, right = st.columns(2, vertical_alignment="center")
 with left:
-    uploader("Predictions", uploads.drop, several=True)
+    uploader("Predictions", uploads.drop, several=True, labelled=False)
 with right:
     frame.example_buttons()
 if draft is None:
+    file_list.closed(session)
     draw.blocks([upload_views.SHAPES])
     st.stop()
 
-table = draft.table
+table, test = draft.table, draft.inputs and draft.inputs.test
 if not draft.error and not session.whole.has_truth and table is not None:
+    file_list.show(draft)
     unlabelled.show(session)
     with st.expander("The truth is in another column"):
         roles_form.columns_form(session, table)
     st.stop()
 left, right = st.columns(2, gap="medium")
 with left:
-    test = f", with the test file {draft.inputs.test.name}" if draft.inputs.test else ""
-    draw.blocks([Text(draft.inputs.name + test, "heading")])
+    draw.blocks(
+        [Text(draft.name + (f", with the test file {test.name}" if test else ""), "heading")]
+    )
     if draft.error:
         upload_views.problem(session, draft.error)
     else:
         upload_views.outcome(session)
-if table is not None:
-    with right:
+with right:
+    file_list.show(draft)
+    if table is not None:
         upload_views.preview(table)
-        if not draft.error:
-            draw.blocks(provenance.rows_in_words(session.whole))
+    if not draft.error:
+        draw.blocks(provenance.rows_in_words(session.whole))
+if table is not None:
     with st.expander("Change the columns", key="columns_open", on_change="rerun"):
         roles_form.columns_form(session, table)
-    with st.expander("Add a test file or an earlier report", key="second_open", on_change="rerun"):
-        upload_views.second_files(draft)
 with st.expander("Change how the file is read", key="reading_open", on_change="rerun"):
     roles_form.files_form(draft)
-    roles_form.reading_form(draft.settings.reading, table, drafts.set_reading)
+    roles_form.reading_form(draft.settings.reading, table, roles.say)
+    if test:
+        roles_form.test_file_form(draft)

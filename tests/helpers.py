@@ -8,10 +8,12 @@ import pandas as pd
 from hypothesis import strategies as st
 
 import evalcore
-from evalcore.options import Settings
+from evalcore.evaluation.release import with_verdict
+from evalcore.loading.entry import open_evaluation, requested
+from evalcore.loading.file import File
+from evalcore.loading.file_sets import FileSet
 from evalcore.report.json_format import as_json
-from evalcore.session import drafts
-from evalcore.session.inputs import File, Inputs, open_evaluation
+from evalcore.session import uploads
 from evalcore.session.state import Session
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -29,19 +31,26 @@ HOSTILE = [
 def opened(data, **options):
     """Text and bytes stand for a file's content."""
     if isinstance(data, str | bytes):
-        file = File(data.encode() if isinstance(data, str) else data, "file.csv")
-        return Inputs(file).evaluation(Settings(**options)).validated()
+        content = data.encode() if isinstance(data, str) else data
+        return with_verdict(requested(FileSet((file(content),)), options))
     test, earlier = options.pop("test", None), options.pop("from_report", None)
     truth = options.pop("truth_file", None)
     return open_evaluation(data, test, earlier, options, truth)
 
 
-def holding(data, name="file.csv"):
-    """A session with this frame or file open."""
-    content = data.to_csv(index=False).encode() if isinstance(data, pd.DataFrame) else data
-    session = drafts.open_file(
-        Session(), File(content, data.name if isinstance(data, Path) else name)
+def file(data, name="file.csv", **saving):
+    content = (
+        data.to_csv(index=False, **saving).encode() if isinstance(data, pd.DataFrame) else data
     )
+    return File(content, data.name if isinstance(data, Path) else name)
+
+
+def holding(data, name="file.csv", **options):
+    """A session with this frame or file open. It takes options from the command's report."""
+    files = [file(data, name)]
+    if options:
+        files.append(File(as_json(opened(files[0].content, **options)).encode(), "options.json"))
+    session = uploads.drop(Session(), *files)
     assert session.inputs, session.pending.error
     return session
 

@@ -18,6 +18,7 @@ LAYERS = [
     {"blocks"},
     {"topics"},
     {"report"},
+    {"loading"},
     {"session"},
     {"result", "serving"},
     {"api"},

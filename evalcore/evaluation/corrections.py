@@ -28,6 +28,7 @@ class Corrections:
         tuple[str, str], ...
     ] = ()  # an id and its label; one that is unchanged was checked
     sha256: str | None = None
+    name: str = "corrections.csv"  # of their file
 
     def with_labels(self, new: Mapping[str, str]) -> "Corrections":
         return replace(self, labels=tuple((dict(self.labels) | dict(new)).items()))
@@ -79,7 +80,7 @@ def corrections_in(file: Table) -> Corrections:
                 file.names[0], row, "which an earlier row gives another label. Keep one."
             )
     sha256 = str(file.cells[file.names[1]][0]) if by_row else None
-    return Corrections(None if by_row else file.names[0], tuple(given.items()), sha256)
+    return Corrections(None if by_row else file.names[0], tuple(given.items()), sha256, file.name)
 
 
 def positions_of(corrections: Corrections, table: Table) -> Array:

@@ -3,7 +3,7 @@
 import itertools
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check, constraint_checks
 from evalcore.evaluation.conflicts import require_consistent
 from evalcore.evaluation.dataset import Dataset, class_counts
-from evalcore.evaluation.deciding import merit
+from evalcore.evaluation.deciding import best_of
 from evalcore.evaluation.monitoring import MANY_UNLABELLED, Watch, watch, with_unlabelled
 from evalcore.evaluation.reference_group import reference_group
 from evalcore.evaluation.saved_report import SavedReport
@@ -65,6 +65,7 @@ class Evaluation(ABC):
     settings: Settings
     saved: SavedReport | None = None
     fixed: Policies = ()  # held whole: an earlier report's, a fold's, or one that was set by hand
+    worse: frozenset[str] = frozenset()  # the candidates that the release review turns down
     hide_test: bool = False  # the dashboard holds test rows back until a policy is frozen
     seen_on_test: tuple[Policies, ...] = ()  # others whose test results were looked at
     pins: Policies = ()  # the dashboard's, for the JSON report to keep
@@ -202,9 +203,9 @@ class Evaluation(ABC):
         if not self.settings.has_goal:
             return None
         first = next((a for a in self.choosing.analyses.values() if a.has_scores), None)
-        return (
-            goal_of(self.settings, kind_for(self.family, first, self.settings)) if first else None
-        )
+        if first is None:
+            return None
+        return goal_of(self.settings, kind_for(self.family, first, self.settings).metrics)
 
     @property
     def scores(self) -> dict[str, Score]:
@@ -280,12 +281,10 @@ class Evaluation(ABC):
         if self.settings.model:
             return one_named(self.settings.model, self.models)
         recalibrated = [name for name in self.candidates if name in self.dataset.maps]
-        candidates = recalibrated or self.candidates
-        return (
-            max(candidates, key=partial(merit, self))
-            if len(candidates) > 1
-            else next(iter(candidates), None)
-        )
+        candidates = [name for name in recalibrated or self.candidates if name not in self.worse]
+        if len(candidates) > 1:
+            return best_of(self, candidates)
+        return next(iter(candidates), self.baseline)
 
     def share_acted_on(self, name: str) -> float | None:
         """Flagged or answered, for `apply` to set its own share beside."""

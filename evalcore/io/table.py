@@ -77,6 +77,9 @@ class Table:
             f"{number % NEXT_FILE} of {self.stacked[number // NEXT_FILE]}" for number in numbers
         ]
 
+    def row_name(self, position: int) -> Any:
+        return self.row_names(np.array([position]))[0]
+
     def renamed(self, names: dict[str, str]) -> "Table":
         return replace(self, cells=self.cells.rename_columns([names.get(n, n) for n in self.names]))
 

@@ -54,7 +54,7 @@ def choose_policies(
         analysis = analyses[name]
         kind = kind_for(family, analysis, settings)
         free = kind.adjustable and name not in settings.fixed and name not in fixed
-        goal = goal_of(settings, kind, name) if free else None
+        goal = goal_of(settings, kind.metrics, name) if free else None
         if baseline and name != baseline and name not in fixed:
             goal = matching(
                 settings.match or "",

@@ -1,13 +1,13 @@
 """The goal that the settings give each model, label or class."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from evalcore.io.cells.labels import key_of
 from evalcore.options import Settings
-from evalcore.policy.policy import Policy
 from evalcore.stats.constraints import Constraint, parse_constraint
 from evalcore.stats.goals import Goal, parse_goal
-from evalcore.stats.metrics import METRICS
+from evalcore.stats.metrics import METRICS, Metric
 
 LOWER = "at the lower threshold"  # in a constraint's brackets, for one on the lower threshold
 _NEEDS_A_LIMIT = ("recall", "precision", "specificity")  # alone, each is best at an extreme
@@ -24,16 +24,18 @@ def constraints_for(constraints: list[Constraint], name: str | None) -> list[Con
     ] + specific
 
 
-def goal_of(settings: Settings, kind: type[Policy], name: str | None = None) -> Goal | None:
+def goal_of(
+    settings: Settings, metrics: Mapping[str, Metric], name: str | None = None
+) -> Goal | None:
     """Without a name, the goal of those that no constraint names."""
     if not settings.has_goal:
         return None
-    every = [parse_constraint(text, kind.metrics) for text in settings.subject_to]
+    every = [parse_constraint(text, metrics) for text in settings.subject_to]
     specific = constraints_for(every, name)
     if every and not specific and (not settings.optimize or settings.optimize in _NEEDS_A_LIMIT):
         return None
     guarantee = settings.guarantee if specific or not (every or settings.lower_subject_to) else None
-    return parse_goal(settings.optimize, [c.text for c in specific], guarantee, kind.metrics)
+    return parse_goal(settings.optimize, [c.text for c in specific], guarantee, metrics)
 
 
 def rules_of(settings: Settings, upper: bool = True) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.history import history
 from evalcore.evaluation.monitoring import ALL_ROWS
+from evalcore.evaluation.release import reviews
 from evalcore.evaluation.repetition import command, options, versions
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.subset import Subset
@@ -23,7 +24,6 @@ from evalcore.findings import Finding
 from evalcore.policy.storage import for_programs, stored
 from evalcore.stats.distribution import distribution, stability_index
 from evalcore.topics.findings import findings
-from evalcore.topics.release import reviews
 from evalcore.topics.weak_spots import conditions, describe_slice, weak_spots
 
 FORMAT = 1

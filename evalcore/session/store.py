@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from evalcore import limits
-from evalcore.session.state import Session
+from evalcore.session.state import Session, Step
 
 _WORTH_RETURNING = 2**24
 
@@ -48,7 +48,7 @@ class Store:
         with self._lock:
             holder.used = self.clock()
             self._holders.pop(holder.ticket, None)
-            if holder.session.draft or holder.session.report:
+            if holder.session.draft or holder.session.past:
                 self._holders[holder.ticket] = holder  # the last to be used comes last
             self.tidy()
 
@@ -84,12 +84,11 @@ class Store:
 
 def _bytes(session: Session) -> int:
     """Of the files, their cells, and about as much again for what is worked out from them."""
-    both = [session, *session.past, *session.future]
-    inputs = [i for s in both for i in (s.inputs, s.pending and s.pending.inputs) if i]
-    files = {file for each in inputs for file in each.files}
-    tables = {view.evaluation.dataset.table for s in both for view in s.views.values()}
-    raw = sum(len(file.content) for file in files if isinstance(file.content, bytes))
-    return 2 * raw + 2 * sum(table.cells.get_total_buffer_size() for table in tables)
+    steps: list[Session | Step] = [session, *session.past, *session.future]
+    works = [step.work for step in steps if step.work]
+    works += [step.pending.work for step in steps if step.pending]
+    files = {file for work in works for file in work.files.files}
+    return sum(2 * file.size for file in files)
 
 
 def _return_memory() -> None:

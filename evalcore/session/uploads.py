@@ -1,116 +1,240 @@
-"""Files that are dropped in together: predictions, and JSON reports that belong with them."""
+"""Adding and removing files, and changing their roles. None leaves the list without a word."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from itertools import count
+from pathlib import PurePath
 
 from evalcore import phrasing
-from evalcore.columns.joins.stack import joint_digest
-from evalcore.errors import InputError, Question
-from evalcore.evaluation.saved_report import SavedReport
-from evalcore.policy.policy import Policies
-from evalcore.report.json_reader import is_report, read_report
-from evalcore.session import changes, drafts
-from evalcore.session.file_sets import open_several
-from evalcore.session.inputs import File, Inputs
+from evalcore.columns.joins.alignment import id_columns
+from evalcore.columns.joins.truth_file import named_as_truth
+from evalcore.errors import Answer, DifferentCases, InputError, Question
+from evalcore.io.sources import head_of
+from evalcore.loading.file import File
+from evalcore.loading.file_sets import FileSet, Role, Roles
+from evalcore.loading.inputs import Inputs
+from evalcore.options import Columns, Reading, Settings
+from evalcore.session import relabelling
+from evalcore.session.restoring import restored
 from evalcore.session.state import Draft, Session
+from evalcore.session.work import Work
+
+_ONE_OF_EACH = (Role.TRUTH, Role.TEST, Role.EARLIER, Role.BASELINE, Role.OWN)
 
 
 def drop(session: Session, *files: File) -> Session:
-    reports = [f for f in files if isinstance(f.content, bytes) and is_report(f.content)]
-    data = [file for file in files if file not in reports]
-    if len(reports) > 1:
-        raise InputError("Drop one JSON report at a time, with the file or files that it is for.")
-    report = reports[0] if reports else session.report
-    if report is None:
-        return _with_those_at_hand(session, data)
-    saved = read_report(report.content, report.name)
-    at_hand = data or (session.draft.inputs.files if session.draft else [])
-    if not at_hand:
-        return replace(session, report=report).telling(
-            f"{phrasing.quoted(report.name)} is a report on {phrasing.quoted(saved.file)}. Drop "
-            "that file in to go on with it, or a new file to apply its threshold."
+    """Files join those that are open. Only what has nothing to do with them takes their place."""
+    if fixes := [file for file in files if relabelling.is_of_corrections(file)]:
+        rest = [file for file in files if file not in fixes]
+        session = drop(session, *rest) if rest else session
+        return relabelling.from_files(session, *fixes)
+    if session.draft is None:
+        return open_alone(session, *files)
+    on_an_example = all(file.is_example for file in session.draft.work.files.files)
+    if on_an_example and not any(file.is_report for file in files):
+        return open_alone(session, *files)
+    tries = [add(session, *files)]
+    if session.pending and session.work:  # what was pending may have been a slip
+        tries.append(add(replace(session, pending=None), *files))
+        waiting = [f for f in session.pending.work.files.files if f not in session.work.files.files]
+        tries.append(open_alone(session, *waiting, *files))
+    tries.append(open_alone(session, *files))
+    return _announced(session, min(tries, key=lambda tried: _distance(tried, files)))
+
+
+def _distance(tried: Session, new: tuple[File, ...]) -> int:
+    """How far from opening. Of equals, the first is taken, which has more of the files."""
+    if tried.pending is None:
+        return 0
+    error, files = tried.pending.error, tried.pending.work.files
+    if isinstance(error, _WhatAreThey):  # a report says that its file is meant to be alone
+        return 1 if any(file.is_report for file in new) else 0
+    if not files.data or (error and error.role == "truth"):  # a file is still to come
+        return 3 if tried.work and set(tried.work.files.data) & set(files.data) else 2
+    is_alone = len(files.data) == len(new)
+    if isinstance(error, Question):
+        return 0 if is_alone or not tried.work or _share_ids(tried.pending) else 1
+    return 2 if is_alone else 4
+
+
+def _share_ids(draft: Draft) -> bool:
+    with suppress(InputError):
+        return (
+            id_columns([head_of(f.source(Reading())) for f in draft.work.files.data], None)
+            is not None
         )
-    session, by_digest = replace(session, report=None), {_digest(f): f for f in at_hand}
-    restorable = saved.has_truth  # a report without a truth has no work to restore
-    if restorable and saved.digests[0] == joint_digest(list(by_digest)):
-        sorted_out = open_several(session, at_hand)
-        return _restored(session, saved, by_digest, drafts.draft_of(sorted_out).inputs)
-    if restorable and saved.digests[0] in by_digest:
-        return _restored(session, saved, by_digest)
-    if not data:
-        return drafts.set_saved(session, report)
-    draft = (
-        Draft(Inputs(data[0])) if len(data) == 1 else drafts.draft_of(open_several(session, data))
+    return False
+
+
+def _announced(before: Session, after: Session) -> Session:
+    assert before.draft and after.draft
+    left = {f.name for own in (after.work, after.draft.work) if own for f in own.files.files}
+    gone = [f.name for f in before.draft.work.files.files if f.name not in left]
+    if not gone or (before.work and not (after.pending or before.pending)):  # `_tried` said it
+        return after
+    return after.telling(
+        f"{phrasing.names(gone, 3)} did not go with the new file, and was removed."
     )
-    return drafts.set_saved(replace(session, pending=draft), report)
 
 
-def _digest(file: File) -> str | None:
-    with suppress(OSError):
-        content = file.content.read_bytes() if isinstance(file.content, Path) else file.content
-        return hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else None
-    return None
+def open_alone(session: Session, *files: File) -> Session:
+    return _tried(session, _with_files(Work(FileSet()), files))
 
 
-def _restored(
-    session: Session,
-    saved: SavedReport,
-    files: dict[str | None, File],
-    joined: Inputs | None = None,
-) -> Session:
-    """The report is of these very rows, so everything in it is put back."""
-    first, last = saved.digests[0], saved.digests[-1]
-    inputs = joined or Inputs(replace(files[first]), files.get(last) if last != first else None)
-    settings = replace(saved.settings, corrections=None)
-    if saved.settings.corrections:
-        session = session.telling(
-            "The report had corrected labels. Add that file under the rows of any cell."
-        )
-    if settings.split and not settings.test_on:  # the test rows were still hidden
-        with suppress(InputError):
-            usual = inputs.evaluation(replace(settings, choose_on=None)).dataset.columns
-            if usual.choose_on == settings.choose_on:
-                settings = replace(settings, test_on=usual.test_on)
-    session = drafts.open_draft(session, Draft(inputs, settings))
-    if session.pending:
-        return session
-    evaluation = session.evaluation
+def add(session: Session, *files: File, role: Role | None = None) -> Session:
+    """A file that comes again under its name, as after a fix, takes the earlier one's role."""
+    work = session.draft.work if session.draft else Work(FileSet())
+    for file in files:
+        old = next((known for known in work.files.files if known.name == file.name), None)
+        if old and old.digest == file.digest:
+            session = session.telling(f"{phrasing.quoted(file.name)} is open already.")
+            work = _with_roles(work, {old: role}) if role else work
+        elif old and old not in files and not role and not _is_another_run(old, file):
+            session = session.telling(
+                f"{phrasing.quoted(file.name)} was read again, with the same settings. The "
+                "earlier file of that name stays in the list, and is not used."
+            )
+            work = _in_place_of(work, old, file)
+        else:
+            work = _with_files(work, (file,), role)
+    return _tried(session, work)
 
-    scores = evaluation.scores
 
-    def here(policies: Policies) -> Policies:
-        known = (policy for policy in policies if policy.score.name in scores)
-        return tuple(replace(policy, score=scores[policy.score.name]) for policy in known)
-
-    session = replace(session, seen=tuple(filter(None, map(here, saved.seen_on_test))))
-    session = session.with_view(replace(session.view, pins=here(saved.pins)))
-    session = changes.settled(session, evaluation)
-    if len(saved.digests) > 1 and evaluation.test_hidden:
-        session = changes.freeze(session)
-    missing = (
-        " Its test file was not among the files." if last != first and last not in files else ""
+def _is_another_run(old: File, new: File) -> bool:
+    """Of the same cases, with other predictions."""
+    with suppress(InputError):
+        pair = Inputs(old, others=(replace(new, name=f"new {new.name}"),))
+        table = head_of(pair.rows(Settings())[0])
+        one, other = (table.cells[name] for name in table.aliases)
+        return not one.equals(other)
+    heads = [head_of(file.source(Reading())) for file in (old, new) if _is_readable(file)]
+    return (
+        len(heads) == 2
+        and not any(named_as_truth(h, Columns()) for h in heads)
+        and len(heads[0]) == len(heads[1])
     )
-    return session.telling(f"Your work was restored from the report.{missing}")
 
 
-def add(session: Session, file: File) -> Session:
-    """To the files that are open: another model's, the truth, or more rows."""
-    inputs = drafts.draft_of(session).inputs
-    return open_several(session, [*(f for f in inputs.files if f is not inputs.test), file])
+def _is_readable(file: File) -> bool:
+    with suppress(InputError):
+        return not file.is_report and bool(file.source(Reading()))
+    return False
 
 
-def _with_those_at_hand(session: Session, files: list[File]) -> Session:
-    """One that is no use alone may be the missing half of what was dropped before it."""
-    alone = open_several(session, files)
-    if (
-        len(files) > 1
-        or session.draft is None
-        or not alone.pending
-        or isinstance(alone.pending.error, Question)
-    ):
-        return alone
-    waiting = session.pending is not None and files[0].name != session.pending.inputs.file.name
-    together = add(session, files[0]) if waiting else alone
-    return alone if together.pending else together
+def _in_place_of(work: Work, old: File, new: File) -> Work:
+    said = work.files.said
+    earlier = replace(old, name=f"earlier {old.name}")
+    files = [file for file in work.files.files if file.name not in (old.name, earlier.name)]
+    roles = {file: role for file, role in said.items() if file in files} | {earlier: Role.UNUSED}
+    roles |= {new: said[old]} if said.get(old, Role.UNUSED) is not Role.UNUSED else {}
+    return replace(work, files=_in_order([*files, earlier, new], roles))
+
+
+def _with_files(work: Work, new: tuple[File, ...], role: Role | None = None) -> Work:
+    """A second file of one name is numbered."""
+    files, said = list(work.files.files), dict(work.files.said)
+    for file in new:
+        if file.is_report:
+            _ = file.report  # a damaged one is refused here
+        twin = next((known for known in files if known.name == file.name), None)
+        if twin and twin.digest == file.digest:
+            continue
+        if twin:
+            path, taken = PurePath(file.name), {known.name for known in files}
+            spare = next(
+                n for i in count(2) if (n := f"{path.stem} ({i}){path.suffix}") not in taken
+            )
+            file = replace(file, name=spare)
+        files.append(file)
+        work = replace(work, files=_in_order(files, said))
+        if role:
+            work = _with_roles(work, {file: role})
+            said = dict(work.files.said)
+    return work
+
+
+def _in_order(files: list[File], said: Roles) -> FileSet:
+    return FileSet(tuple(sorted(files, key=lambda file: PurePath(file.name).stem)), said)
+
+
+def _with_roles(work: Work, roles: Roles) -> Work:
+    taken = [role for role in roles.values() if role in _ONE_OF_EACH]
+    said = {file: role for file, role in work.files.said.items() if role not in taken}
+    if Role.MODEL in roles.values() and Role.ROWS not in roles.values():
+        stacked = work.files.roles(Settings(**work.said))
+        if any(stacked[file] is Role.ROWS for file in roles):  # a model each, or one model's rows
+            said = {file: role for file, role in said.items() if role is not Role.ROWS}
+            work = work.with_options(stack=None)
+    return replace(work, files=replace(work.files, said=said | dict(roles)))
+
+
+def set_roles(session: Session, roles: Roles) -> Session:
+    assert session.draft is not None
+    for file in (file for file, role in roles.items() if role is Role.OWN):
+        if not session.draft.work.files.are_those_of(file):
+            raise InputError(
+                f"{phrasing.quoted(file.name)} is a report on other files, so there is no work of "
+                "theirs to go on from."
+            )
+    return _tried(session, _with_roles(session.draft.work, roles))
+
+
+def remove(session: Session, *gone: File) -> Session:
+    assert session.draft is not None
+    work = session.draft.work
+    files = [file for file in work.files.files if file not in gone]
+    if session.pending and session.work and files in ([], list(session.work.files.files)):
+        return replace(session, pending=None)
+    if not files:
+        return Session(notices=session.notices)
+    said = {file: role for file, role in work.files.said.items() if file in files}
+    return _tried(session, replace(work, files=FileSet(tuple(files), said)))
+
+
+def _tried(session: Session, work: Work) -> Session:
+    own, before = work.files.own_report, session.draft
+    if own and not (before and before.work.files.own_report is own and work.restored):
+        work = restored(work, own.report)
+        session = session.telling(f"Your work was restored from {phrasing.quoted(own.name)}.")
+        if own.report.settings.corrections and not work.corrections:
+            session = session.telling("It had corrected labels. Add their file too.")
+    tried = session.trying(work)
+    if tried.pending:
+        return replace(tried, pending=_asking(tried.pending, session))
+    closed = (
+        [f for f in session.work.files.files if f not in work.files.files] if session.work else []
+    )
+    if not session.work or len(closed) < len(session.work.files.files):
+        return tried
+    if {file.name for file in closed} & {file.name for file in work.files.files}:
+        return tried
+    fresh = replace(tried, focus=None, subject=None, show_test=False)
+    if all(file.is_example for file in closed) and session.work.is_untouched:
+        return fresh
+    names = phrasing.names((file.name for file in closed), 3)
+    return fresh.telling(f"This takes the place of {names}. Undo brings that back, with your work.")
+
+
+class _WhatAreThey(Question):
+    """Files with the same columns and other cases."""
+
+
+def _asking(draft: Draft, session: Session) -> Draft:
+    if not isinstance(draft.error, DifferentCases) or draft.inputs is None:
+        return draft
+    files, reading = [draft.inputs.file, *draft.inputs.others], draft.settings.reading
+    if len({frozenset(head_of(file.source(reading)).names) for file in files}) > 1:
+        return draft
+    is_open = session.work.files.files if session.work else ()
+    new = [file for file in files if file not in is_open] or files
+    rows = dict.fromkeys(files[1:] if new == files else new, Role.ROWS)
+    answers = [Answer("One model's rows, in parts", "They are judged together.", {"files": rows})]
+    for file in new if len(files) == 2 and not draft.inputs.test else ():
+        evidence = "The threshold is chosen on the other file, and checked on this one."
+        answers.append(Answer(f"Test on {file.name}", evidence, {"files": {file: Role.TEST}}))
+    if new != files:
+        evidence = "The other files are closed. Undo brings them back."
+        answers.append(Answer(f"Open only {new[0].name}", evidence, {"only": new[0]}))
+    names = phrasing.names((file.name for file in files), 4)
+    prompt = f"{names} have the same columns, and hold different cases. What are they?"
+    return replace(draft, error=_WhatAreThey(prompt, "--stack or --test FILE", answers))

@@ -1,17 +1,14 @@
 """Should the candidate replace the baseline? One verdict, and the rows that change."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import starmap
-from typing import Literal
 
 from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, KeyFigure, KeyFigures, Section, Text
-from evalcore.caching import cached
-from evalcore.evaluation.checks import Check
-from evalcore.evaluation.comparison import differences, restated_differences
-from evalcore.evaluation.evaluation import Evaluation, Pair
+from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.release import Review, gaps_of, reviews, value_of
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimate, Estimates, holm, undefined
 from evalcore.stats.metrics import METRICS, Metric
@@ -19,8 +16,6 @@ from evalcore.topics import headline
 from evalcore.topics.registry import section
 from evalcore.topics.wording import titled
 
-Outcome = Literal["better", "no_worse", "worse", "too_few"]
-USUAL_MARGIN = 0.02  # where no gate gives one
 _SHOWN = ("recall", "precision", "fpr", "accuracy", "balanced_accuracy", "roc_auc", "cost")
 _MOST_ROWS = 20
 _VERDICTS = {
@@ -29,80 +24,6 @@ _VERDICTS = {
     "worse": "{candidate} is worse than {baseline}",
     "too_few": "There are too few rows to tell whether {candidate} can replace {baseline}",
 }
-
-
-@dataclass(frozen=True)
-class Review:
-    candidate: str
-    baseline: str
-    outcome: Outcome
-    metric: Metric  # that it is judged on
-    gaps: Estimates
-    margin: float
-    breach: Check | None  # a gate against the baseline that it fails
-
-
-@cached()
-def reviews(evaluation: Evaluation, subset: Subset) -> list[Review]:
-    pairs = evaluation.pairs(evaluation.models) if evaluation.baseline else []
-    return [_review(evaluation, subset, pair, _gaps(evaluation, subset, pair)) for pair in pairs]
-
-
-def _gaps(evaluation: Evaluation, subset: Subset, pair: Pair) -> Estimates:
-    """As goals and gates read them: at the prevalence in use, if one is given."""
-    return differences(evaluation, subset)[pair] | restated_differences(evaluation, subset)[pair]
-
-
-def _value(evaluation: Evaluation, subset: Subset, name: str, metric: str) -> float:
-    prevalence = evaluation.settings.prevalence if "one_class" in evaluation.traits else None
-    restated = evaluation.point(subset, name).restated(prevalence) if prevalence else {}
-    return restated[metric].value if metric in restated else evaluation.value(subset, name, metric)
-
-
-def _review(evaluation: Evaluation, subset: Subset, pair: Pair, gaps: Estimates) -> Review:
-    metric = _judged_on(evaluation, pair[0], gaps)
-    checks = gates(evaluation) if subset is evaluation.reported else []
-    # A gate that asks for a gain says nothing of being worse.
-    floors = [
-        g
-        for g in checks
-        if g.subject == pair[0] and g.asked.relative and g.asked.bound * g.asked.direction <= 0
-    ]
-    margins = [abs(g.asked.bound) for g in floors if g.asked.metric is metric and not g.asked.of]
-    scale = abs(_value(evaluation, subset, pair[1], metric.name)) if metric.kind == "amount" else 1
-    margin = min(margins, default=USUAL_MARGIN * scale)
-    breach = max((g for g in floors if not g.passed), key=_is_clear_loss, default=None)
-    outcome = outcome_of(gaps[metric.name], metric.better, margin, breach)
-    return Review(*pair, outcome, metric, gaps, margin, breach)
-
-
-def _judged_on(evaluation: Evaluation, candidate: str, gaps: Estimates) -> Metric:
-    choice = evaluation.choices.get(candidate)
-    objective = choice.goal.objective.name if choice and choice.goal else ""
-    ranks_worse = "roc_auc" in gaps and outcome_of(gaps["roc_auc"], 1, USUAL_MARGIN) == "worse"
-    if ranks_worse and not objective and "cost" not in gaps and "tp" in gaps:
-        return METRICS["roc_auc"]  # any gain in F1 is then the thresholds' doing
-    return METRICS[next(name for name in (objective, "cost", "f1", "accuracy") if name in gaps)]
-
-
-def _is_clear_loss(gate: Check) -> bool:
-    """A figure that has no interval is taken at its word, as its gate takes it."""
-    estimate = gate.estimate
-    is_clear = estimate.excludes(0) or (estimate.defined and estimate.low is None)
-    return is_clear and not gate.constraint.holds(estimate.value)
-
-
-def outcome_of(gap: Estimate, better: int, margin: float, breach: Check | None = None) -> Outcome:
-    if breach and _is_clear_loss(breach):
-        return "worse"
-    if gap.low is None or gap.high is None:
-        return "too_few"
-    least, most = sorted((gap.low * better, gap.high * better))
-    if most < 0 and least < -margin:
-        return "worse"
-    if breach or least < -margin:
-        return "too_few"
-    return "better" if least > 0 else "no_worse"
 
 
 def verdict(review: Review) -> str:
@@ -183,7 +104,7 @@ def changes(evaluation: Evaluation, subset: Subset, review: Review) -> KeyFigure
         gap = review.gaps[metric.name]
         value, interval = _signed(metric, gap)
         now, then = (
-            metric.text(_value(evaluation, subset, n, metric.name))
+            metric.text(value_of(evaluation, subset, n, metric.name))
             for n in (review.candidate, review.baseline)
         )
         arrow = "▲" if gap.value > 0 else "▼"
@@ -207,7 +128,7 @@ def _groups(
     pair = review.candidate, review.baseline
     for column in evaluation.settings.segmented_by:
         parts = subset.segments(column).items()
-        yield column, {n: _gaps(evaluation, part, pair) for n, part in parts}, review.metric
+        yield column, {n: gaps_of(evaluation, part, pair) for n, part in parts}, review.metric
     if of_classes := evaluation.differences_by_class(subset, pair):
         yield "Class", of_classes, METRICS["recall"]
 

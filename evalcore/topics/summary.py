@@ -75,6 +75,8 @@ def summary(evaluation: Evaluation) -> Section:
     rule, how = _story(evaluation).decision
     if evaluation.baseline and evaluation.baseline == evaluation.deciding:
         rule = f"Keep {quoted(evaluation.baseline)}. {rule}"
+    if evaluation.deciding in evaluation.worse:
+        how = f"{quoted(evaluation.deciding)} was named to decide, against the verdict. {how}"
     if evaluation.tested:
         how = f"{how} The figures are from the {rows_of(evaluation.reported)}.".strip()
     blocks: list[Block] = [

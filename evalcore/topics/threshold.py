@@ -18,7 +18,6 @@ from evalcore.caching import cached
 from evalcore.evaluation.alternatives import without_guarantee
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
-from evalcore.options import Costs
 from evalcore.policy.policy import Policy
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import AT_THRESHOLD, METRICS
@@ -122,12 +121,12 @@ def each_class(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]
     )
 
 
-def verification(evaluation: Evaluation, name: str, costs: Costs | None = None) -> Grid:
-    """Validation beside test, at other `costs` if they are given."""
+def verification(evaluation: Evaluation, name: str) -> Grid:
+    """Validation beside test."""
     goal = evaluation.choices[name].goal
     usual = evaluation.choices[name].policy.verified
     shown = dict.fromkeys([*usual, *(metric.name for metric in (goal.metrics if goal else ()))])
-    return metrics_across("Rows", _by_sample(evaluation, name, costs), list(shown))
+    return metrics_across("Rows", _by_sample(evaluation, name), list(shown))
 
 
 def test_verdict(evaluation: Evaluation, name: str) -> str:
@@ -245,12 +244,9 @@ def status(evaluation: Evaluation, name: str) -> str:
     return " ".join(sentence.text for sentence in sentences if sentence.text)
 
 
-def _by_sample(
-    evaluation: Evaluation, name: str, costs: Costs | None = None
-) -> dict[str, Estimates]:
-    costs = costs or evaluation.settings.costs
+def _by_sample(evaluation: Evaluation, name: str) -> dict[str, Estimates]:
     return {
         subset.title or "Value": evaluation.headline(subset, name)
-        | replace(evaluation.point(subset, name), costs=costs).estimates
+        | evaluation.point(subset, name).estimates
         for subset in evaluation.subsets
     }

@@ -11,7 +11,7 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
-from evalcore.session import drafts, modes
+from evalcore.session import forms
 from evalcore.session.state import Session
 from evalcore.stats.multiclass import worst_classes
 from evalcore.topics import classes, mistakes, ranking
@@ -27,9 +27,9 @@ _SHARES: dict[groups.Shares, str] = {
 
 def automate_button(session: Session, model: str) -> None:
     if st.button("How much can be automated?", icon=":material/arrow_forward:"):
-        state.apply(drafts.look_at, None)
+        state.apply(forms.look_at, None)
         if not session.whole.acting:
-            state.apply(modes.switch, model, "target")
+            state.apply(forms.set_mode, model, "target")
         st.switch_page("pages/threshold.py")
 
 
@@ -157,20 +157,21 @@ def label_mistakes(session: Session, subset: Subset) -> None:
     )
     if opened.open:
         with opened:
-            label = pickers.subject(session, session.whole.subjects)
+            label = pickers.subject(session, session.whole.subjects, subset)
             wrong = input_rows.of_classes(session.whole, subset, label, None, None)
             row_reader.show(subset, wrong, "label mistakes")
 
 
 def _look_at_cell(actual: str, predicted: str) -> None:
     st.session_state["actual"], st.session_state["predicted"] = actual, predicted
+    state.scroll_to("rows_in_a_cell")
 
 
 def _rows_in_a_cell(evaluation: Evaluation, subset: Subset, model: str) -> None:
     """The two boxes follow a click on a count, and are the keyboard's way to the same rows."""
     matrix = subset.confusion(model)
     ranked = worst_classes(subset.class_results(model, evaluation.settings.beta).classes)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="rows_in_a_cell"):
         name = st.selectbox(
             "Rows of the class",
             ["", *ranked],
@@ -186,7 +187,7 @@ def _rows_in_a_cell(evaluation: Evaluation, subset: Subset, model: str) -> None:
             width=260,
         )
         if name and st.button("Open it against the rest"):
-            state.apply(drafts.look_at, name)
+            state.apply(forms.look_at, name)
             st.switch_page("pages/threshold.py")
     if not (name or other):
         draw.blocks([Text(f"Every mistake, the most confident first. {mistakes.ADVICE}", "aside")])

@@ -12,7 +12,7 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.standard_tables import group_ratios
 from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
-from evalcore.session import changes, drafts, roles
+from evalcore.session import forms, roles
 from evalcore.session.state import Session
 from evalcore.stats.metrics import METRICS
 from evalcore.topics import segments as wording
@@ -34,7 +34,7 @@ def segments(session: Session, subset: Subset) -> None:
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        shown = state.bound("by", chosen, _set_by)
+        shown = state.bound("by", chosen, state.setting("by"))
         st.multiselect(
             "Split the results by", columns, placeholder="Choose a column", width=340, **shown
         )
@@ -47,7 +47,7 @@ def segments(session: Session, subset: Subset) -> None:
             key="segment_metric",
             persist_state="session",
         )
-        name = pickers.subject(session, evaluation.subjects)
+        name = pickers.subject(session, evaluation.subjects, subset)
     if not chosen:
         _first_look(session, subset, name, metric or None)
     if len(chosen) > 1:
@@ -87,7 +87,7 @@ def _first_look(session: Session, subset: Subset, name: str, metric: str | None)
         return
     with draw.line():
         draw.blocks([Text(f"By {column}, as a first look", "heading")])
-        state.button("Put this in the report", _set_by, [column], key="keep_segments")
+        state.button("Put this in the report", state.setting("by"), [column], key="keep_segments")
     draw.blocks(wording.segments(session.evaluation, subset, column, name, metric))
 
 
@@ -95,7 +95,9 @@ def _ratios(session: Session, subset: Subset, column: str, name: str) -> None:
     evaluation = session.evaluation
 
     def against(now: Session, group: str) -> Session:
-        return changes.change(now, reference=dict(evaluation.settings.reference) | {column: group})
+        return forms.change(
+            now, reference=dict(now.form.options.get("reference") or ()) | {column: group}
+        )
 
     with st.expander("Ratios against a reference group"):
         groups = {group: group for group in subset.segments(column)}
@@ -106,21 +108,16 @@ def _ratios(session: Session, subset: Subset, column: str, name: str) -> None:
         draw.blocks(standard_tables.between_groups(evaluation, subset, column, name))
 
 
-def _set_by(session: Session, columns: list[str]) -> Session:
-    kept = [pair for pair in session.evaluation.settings.reference if pair[0] in columns]
-    return changes.change(session, by=columns, reference=kept)
-
-
 def folds(session: Session) -> None:
-    draw.blocks(
-        each_fold(session.evaluation, pickers.subject(session, session.evaluation.subjects))
-    )
+    evaluation = session.evaluation
+    name = pickers.subject(session, evaluation.subjects, evaluation.choosing)
+    draw.blocks(each_fold(evaluation, name))
 
 
 def weak_spots(session: Session, subset: Subset) -> None:
     evaluation = session.evaluation
     with draw.line():
-        model = pickers.subject(session, evaluation.models)
+        model = pickers.subject(session, evaluation.models, subset)
         st.checkbox(
             "Put this in the report",
             **state.bound(
@@ -159,7 +156,7 @@ def date_columns(session: Session) -> list[str]:
 def over_time(session: Session) -> None:
     evaluation = session.evaluation
     columns, pending = evaluation.dataset.columns, session.pending
-    if pending and pending.error and pending.inputs is session.inputs:
+    if pending and pending.error and pending.work.files is session.opened.files:
         upload_views.problem(session, pending.error)  # such as whether the day comes first
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -187,7 +184,7 @@ def over_time(session: Session) -> None:
                 width=150,
             )
             if not columns.split and not evaluation.dataset.test_table:
-                shown = state.bound("split_at", columns.split_at or "", drafts.set_split_date)
+                shown = state.bound("split_at", columns.split_at or "", roles.set_split_date)
                 st.text_input(
                     "Hold out for testing from",
                     placeholder="2026-05-01",

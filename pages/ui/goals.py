@@ -8,40 +8,47 @@ from typing import Any
 import streamlit as st
 
 from evalcore.parsing import CURRENCY, parse_typed
-from evalcore.session import changes, modes
+from evalcore.session import forms
 from evalcore.session.state import Session
 from evalcore.stats.constraints import Constraint
 from evalcore.stats.goals import Goal
 from evalcore.stats.metrics import CHOOSABLE, Metric
+from evalcore.topics.wording import chosen_how
 from pages.ui import draw
 from pages.ui.number_box import text_box
 from pages.ui.state import Change, bound, button, setting
 
-_MODES = {"hand": "By hand", "f1": "Best F1", "target": "A target", "cost": "Cost"}
+_MODES = {
+    "hand": "By hand",
+    "f1": "Best F1",
+    "target": "A target",
+    "cost": "Cost",
+    "matched": "Matched",
+}
 _OPERATORS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 
 
 def chooser(session: Session, name: str) -> None:
-    known = session.evaluation.family.metrics
-    shown = modes.mode_of(session.goal_shown(name))
+    known, shown = session.evaluation.family.metrics, forms.mode_for(session, name) or "matched"
     st.segmented_control(
         "Choose the threshold",
-        [mode for mode in _MODES if mode in ("hand", "target", *known)],
+        [mode for mode in _MODES if mode in ("hand", "target", shown, *known)],
         format_func=_MODES.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **bound("mode", shown, lambda now, mode: modes.switch(now, name, mode)),
+        **bound("mode", shown, lambda now, mode: forms.set_mode(now, name, mode)),
     )
 
 
 def goal_form(session: Session, name: str) -> None:
-    goal = session.goal_shown(name)
-    if goal and modes.mode_of(goal) == "target":
+    goal, mode = forms.goal_shown(session, name), forms.mode_for(session, name)
+    if goal and mode == "target":
         _target_form(session, name, goal)
     if session.evaluation.settings.costed:
-        _cost_form(session, name, goal if modes.mode_of(goal) == "cost" else None)
-    if session.view.refusal:
-        draw.error(f"{session.view.refusal.reason} The threshold stays where it was.")
+        _cost_form(session, name, goal if mode == "cost" else None)
+    if waiting := session.outcome.waits("mode"):
+        how = chosen_how(session.evaluation, name)
+        draw.error(f"{waiting.reason} Until the goal can be met, the threshold is {how}.")
 
 
 def select(
@@ -87,7 +94,7 @@ def constraint_widgets(
         f"limit{key}",
         _words(known),
         limit.metric.name,
-        lambda now, metric: put(now, usual(known[metric])),
+        lambda now, metric: put(now, now.form.bounds.get(metric) or usual(known[metric])),
         185,
     )
     select(
@@ -110,10 +117,10 @@ def constraint_widgets(
 
 
 def _target_form(session: Session, name: str, goal: Goal) -> None:
-    known = _metrics(session, name)
+    known = _metrics(session, name) | {goal.objective.name: goal.objective}
 
     def edit(now: Session, **parts: Any) -> Session:
-        return changes.set_goal(now, name, replace(goal, **parts))
+        return forms.set_target(now, name, replace(goal, **parts))
 
     def put(i: int, now: Session, *new: Constraint) -> Session:
         return edit(now, constraints=(*goal.constraints[:i], *new, *goal.constraints[i + 1 :]))
@@ -156,8 +163,8 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
         if "labels" in session.evaluation.traits and goal.constraints:
             shown = bound(
                 "own",
-                changes.has_own_target(session, name),
-                lambda now, alone: changes.set_goal(now, name, goal, alone),
+                forms.has_own_target(session, name),
+                lambda now, alone: forms.set_target(now, name, goal, alone),
             )
             st.checkbox("Limits for this label only", **shown)
 
@@ -172,7 +179,7 @@ def _cost_form(session: Session, name: str, goal: Goal | None) -> None:
         st.text_input("Unit of the costs", placeholder="unit", width=70, **looks, **unit)
         if goal:
             _capacity(session, name, goal)
-        button("Remove costs", changes.remove_costs, type="tertiary")
+        button("Remove costs", forms.remove_costs, type="tertiary")
 
 
 def cost_widgets(session: Session, option: str, error: str) -> None:
@@ -180,7 +187,7 @@ def cost_widgets(session: Session, option: str, error: str) -> None:
     amounts = {"": "in every row"} | {c: f"its {c}" for c in dataset.spare_numbers}
 
     def priced(now: Session, price: float | str, **unit: str) -> Session:
-        return changes.set_costs(now, **{option: price}, **unit)
+        return forms.set_costs(now, **{option: price}, **unit)
 
     def typed(now: Session, text: str) -> Session:
         unit = {"cost_unit": sign[0]} if (sign := CURRENCY.search(text)) else {}
@@ -204,7 +211,7 @@ def _capacity(session: Session, name: str, goal: Goal) -> None:
     def typed(now: Session, text: str) -> Session:
         limits = (limit.with_typed_bound(text, CHOOSABLE["flagged"]),) if text.strip() else ()
         others = tuple(c for c in goal.constraints if c not in each)
-        return changes.set_goal(now, name, replace(goal, constraints=limits + others))
+        return forms.set_limits(now, name, limits + others)
 
     is_share = limit.metric.kind == "rate"
     with draw.line("content"):

@@ -10,10 +10,7 @@ function fit(host) {
 export default function ({ data, parentElement, setTriggerValue }) {
   const host = parentElement.querySelector(".ec-host");
   host.send = (handle, text) => setTriggerValue("threshold", { handle, text });
-  host.open = (cell) => {
-    setTriggerValue("cell", cell);
-    setTimeout(() => document.querySelector(".st-key-details")?.scrollIntoView({ behavior: "smooth" }), 700);
-  };
+  host.open = (cell) => setTriggerValue("cell", cell);
   if (host.signature !== data.signature) {
     if (!host.signature) new ResizeObserver(() => requestAnimationFrame(() => fit(host))).observe(host.closest("[data-testid=stMainBlockContainer]"));
     host.signature = data.signature;

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from evalcore.charts.panel import content as panel
-from evalcore.session import changes
+from evalcore.session import forms
 from evalcore.session.state import Session
 from pages.ui import state
 
@@ -20,11 +20,12 @@ def live_panel(session: Session, name: str) -> None:
         if typed is not None:
             # A new echo makes the box show the real threshold again, even after a typing slip.
             st.session_state["echo"] = st.session_state.get("echo", 0) + 1
-            state.apply(changes.set_threshold, name, typed["text"], handles[int(typed["handle"])])
+            state.apply(forms.set_threshold, name, typed["text"], handles[int(typed["handle"])])
 
     def open_cell() -> None:
         if cell := st.session_state.get("panel", {}).get("cell"):
             st.session_state["cell"], st.session_state["details"] = cell, "Rows in a cell"
+            state.scroll_to("details")
 
     live = panel.panel(session.evaluation, name)
     mount = st.components.v2.component(

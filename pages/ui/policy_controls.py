@@ -1,13 +1,12 @@
 """The controls for a policy that is more than one threshold on the file's own score."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from evalcore import phrasing
 from evalcore.parsing import threshold_text
-from evalcore.session import changes, modes, policy_forms
+from evalcore.session import forms
 from evalcore.session.state import Session
 from evalcore.stats.constraints import Constraint, parse_constraint
 from evalcore.stats.goals import Goal
@@ -15,7 +14,7 @@ from evalcore.stats.metrics import CHOOSABLE, METRICS
 from evalcore.topics import summary, threshold
 from pages.ui import draw, goals
 from pages.ui.number_box import number_box, text_box
-from pages.ui.state import bound, button, choice
+from pages.ui.state import bound, button, choice, setting
 
 _METHODS = {
     "": "As it is",
@@ -38,7 +37,7 @@ def more(session: Session, name: str) -> None:
                 **bound(
                     "per_class",
                     bool(evaluation.choices[name].policy.by_class),
-                    policy_forms.set_per_class,
+                    setting("per_class"),
                 ),
             )
             return
@@ -49,7 +48,7 @@ def more(session: Session, name: str) -> None:
         st.checkbox(
             "A band for review",
             help=text,
-            **bound("band", banded, lambda now, on: policy_forms.set_band(now, name, on)),
+            **bound("band", banded, forms.set_band),
         )
         amounts = dict.fromkeys(
             [*evaluation.dataset.spare_numbers, *filter(None, [settings.scale_by])]
@@ -63,7 +62,7 @@ def more(session: Session, name: str) -> None:
                 "scale_by",
                 words,
                 settings.scale_by,
-                lambda now, column: policy_forms.rescored(now, scale_by=column),
+                setting("scale_by"),
                 width=280,
             )
 
@@ -74,11 +73,11 @@ def band_form(session: Session, name: str) -> None:
         return
     rules, goal = (
         [parse_constraint(rule, CHOOSABLE) for rule in settings.lower_subject_to],
-        session.goal_shown(name),
+        forms.goal_shown(session, name),
     )
 
     def put(i: int, now: Session, *new: Constraint) -> Session:
-        return policy_forms.set_lower_target(now, name, (*rules[:i], *new, *rules[i + 1 :]))
+        return forms.set_lower_target(now, (*rules[:i], *new, *rules[i + 1 :]))
 
     with draw.line():
         for i, rule in enumerate(rules):
@@ -96,11 +95,11 @@ def band_form(session: Session, name: str) -> None:
                 "Cost of a review",
                 "cost_review",
                 settings.cost_review,
-                lambda now, price: changes.set_costs(now, cost_review=price or 0.0),
+                lambda now, price: forms.set_costs(now, cost_review=price or 0.0),
                 80,
                 empty="nothing",
             )
-        if goal and modes.mode_of(goal) == "cost":
+        if goal and forms.mode_for(session, name) == "cost":
             _review_limit(name, goal)
         if not rules:
             button(
@@ -115,9 +114,7 @@ def band_form(session: Session, name: str) -> None:
 def _review_limit(name: str, goal: Goal) -> None:
     def limited(now: Session, most: float | None) -> Session:
         limits = () if most is None else (Constraint(METRICS["reviewed"], "<=", most),)
-        return changes.set_goal(
-            now, name, replace(goal, constraints=goal.at_one_threshold.constraints + limits)
-        )
+        return forms.set_limits(now, name, goal.at_one_threshold.constraints + limits)
 
     held = next((c.bound for c in goal.constraints if not c.metric.parts), None)
     st.text("Review at most")
@@ -141,7 +138,7 @@ def each_class(session: Session, name: str) -> None:
             "Threshold of the class",
             "class_threshold",
             typed[label],
-            lambda now, text: changes.set_threshold(now, name, text, label),
+            lambda now, text: forms.set_threshold(now, name, text, label),
             190,
             2,
         )
@@ -159,7 +156,7 @@ def recalibration(session: Session, name: str) -> None:
         **bound(
             "recalibrate",
             session.evaluation.settings.recalibrate or "",
-            lambda now, method: policy_forms.recalibrate(now, name, method or None),
+            lambda now, method: forms.recalibrate(now, name, method or None),
         ),
     )
 
@@ -180,4 +177,4 @@ def each_threshold(session: Session, name: str) -> None:
 
 
 def _moved(name: str, handle: str, session: Session, typed: str) -> Session:
-    return changes.set_threshold(session, name, typed, handle)
+    return forms.set_threshold(session, name, typed, handle)

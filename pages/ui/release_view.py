@@ -1,13 +1,17 @@
 """The release review on the Compare page."""
 
+from functools import partial
+
 import streamlit as st
 
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
+from evalcore.loading.file_sets import Role
 from evalcore.parsing import threshold_text
+from evalcore.phrasing import quoted
 from evalcore.report.writers.plain import escaped
-from evalcore.session import releases
+from evalcore.session import forms, uploads
 from evalcore.session.state import Session
 from evalcore.topics import release
 from pages.ui import draw, row_reader, state
@@ -30,7 +34,7 @@ def review(session: Session, subset: Subset) -> None:
             "baseline",
             names,
             evaluation.baseline,
-            releases.set_baseline,
+            state.setting("baseline"),
             width=220,
         )
         if (
@@ -42,7 +46,11 @@ def review(session: Session, subset: Subset) -> None:
             st.text_input(
                 "Its threshold",
                 width=130,
-                **state.bound("live_threshold", typed, releases.set_threshold),
+                **state.bound(
+                    "live_threshold",
+                    typed,
+                    lambda now, text: forms.set_threshold(now, baseline, text),
+                ),
             )
         if baseline and "one_class" in evaluation.traits:
             st.segmented_control(
@@ -52,12 +60,35 @@ def review(session: Session, subset: Subset) -> None:
                 **state.bound("match", _MATCHES[evaluation.settings.match], _matched),
             )
         with st.popover("From a report"):
-            uploader("The JSON report of the model in use", releases.from_report)
+            uploader(
+                "The JSON report of the model in use", partial(uploads.add, role=Role.BASELINE)
+            )
     if not baseline:
         draw.text("Name the model in use, to see what changes if a candidate replaces it.")
         return
+    _who_decides(evaluation)
     draw.blocks(release.blocks_for(evaluation, subset))
     _flipped_rows(evaluation, subset, baseline)
+
+
+def _who_decides(evaluation: Evaluation) -> None:
+    """The report and the exported code follow it."""
+    name = evaluation.deciding
+    with st.container(key="not_deciding", horizontal=True, vertical_alignment="center"):
+        if name in evaluation.worse:
+            draw.text(f"{quoted(name)} decides, because you overruled the verdict.")
+            state.button("Follow the verdict", forms.let_decide, None, type="tertiary")
+            return
+        rows = f" on the {evaluation.reported.title} rows" if evaluation.tested else ""
+        stays = evaluation.worse and name == evaluation.baseline
+        draw.text(
+            f"By the verdict{rows}, {quoted(name)} stays in use."
+            if stays
+            else f"{quoted(name)} decides."
+        )
+        for worse in sorted(evaluation.worse)[:3] if stays else ():
+            label = f"Use {quoted(worse)} despite the verdict"
+            state.button(label, forms.let_decide, worse, True, type="tertiary")
 
 
 def _flipped_rows(evaluation: Evaluation, subset: Subset, baseline: str) -> None:
@@ -79,4 +110,4 @@ def _flipped_rows(evaluation: Evaluation, subset: Subset, baseline: str) -> None
 
 
 def _matched(session: Session, words: str) -> Session:
-    return releases.set_match(session, next(key for key, said in _MATCHES.items() if said == words))
+    return forms.change(session, match=next(key for key, said in _MATCHES.items() if said == words))

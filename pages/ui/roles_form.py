@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,10 +16,10 @@ from evalcore.io.layout.text import ENCODINGS
 from evalcore.io.table import Table
 from evalcore.options import Columns, Reading
 from evalcore.parsing import SEPARATORS, pair_text
-from evalcore.session import drafts, roles
+from evalcore.session import roles
 from evalcore.session.state import Draft, Session
 from pages.ui.number_box import number_box
-from pages.ui.state import Change, bound, choice
+from pages.ui.state import Change, bound, button, choice
 
 _MOST_MAPPED = 24
 _MOST_BOXES = 3
@@ -52,7 +51,7 @@ def columns_form(session: Session, table: Table) -> None:
 
     def value(option: str, label: str, among: list[str], change: Change | None = None) -> None:
         held = getattr(columns, option)
-        change = change or partial(_set, columns, option)
+        change = change or partial(_set, option)
         choice(label, option, _words([*among, *filter(None, [held])]), held, change)
 
     first, second, third = st.columns(3)
@@ -71,7 +70,7 @@ def columns_form(session: Session, table: Table) -> None:
             [";", ",", "|", " ", SINGLE],
         )
         ignored = list(columns.ignore_truth)
-        shown = bound("ignore_truth", ignored, partial(_set, columns, "ignore_truth"))
+        shown = bound("ignore_truth", ignored, partial(_set, "ignore_truth"))
         st.multiselect(
             "Leave out the rows whose truth is",
             dict.fromkeys([*classes, *ignored]),
@@ -83,7 +82,7 @@ def columns_form(session: Session, table: Table) -> None:
             "no_prediction",
             _UNANSWERED,
             columns.no_prediction,
-            partial(_set, columns, "no_prediction"),
+            partial(_set, "no_prediction"),
         )
     with second:
         _role(columns, names, "score", "Score", "Another model's score")
@@ -99,7 +98,7 @@ def columns_form(session: Session, table: Table) -> None:
     ):
         kind = ", ".join(columns.score_kind) or None
         kinds = ({kind: kind} if kind else {}) | _KINDS
-        choice("Kind of score", "score_kind", kinds, kind, partial(_set, columns, "score_kind"))
+        choice("Kind of score", "score_kind", kinds, kind, partial(_set, "score_kind"))
         _marks(columns, names)
     for role in CONTEXT:
         with third if role.held(columns) else rare[2]:
@@ -119,15 +118,15 @@ def _what_rests_on(option: str, columns: Columns, table: Table) -> None:
         for part, label in (("choose_on", "Choose on"), ("test_on", "Test on")):
             held = list(getattr(columns, part))
             marks = dict.fromkeys([*_values(table, columns.split), *held])
-            st.multiselect(label, marks, **bound(part, held, partial(_set, columns, part)))
+            st.multiselect(label, marks, **bound(part, held, partial(_set, part)))
     if option == "cluster" and columns.cluster:
-        change = partial(_set, columns, "per_cluster")
+        change = partial(_set, "per_cluster")
         choice("Judge", "per_cluster", _PER_CLUSTER, columns.per_cluster, change)
 
 
 def _marks(columns: Columns, names: list[str]) -> None:
     marks, ignored = list(columns.missing_score), list(columns.ignore_column)
-    shown = bound("missing_score", marks, partial(_set, columns, "missing_score"))
+    shown = bound("missing_score", marks, partial(_set, "missing_score"))
     st.multiselect(
         "A score that means there is none",
         marks,
@@ -138,7 +137,7 @@ def _marks(columns: Columns, names: list[str]) -> None:
     free = [
         n for n in names if n not in (*columns.truth, *columns.outputs, *context_columns(columns))
     ]
-    shown = bound("ignore_column", ignored, partial(_set, columns, "ignore_column"))
+    shown = bound("ignore_column", ignored, partial(_set, "ignore_column"))
     st.multiselect(
         "Columns to ignore", dict.fromkeys([*free, *ignored]), placeholder="None", **shown
     )
@@ -151,7 +150,7 @@ def _truth_mapping(columns: Columns, classes: list[str]) -> None:
     held = [pair_text(*pair) for pair in columns.map_truth]
 
     def change(now: Session, chosen: list[str]) -> Session:
-        return _set(columns, "map_truth", now, [pairs[text] for text in chosen])
+        return _set("map_truth", now, [pairs[text] for text in chosen])
 
     st.multiselect(
         "A truth that is another class",
@@ -166,8 +165,8 @@ def _words(names: Iterable[str], nothing: str = "(none)") -> dict[str | None, st
     return {None: nothing} | {name: name.strip() or "space" for name in names}
 
 
-def _set(columns: Columns, option: str, session: Session, value: Any) -> Session:
-    return drafts.set_columns(session, columns, **{option: value})
+def _set(option: str, session: Session, value: Any) -> Session:
+    return roles.say(session, **{option: value})
 
 
 def _turn(name: str, session: Session, how: str | None) -> Session:
@@ -231,10 +230,8 @@ def _class_scores(columns: Columns, classes: list[str], names: list[str]) -> Non
         pairs = [(n, c) for n, c in columns.class_score if key_of(n) != key_of(name)] + (
             [(name, column)] if column else []
         )
-        return drafts.set_columns(
-            now,
-            replace(columns, score=(), lower_is_positive=(), of_other_class=()),
-            class_score=pairs or None,
+        return roles.set_outputs(
+            now, class_score=pairs, score=None, lower_is_positive=None, of_other_class=None
         )
 
     with st.container(horizontal=True):
@@ -257,7 +254,7 @@ def _mapping(columns: Columns, said: list[str], classes: list[str]) -> None:
 
     def change(name: str, now: Session, meant: str | None) -> Session:
         pairs = {said: to for said, to in (mapped | {key_of(name): meant}).items() if to}
-        return drafts.set_columns(now, columns, map_prediction=pairs or None)
+        return roles.say(now, map_prediction=pairs or None)
 
     with st.container(horizontal=True):
         for number, name in enumerate(strange[:_MOST_MAPPED]):
@@ -275,8 +272,9 @@ def _mapping(columns: Columns, said: list[str], classes: list[str]) -> None:
 
 def files_form(draft: Draft) -> None:
     """How several files, or the models of a long one, are put together."""
-    inputs, settings, first = draft.inputs, draft.settings, draft.first_table
-    names = [file.name for file in inputs.files if file is not inputs.test]
+    inputs, first = draft.inputs, draft.first_table
+    if inputs is None or first is None:
+        return
 
     def layout(option: str, label: str, words: dict[Any, str]) -> None:
         held = getattr(draft.columns, option)
@@ -286,28 +284,28 @@ def files_form(draft: Draft) -> None:
             option,
             words,
             held,
-            lambda now, new: drafts.set_layout(now, **{option: new}),
+            lambda now, new: roles.set_layout(now, **{option: new}),
             width=240,
         )
 
     with st.container(horizontal=True):
-        if len(names) > 1:
-            truth = inputs.truth and inputs.truth.name
-            choice(
-                "The truth is in",
-                "truth_file",
-                _words(names, "every file"),
-                truth,
-                drafts.set_truth_file,
-                width=240,
-            )
-        if inputs.others:
-            layout(
-                "stack",
-                "The files of predictions are",
-                {False: "a model each", True: "parts of one model's rows"},
-            )
-        if first is not None and (not inputs.others or settings.stack):
+        if not inputs.others or draft.columns.stack:
             layout("model_column", "Column that names each row's model", _words(first.names))
-        if first is not None and (len(names) > 1 or draft.columns.model_column):
-            layout("id", "Rows meet by", _words(first.names, "Automatic"))
+        if inputs.others or inputs.truth or draft.columns.model_column:
+            layout("id", "Rows are joined on", _words(first.names, "Automatic"))
+
+
+def test_file_form(draft: Draft) -> None:
+    reading_form(
+        draft.settings.reading_of_test,
+        draft.test_table,
+        roles.set_test_reading,
+        " of the test file",
+    )
+    if draft.settings.test_column:
+        pairs = (
+            f"{phrasing.quoted(test_name)} for {phrasing.quoted(n)}"
+            for n, test_name in draft.settings.test_column
+        )
+        label = f"Stop taking the test file's {phrasing.listed(pairs, 3)}"
+        button(label, partial(roles.say, test_column=None))

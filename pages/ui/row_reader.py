@@ -92,7 +92,8 @@ def _records(subset: Subset, positions: Array, key: str, editable: bool) -> None
 
 def _label_box(position: int, number: object, key: str) -> None:
     session = state.holder().session
-    dataset, now = session.whole.dataset, relabelling.label_at(session, position)
+    dataset = session.whole.dataset
+    now = relabelling.label_at(dataset, position)
     classes = in_order(
         labels((dataset.uncorrected or dataset).table, dataset.columns.truth[0]).names
     )
@@ -117,7 +118,7 @@ def _corrections(session: Session, key: str) -> None:
             st.download_button(
                 "Download the corrections",
                 as_csv(rows),
-                relabelling.FILE_NAME,
+                corrections.name,
                 "text/csv",
                 key=f"corrections {key}",
                 on_click="ignore",
@@ -131,7 +132,8 @@ def _corrections(session: Session, key: str) -> None:
                 on_click="ignore",
             )
         with st.popover("Earlier corrections", key=f"earlier {key}"):
-            uploader("A file of corrections", relabelling.from_file, place=key)
+            uploader("A file of corrections", relabelling.from_files, place=key)
+    _each_correction(session, key)
     if corrections.labels and st.toggle(
         "Check a random sample of the rows that the model got right", key=f"control {key}"
     ):
@@ -141,6 +143,30 @@ def _corrections(session: Session, key: str) -> None:
         state.button(
             f"I have checked all {len(sample)}", relabelling.confirm, sample, key=f"checked {key}"
         )
+
+
+def _each_correction(session: Session, key: str) -> None:
+    changed, table = relabelling.changed(session), session.whole.dataset.table
+    if not changed:
+        return
+    with st.expander(phrasing.counted(len(changed), "corrected label"), key=f"corrected {key}"):
+        pages = math.ceil(len(changed) / _PAGE)
+        page = 1
+        if pages > 1:
+            page = st.number_input(
+                f"Page, of {pages:,}", 1, pages, key=f"corrected {key} {pages}", width=140
+            )
+        for position, own, new in changed[(page - 1) * _PAGE : page * _PAGE]:
+            with draw.line():
+                st.text(f"Row {table.row_name(position)}: from {own} to {new}")
+                undone = {position: own}
+                state.button(
+                    "Take back",
+                    relabelling.relabel,
+                    undone,
+                    key=f"undo {key} {position}",
+                    type="tertiary",
+                )
 
 
 def _as_csv(table: Table, positions: Array) -> bytes:

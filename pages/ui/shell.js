@@ -59,6 +59,11 @@ function start(markup) {
     shell.stepping = setTimeout(() => box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true })), 300);
   }, true);
 
+  shell.reveal = async (key) => {
+    do await new Promise((resume) => setTimeout(resume, 100)); while (running());
+    document.querySelector(`.st-key-${key}`)?.scrollIntoView({ behavior: "smooth" });
+  };
+
   // After a lost connection Streamlit may have started anew, and must hear of this tab at once.
   new MutationObserver(() => app.getAttribute(markup.connectionState) === "CONNECTED" && shell.introduce(Date.now()))
     .observe(app, { attributeFilter: [markup.connectionState] });
@@ -71,6 +76,7 @@ export default function ({ data, setStateValue }) {
   if (shell.run === data.run) return;
   if (shell.run !== shell.sentIn) shell.sentAt = null;
   shell.run = data.run;
+  if (data.scroll) shell.reveal(data.scroll);
   if (data.ticket) sessionStorage.setItem(TICKET, data.ticket);
   if (data.ticket) shell.copy = false;
   else shell.introduce(data.run);

@@ -9,10 +9,10 @@ from typing import Any
 import streamlit as st
 
 from evalcore.errors import InputError
+from evalcore.loading.file import File
 from evalcore.report.writers.plain import escaped
 from evalcore.serving import FILE_VARIABLE
-from evalcore.session import changes, drafts, history
-from evalcore.session.inputs import File
+from evalcore.session import forms, history, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder
 
@@ -42,7 +42,7 @@ def step(change: Change) -> None:
     except InputError as error:
         held.session = before.telling(error.message)
     held.keep(held)
-    if held.session.inputs is not before.inputs:
+    if (held.session.work and held.session.work.files) is not (before.work and before.work.files):
         held.actions.clear()
 
 
@@ -79,9 +79,7 @@ def choice(
 
 
 def setting(option: str) -> Change:
-    return lambda session, value: changes.change(
-        session, **{option: None if value == "" else value}
-    )
+    return lambda session, value: forms.change(session, **{option: None if value == "" else value})
 
 
 def button(label: str, change: Change, *arguments: Any, key: str = "", **looks: Any) -> None:
@@ -89,5 +87,10 @@ def button(label: str, change: Change, *arguments: Any, key: str = "", **looks: 
     st.button(escaped(label), key or None, on_click=action, **looks)
 
 
-def open_path(session: Session, path: Path) -> Session:
-    return drafts.open_file(session, File(path, path.name))
+def open_path(session: Session, path: Path, is_example: bool = False) -> Session:
+    return uploads.open_alone(session, File(path, path.name, is_example=is_example))
+
+
+def scroll_to(key: str) -> None:
+    """Bring the container with this key into view, once the page is drawn."""
+    st.session_state["scroll"] = key

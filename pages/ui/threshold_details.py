@@ -10,7 +10,7 @@ from evalcore import phrasing
 from evalcore.blocks import Text, chart, plain
 from evalcore.charts import curves
 from evalcore.evaluation import input_rows
-from evalcore.session import changes, modes
+from evalcore.session import forms, freezing
 from evalcore.session.state import Session
 from evalcore.topics import guide, standard_tables, threshold
 from evalcore.topics.wording import chosen_how
@@ -20,45 +20,47 @@ from pages.ui.state import button, setting
 
 
 def freeze_button(session: Session) -> None:
-    evaluation = session.evaluation
-    if evaluation.test_hidden:
-        label = "Freeze again" if session.view.frozen else "Freeze and test"
+    if session.evaluation.test_hidden:
+        label = "Freeze again" if session.form.freeze else "Freeze and test"
         text = "Fix this threshold, and reveal how it does on the test rows."
-        button(label, changes.freeze, type="primary", help=text)
+        button(label, freezing.freeze, type="primary", help=text)
 
 
 def test_verdict(session: Session, name: str) -> None:
     """One line above the panel. Its table is below, so that the panel stays in the window."""
-    frozen = session.view.frozen
-    if frozen is None:
+    evaluation = session.evaluation
+    if not (session.form.freeze and evaluation.dataset.subsets[1:]):
         return
     with st.container(key="test_verdict", horizontal=True, vertical_alignment="center"):
-        if session.evaluation.tested:
-            draw.text(f"Frozen. {threshold.test_verdict(frozen, name)}")
+        if evaluation.tested:
+            draw.text(f"Frozen. {threshold.test_verdict(evaluation, name)}")
         else:
-            draw.text("The threshold has moved since it was frozen, so the report has no test.")
-            button("Back to the frozen threshold", changes.return_to_frozen, type="tertiary")
+            draw.text(
+                "The threshold or the rows changed since the freeze, so the report has no test."
+            )
+            button("Back to the frozen threshold", freezing.return_to_frozen, type="tertiary")
 
 
 def test_result(session: Session, name: str) -> None:
-    if frozen := session.view.frozen:
+    frozen = freezing.as_frozen(session)
+    if frozen and name in frozen.choices:
         with st.container(border=True, key="test_result", gap=None):
-            choice = f"Frozen at {frozen.choices[name].policy}, {chosen_how(frozen, name)}."
+            choice = f"Frozen at {frozen.as_shown(name)}, {chosen_how(frozen, name)}."
             draw.text(f"{choice} {threshold.test_verdict(frozen, name)}")
-            draw.blocks([threshold.verification(frozen, name, changes.costs_of_frozen(session))])
+            draw.blocks([threshold.verification(frozen, name)])
 
 
 def pin_button(name: str) -> None:
     text = "Keep this threshold below, to compare it with others."
-    button("Pin", changes.pin, name, icon=":material/push_pin:", help=text)
+    button("Pin", forms.pin, name, icon=":material/push_pin:", help=text)
 
 
 def pinned(session: Session, name: str) -> None:
-    pins = [policy for policy in session.view.pins if policy.score.name == name]
+    pins = [policy for policy in session.evaluation.pins if policy.score.name == name]
     if pins:
         with st.container(border=True, key="pinned", gap=None):
             draw.blocks(threshold.pinned(session.evaluation, name, pins))
-            button("Clear the pins", changes.clear_pins, name, type="tertiary")
+            button("Clear the pins", forms.clear_pins, name, type="tertiary")
 
 
 def tabs(session: Session, name: str) -> None:
@@ -98,14 +100,14 @@ def _against_threshold(session: Session, name: str) -> None:
 def _all_metrics(session: Session, name: str) -> None:
     evaluation = session.evaluation
     diagnostic = standard_tables.diagnostic(
-        evaluation, evaluation.choosing, name, session.view.pins
+        evaluation, evaluation.choosing, name, session.evaluation.pins
     )
     draw.blocks([Text("Diagnostic accuracy", "heading"), diagnostic])
     draw.blocks([Text("Every metric", "heading"), *threshold.all_metrics(evaluation, name)[1:]])
 
 
 def _best_thresholds(session: Session, name: str) -> None:
-    choices = modes.offered(session, name)
+    choices = forms.offered(session, name)
     labels = {goal: phrasing.capital(goal.phrase) for goal in choices}
     grid = threshold.side_by_side(
         session.evaluation, name, {labels[goal]: policy for goal, policy in choices.items()}
@@ -124,7 +126,7 @@ def _best_thresholds(session: Session, name: str) -> None:
             figures(list(grid.header[1:]))
         for goal, row in zip(choices, grid.rows, strict=True):
             with st.container(horizontal=True, vertical_alignment="center"):
-                button(labels[goal], changes.switch_goal, name, goal, width=420)
+                button(labels[goal], forms.set_goal, name, goal, width=420)
                 figures([plain(cell) for cell in row[1:]])
 
 

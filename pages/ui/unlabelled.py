@@ -12,7 +12,7 @@ from evalcore.policy.apply_file import apply_to_table
 from evalcore.report import files
 from evalcore.session.state import Session
 from evalcore.topics import monitoring
-from pages.ui import apply_form, draw
+from pages.ui import apply_form, draw, pickers
 
 
 def show(session: Session) -> None:
@@ -38,6 +38,7 @@ def show(session: Session) -> None:
         )
     draw.blocks(monitoring.before_labels(evaluation).blocks)
     with st.expander("Apply the threshold: to rows, in Python or in SQL"):
+        pickers.deciding(session)
         apply_form.apply_it(session)
 
 

@@ -14,14 +14,12 @@ from evalcore.errors import InputError, Question
 from evalcore.evaluation import input_rows
 from evalcore.io.table import Table
 from evalcore.report.writers.plain import escaped
-from evalcore.session import drafts, roles, uploads
-from evalcore.session.state import Draft, Session
+from evalcore.session import roles
+from evalcore.session.state import Session
 from evalcore.topics import provenance
 from evalcore.topics.wording import chosen_how
 from pages.ui import draw, row_reader
-from pages.ui.roles_form import reading_form
 from pages.ui.state import button
-from pages.ui.uploader import uploader
 
 SHAPES = Grid(
     ["Your model gives", "The file has columns like"],
@@ -38,50 +36,34 @@ SHAPES = Grid(
 )
 
 
-def second_files(draft: Draft) -> None:
-    left, right, further = st.columns(3)
-    with left:
-        uploader("A test file, hidden until you freeze a threshold", drafts.set_test)
-        if draft.inputs.test:
-            button("Remove the test file", drafts.set_test, None)
-    with right:
-        uploader("An earlier JSON report, to apply its threshold to this file", drafts.set_saved)
-        if draft.inputs.saved:
-            button("Remove the earlier report", drafts.set_saved, None)
-    with further:
-        uploader("Another model's file, the truth, or more rows", uploads.add)
-    if draft.inputs.test:
-        given = draft.settings.reading_of_test
-        reading_form(given, draft.test_table, drafts.set_test_reading, " of the test file")
-        if draft.settings.test_column:
-            pairs = (
-                f"{phrasing.quoted(test_name)} for {phrasing.quoted(n)}"
-                for n, test_name in draft.settings.test_column
-            )
-            label = f"Stop taking the test file's {phrasing.listed(pairs, 3)}"
-            button(label, partial(drafts.set_options, test_column=None))
-
-
 def problem(session: Session, error: InputError) -> None:
     if isinstance(error, Question):
         with st.container(border=True, gap="xsmall"):
             draw.text(error.message, lead=True)
             for number, answer in enumerate(error.answers):
+                # Its own key, so that a click on one question's answer is never another's.
+                key = f"answer{number} {hash(error.message)}"
                 with st.container(horizontal=True, vertical_alignment="center"):
                     label = phrasing.shortened(answer.label)
-                    button(label, drafts.answer, error, answer, key=f"answer{number}")
+                    button(label, roles.answer, error, answer, key=key)
                     st.text(answer.evidence)
     else:
-        test = session.pending.inputs.test if session.pending else None
+        inputs = session.pending and session.pending.inputs
+        test = inputs.test if inputs else None
         is_new = test is not None and session.inputs is not None and test is not session.inputs.test
         draw.error(
             f"The test file {test.name} can't be used. {error.message}"
             if test and is_new
             else error.message
         )
-    if session.pending and not session.pending.inputs.saved and error.role == "truth":
+    if (
+        session.pending
+        and error.role == "truth"
+        and not any(f.is_report for f in session.pending.work.files.files)
+    ):
         draw.text(
-            "No labels yet? Drop in an earlier JSON report too, for what can be said without them."
+            "If the truth is in another file, drop that in too. No labels yet? Drop in an earlier "
+            "JSON report, for what can be said without them."
         )
     if session.inputs:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -111,7 +93,7 @@ def outcome(session: Session) -> None:
             label = f"Use {phrasing.quoted(proposal.column)} as {proposal.role.noun}"
             if proposal.role.option in JOINING:
                 layout: dict[str, Any] = {proposal.role.option: proposal.column}
-                button(label, partial(drafts.set_layout, **layout))
+                button(label, partial(roles.set_layout, **layout))
             else:
                 button(label, roles.assign, proposal.role.option, [proposal.column])
         for name in (

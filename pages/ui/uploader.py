@@ -4,12 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from evalcore.session.inputs import File
+from evalcore.loading.file import File
 from pages.ui import internals
 from pages.ui.state import Change, apply, callback
 
 
-def uploader(label: str, receive: Change, several: bool = False, place: str = "") -> None:
+def uploader(
+    label: str, receive: Change, several: bool = False, place: str = "", labelled: bool = True
+) -> None:
     # A new key empties the widget, and the upload is dropped by hand, or its bytes would stay.
     key = f"{label}{place} {st.session_state.get('uploads', 0)}"
 
@@ -28,5 +30,5 @@ def uploader(label: str, receive: Change, several: bool = False, place: str = ""
         key=key,
         accept_multiple_files=several,
         on_change=callback(label + place, take),
-        label_visibility="collapsed" if several else "visible",
+        label_visibility="visible" if labelled else "collapsed",
     )

@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from evalcore import InputError
-from evalcore.session import drafts, uploads
-from evalcore.session.inputs import File
+from evalcore.loading.file import File
+from evalcore.session import roles, uploads
 from evalcore.session.state import Session
 from tests.helpers import binary, cells, counted, message, report, saved, value
 
@@ -71,7 +71,7 @@ def test_a_long_file_is_never_pooled():
 @pytest.mark.parametrize(
     ("names", "models", "rows"),
     [
-        (["linear", "answers", "forest"], ["linear", "forest"], 195),
+        (["linear", "answers", "forest"], ["forest", "linear"], 195),
         (["early", "late"], ["score"], 200),
     ],
 )
@@ -79,9 +79,8 @@ def test_files_that_are_dropped_together_sort_themselves(paths, names, models, r
     session = uploads.drop(
         Session(), *(File(paths[name].read_bytes(), f"{name}.csv") for name in names)
     )
-    if rows < len(ALL):
-        question = session.pending.error
-        session = drafts.answer(session, question, question.answers[0])
+    question = session.pending.error  # rows without a prediction; or what the two files are
+    session = roles.answer(session, question, question.answers[0])
     assert (session.evaluation.models, session.evaluation.choosing.predictions.cases) == (
         models,
         rows,

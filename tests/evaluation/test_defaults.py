@@ -18,7 +18,7 @@ from evalcore.errors import InputError, Question
 from evalcore.evaluation.applied import applied_defaults
 from evalcore.report import files
 from evalcore.report.json_format import document
-from evalcore.session import drafts, roles
+from evalcore.session import roles
 from tests.helpers import (
     binary,
     cells,
@@ -121,7 +121,7 @@ def test_an_engine_sees_test_rows_that_come_after_its_first_rows(monkeypatch):
 def test_a_default_is_undone_in_one_click_and_stays_undone(name):
     session = holding(SPELLED_OUT[name][0](0))
     (default,) = applied_defaults(session.whole)
-    undone = drafts.set_options(drafts.undo_default(session, default), seed=1)
+    undone = roles.say(roles.undo_default(session, default), seed=1)
     assert not undone.pending
     assert default.words not in [other.words for other in applied_defaults(undone.whole)]
 

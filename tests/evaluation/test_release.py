@@ -14,12 +14,12 @@ from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_sco
 import evalcore
 from evalcore import InputError
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.release import outcome_of
 from evalcore.report.json_format import as_json
 from evalcore.report.writers.html import as_html
 from evalcore.report.writers.plain import as_markdown
-from evalcore.session import changes, releases
+from evalcore.session import forms
 from evalcore.stats.intervals import Estimate
-from evalcore.topics.release import outcome_of
 from tests.helpers import binary, codes, holding, multiclass, opened, report, saved, value
 
 
@@ -171,14 +171,14 @@ def test_an_interval_gate_seldom_passes_a_candidate_at_the_margin():
 
 
 def test_the_dashboard_matches_and_gives_it_up_with_a_word():
-    session = releases.set_baseline(holding(FRAME), "score_live")
-    session = releases.set_match(releases.set_threshold(session, "0.6"), "flagged")
+    session = forms.change(holding(FRAME), baseline="score_live")
+    session = forms.change(forms.set_threshold(session, "score_live", "0.6"), match="flagged")
     evaluation = session.evaluation
     assert (
         evaluation.value(evaluation.choosing, "score_new", "flagged")
         <= (FRAME.score_live >= 0.6).sum()
     )
-    moved = changes.set_threshold(session, "score_new", "0.2")
+    moved = forms.set_threshold(session, "score_new", "0.2")
     assert (
         "no longer matched" in moved.notices[-1] and moved.evaluation.policies[0].threshold == 0.6
     )

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from evalcore.loading.file import File, saved_at
 from evalcore.options import options_of
 from evalcore.report.json_format import document
 from evalcore.session import uploads
-from evalcore.session.inputs import File, saved_at
 from evalcore.session.state import Session
 from tests.helpers import PAYMENTS, binary, cells, multiclass, report, value
 
@@ -64,8 +64,8 @@ def test_a_session_comes_back_with_its_pins():
         File(path.read_bytes(), path.name) for path in (FOLDER / "band_with_pins.json", PAYMENTS)
     ]
     session = uploads.drop(Session(), *files)
-    assert [pin.thresholds for pin in session.view.pins] == [(0.3,), (0.3, 0.1)]
-    assert session.evaluation.policies == session.view.pins[1:]
+    assert [pin.thresholds for pin in session.evaluation.pins] == [(0.3,), (0.3, 0.1)]
+    assert session.evaluation.policies == session.evaluation.pins[1:]
     assert cells(document(session.evaluation)) == cells(stored_report("band_with_pins"))
 
 

@@ -8,13 +8,14 @@ import duckdb
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from evalcore.loading.file import File
+from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json
-from evalcore.session import changes, drafts, uploads
-from evalcore.session.inputs import File
+from evalcore.session import forms, roles, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder
 from evalcore.stats.goals import parse_goal
-from tests.helpers import HOSTILE, PAYMENTS, ROOT, binary, holding, multiclass
+from tests.helpers import HOSTILE, PAYMENTS, ROOT, binary, file, holding, multiclass
 
 PAGES = (
     "upload",
@@ -90,14 +91,14 @@ def visit_everything(app):
 def test_every_page_and_tab_draws(dashboard, kind):
     frame = FILES.get(kind, binary()).pipe(lambda f: f.assign(shop=["a", "b"] * (len(f) // 2)))
     session = holding(duckdb.from_df(frame) if kind == "engine" else frame)
-    app, _ = dashboard(changes.change(session, by="shop"))
+    app, _ = dashboard(forms.change(session, by="shop"))
     visit_everything(app)
 
 
 @pytest.mark.parametrize("kind", ["two models", "multilabel", "multiclass", "confidence"])
 def test_every_page_and_tab_draws_beside_an_earlier_report(dashboard, kind):
     earlier = holding(FILES[kind][:120])
-    earlier = changes.set_threshold(earlier, earlier.evaluation.subjects[0], 0.6)
+    earlier = forms.set_threshold(earlier, earlier.evaluation.subjects[0], 0.6)
     report = File(as_json(earlier.evaluation).encode(), "may.json")
     app, holder = dashboard(uploads.drop(holding(FILES[kind]), report))
     visit_everything(app)
@@ -106,9 +107,9 @@ def test_every_page_and_tab_draws_beside_an_earlier_report(dashboard, kind):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_names_the_files_the_model_and_the_rows(dashboard, page):
-    test = File(binary(90, seed=1).to_csv(index=False).encode(), "june.csv")
-    session = drafts.set_test(holding(binary(), "may.csv"), test)
-    app, _ = dashboard(drafts.open_file(session, File(b"a,b\nx,y\n", "odd.csv")))
+    test = file(binary(90, seed=1), "june.csv")
+    session = uploads.add(holding(binary(), "may.csv"), test, role=Role.TEST)
+    app, _ = dashboard(uploads.drop(session, File(b"a,b\nx,y\n", "odd.csv")))
     visit(app, page)
     shown = app.get("html")[0].proto.body
     assert "may.csv, test file june.csv" in shown and "score, on 200 validation rows" in shown
@@ -178,10 +179,10 @@ def test_a_direction_outlives_a_change_of_the_other_scores(dashboard):
     ],
 )
 def test_the_controls_show_the_goal_after_the_columns_change(dashboard, goal, shown):
-    session = changes.set_goal(
-        changes.set_costs(holding(binary()), cost_fp=1, cost_fn=5), "score", goal
+    session = forms.set_goal(
+        forms.set_costs(holding(binary()), cost_fp=1, cost_fn=5), "score", goal
     )
-    app, _ = dashboard(drafts.set_columns(session, session.draft.settings.columns, score="score"))
+    app, _ = dashboard(roles.say(session, score="score"))
     visit(app, "threshold")
     assert {key: app.session_state[key] for key in shown} == shown
 
@@ -195,12 +196,13 @@ def test_only_costs_that_were_typed_outlast_the_cost_form(dashboard, typed):
         app.text_input("cost_fn").set_value("7").run()
     app.button_group("mode").set_value("target").run()
     assert (
-        holder.session.evaluation.settings.costs.costed == typed and not holder.session.view.refusal
+        holder.session.evaluation.settings.costs.costed == typed
+        and not holder.session.outcome.waiting
     )
 
 
 def test_columns_can_be_changed_and_settings_survive_page_switches(dashboard):
-    app, holder = dashboard(changes.change(holding(PAYMENTS), beta=1.5))
+    app, holder = dashboard(forms.change(holding(PAYMENTS), beta=1.5))
     app.selectbox("score0").set_value("(none)").run()
     visit(app, "threshold")
     app.text_input("beta").set_value("3").run()
@@ -211,9 +213,9 @@ def test_columns_can_be_changed_and_settings_survive_page_switches(dashboard):
 
 
 def _with_box(dashboard, key):
-    session = changes.change(holding(binary()), cost_fp=1, cost_fn=5, prevalence=0.1, beta=1.5)
+    session = forms.change(holding(binary()), cost_fp=1, cost_fn=5, prevalence=0.1, beta=1.5)
     goal = parse_goal("precision", ("recall>=0.8", "flagged<=900"))
-    app, holder = dashboard(changes.set_goal(session, "score", goal))
+    app, holder = dashboard(forms.set_goal(session, "score", goal))
     app.session_state["details"] = "Another prevalence"
     visit(app, "threshold")
     return app, holder, app.text_input(key)
@@ -309,10 +311,8 @@ def test_every_page_with_every_policy_then_restored_and_then_without_a_truth(das
     frame = FILES[name].assign(
         amount=lambda f: f.index + 1.5, date=lambda f: [f"2026-0{i % 6 + 1}-13" for i in f.index]
     )
-    session = drafts.set_options(
-        holding(frame), time="date", find_slices=True, include_rows=True, **options
-    )
-    assert not session.pending and not session.notices
+    session = holding(frame, time="date", find_slices=True, include_rows=True, **options)
+    assert not session.pending and not session.outcome.waiting
     visit_everything(dashboard(session)[0])
     earlier = File(as_json(session.evaluation).encode(), "earlier.json")
     assert (

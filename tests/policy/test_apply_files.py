@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 
 import evalcore
 from evalcore.io import blocks
-from evalcore.session import changes, policy_forms
+from evalcore.session import forms
 from tests.helpers import binary, cells, holding, opened, report, saved
 
 FRAME = binary(400)
@@ -148,9 +148,9 @@ def test_a_split_is_remembered(tmp_path):
 
 
 def test_recalibrating_keeps_the_rows_that_are_flagged():
-    session = changes.set_threshold(holding(FRAME), "score", "0.31")
+    session = forms.set_threshold(holding(FRAME), "score", "0.31")
     for method in ("logistic", "temperature", None):
-        session = policy_forms.recalibrate(session, session.evaluation.deciding, method)
+        session = forms.recalibrate(session, session.evaluation.deciding, method)
         evaluation = session.evaluation
         assert ("recalibrated" in evaluation.deciding) == bool(method)
         flags = evaluation.point(evaluation.choosing, evaluation.deciding).flags

@@ -16,7 +16,7 @@ from evalcore.policy.storage import restored
 from evalcore.report import files
 from evalcore.report.json_format import document
 from evalcore.report.writers.plain import as_text
-from evalcore.session import changes, drafts
+from evalcore.session import forms
 from evalcore.session.store import Holder
 from tests.helpers import ROOT, cells, counted, holding, opened, report, saved, value
 from tests.policy.contract import (
@@ -71,7 +71,7 @@ def test_the_report_counts_its_decisions(case):
 
 def test_the_page_and_its_panel_show_those_counts(case):
     name, (tp, fp, fn, tn) = case.policy.score.name, case.cells
-    session = drafts.set_options(holding(case.frame), **case.options)
+    session = holding(case.frame, **case.options)
     page = AppTest.from_file(str(ROOT / "pages/threshold.py"), default_timeout=60)
     page.session_state["holder"] = Holder(session)
     page.run()
@@ -108,9 +108,9 @@ def test_it_comes_back_from_json_and_from_the_repeat_command(case, tmp_path):
 def test_a_moved_handle_is_held_whole(case):
     if not case.policy.adjustable:
         pytest.skip("it has no handle")
-    session = drafts.set_options(holding(case.frame), **case.options)
+    session = holding(case.frame, **case.options)
     handle = next(iter(case.policy.by_handle))
-    session = changes.set_threshold(session, case.policy.score.name, "0.8", handle)
+    session = forms.set_threshold(session, case.policy.score.name, "0.8", handle)
     assert session.evaluation.policies == (case.policy.moved(handle, 0.8),)
     assert (
         opened(case.frame, **document(session.evaluation)["settings"]).policies

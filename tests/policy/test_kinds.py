@@ -13,7 +13,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from evalcore.session import changes, modes, policy_forms
+from evalcore.session import forms
 from evalcore.stats.constraints import parse_constraint
 from evalcore.stats.goals import parse_goal
 from evalcore.stats.metrics import METRICS
@@ -101,33 +101,27 @@ def test_one_label_out_of_reach_leaves_the_others(run):
 
 
 def test_a_band_in_a_session_keeps_each_handle_s_goal():
-    session = modes.switch(holding(binary(1000)), "score", "f1")
+    session = forms.set_mode(holding(binary(1000)), "score", "f1")
     upper = session.evaluation.policies[0].threshold
-    session = changes.set_threshold(
-        policy_forms.set_band(session, "score", True), "score", "0.1", "lower_threshold"
-    )
+    session = forms.set_threshold(forms.set_band(session, True), "score", "0.1", "lower_threshold")
     assert session.evaluation.policies[0].thresholds == (upper, 0.1) and session.evaluation.goal
-    session = policy_forms.set_lower_target(
-        session, "score", (parse_constraint("recall>=0.95", METRICS),)
-    )
+    session = forms.set_lower_target(session, (parse_constraint("recall>=0.95", METRICS),))
     lower = session.evaluation.policies[0].thresholds[1]
-    session = changes.set_threshold(session, "score", "0.9")
+    session = forms.set_threshold(session, "score", "0.9")
     assert (
         session.evaluation.policies[0].thresholds == (0.9, lower)
         and session.evaluation.settings.lower_subject_to
     )
-    assert policy_forms.set_band(session, "score", False).evaluation.policies[0].thresholds == (
-        0.9,
-    )
+    assert forms.set_band(session, False).evaluation.policies[0].thresholds == (0.9,)
 
 
 def test_a_label_s_own_limit_survives_a_change_to_the_others():
     def goal(bound):
         return parse_goal("recall", [f"precision>={bound}"])
 
-    session = changes.set_goal(holding(multilabel()), "true_a", goal(0.6))
-    session = changes.set_goal(
-        changes.set_goal(session, "true_b", goal(0.9), alone=True), "true_a", goal(0.7)
+    session = forms.set_target(holding(multilabel()), "true_a", goal(0.6))
+    session = forms.set_target(
+        forms.set_target(session, "true_b", goal(0.9), alone=True), "true_a", goal(0.7)
     )
     assert [choice.goal for choice in session.evaluation.choices.values()] == [
         goal(0.7),

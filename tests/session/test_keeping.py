@@ -6,88 +6,86 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from evalcore.loading.file import File
+from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json, document
-from evalcore.session import changes, drafts, history, modes, policy_forms, roles, uploads
-from evalcore.session.inputs import File
+from evalcore.session import forms, freezing, history, roles, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder, Store
 from evalcore.stats.goals import parse_goal
 from evalcore.topics import threshold
-from tests.helpers import PAYMENTS, TWENTY, binary, holding, value
-
-
-def file(frame, name="file.csv", **saving):
-    return File(frame.to_csv(index=False, **saving).encode(), name)
+from tests.helpers import PAYMENTS, TWENTY, binary, file, holding, value
 
 
 def worked_on():
-    session = drafts.set_options(holding(PAYMENTS), split="split")
-    session = changes.pin(changes.set_threshold(session, "boosted", 0.3), "boosted")
-    session = changes.set_costs(changes.freeze(session), cost_fp=5, cost_fn=200, cost_unit="€")
-    session = changes.set_goal(session, "boosted", parse_goal("cost", ["flagged<=100"]))
-    return changes.change(changes.freeze(session), notes="For Tuesday")
+    session = holding(PAYMENTS)
+    session = forms.pin(forms.set_threshold(session, "boosted", 0.3), "boosted")
+    session = forms.set_costs(freezing.freeze(session), cost_fp=5, cost_fn=200, cost_unit="€")
+    session = forms.set_goal(session, "boosted", parse_goal("cost", ["flagged<=100"]))
+    return forms.change(freezing.freeze(session), notes="For Tuesday")
 
 
 @pytest.mark.parametrize("order", ["together", "report first", "data first"])
 def test_a_report_and_its_file_restore_the_session(order):
     before = worked_on()
     files = [
-        File(as_json(before.to_save()).encode(), "r.json"),
+        File(as_json(before.evaluation).encode(), "r.json"),
         File(PAYMENTS.read_bytes(), PAYMENTS.name),
     ]
     files = files[::-1] if order == "data first" else files
     after = Session()
     for dropped in [files] if order == "together" else [[own] for own in files]:
         after = uploads.drop(after, *dropped)
-    assert document(after.to_save()) == document(before.to_save())
-    assert after.view.pins == before.view.pins and after.evaluation.tested
-    assert after.evaluation.goal == before.evaluation.goal and set(after.seen) == set(before.seen)
+    assert document(after.evaluation) == document(before.evaluation)
+    assert after.evaluation.pins == before.evaluation.pins and after.evaluation.tested
+    assert after.evaluation.goal == before.evaluation.goal
+    assert after.evaluation.seen_on_test == before.evaluation.seen_on_test != ()
 
 
 def test_loading_a_file_can_be_undone():
     before = replace(worked_on(), subject="linear")
     loaded = history.recorded(
-        before, drafts.open_file(before, File(b"y,score\n1,0.9\n0,0.2\n", "b.csv"))
+        before, uploads.drop(before, File(b"y,score\n1,0.9\n0,0.2\n", "b.csv"))
     )
-    assert loaded.subject is None and not loaded.view.pins
-    assert history.undo(loaded).view is before.view
-    assert history.redo(history.undo(loaded)).view is loaded.view
+    assert loaded.subject is None and not loaded.evaluation.pins
+    assert document(history.undo(loaded).evaluation) == document(before.evaluation)
+    assert document(history.redo(history.undo(loaded)).evaluation) == document(loaded.evaluation)
 
 
 def test_undo_goes_one_change_at_a_time_and_a_new_change_ends_redo():
     session = holding(binary())
     for typed in ("0.3", "0.3", "0.6", "0.7"):
-        session = history.recorded(session, changes.set_threshold(session, "score", typed))
+        session = history.recorded(session, forms.set_threshold(session, "score", typed))
     seen = []
     while session.past:
         session = history.undo(session)
         seen.append(session.evaluation.policies[0].threshold)
     assert seen == [0.6, 0.3, 0.5] and history.undo(session) is session
-    assert not history.recorded(session, changes.pin(session, "score")).future
+    assert not history.recorded(session, forms.pin(session, "score")).future
 
 
 def test_a_target_outlives_a_nudge_and_loading_the_file_again():
     goal = parse_goal("precision", ["recall>=0.93"])
-    session = changes.set_goal(holding(binary()), "score", goal)
-    nudged = changes.set_threshold(session, "score", "0.4")
-    assert modes.switch(nudged, "score", "target").evaluation.goal == goal
-    again = drafts.open_file(session, File(binary(500).to_csv(index=False).encode(), "file.csv"))
+    session = forms.set_goal(holding(binary()), "score", goal)
+    nudged = forms.set_threshold(session, "score", "0.4")
+    assert forms.set_mode(nudged, "score", "target").evaluation.goal == goal
+    again = uploads.drop(session, File(binary(500).to_csv(index=False).encode(), "file.csv"))
     assert again.evaluation.goal == goal and again.evaluation.choosing.predictions.cases == 500
 
 
 def test_every_goal_on_offer_keeps_the_limit_on_alerts():
     session = worked_on()
     scores = session.evaluation.choosing.analyses["boosted"].detector.scores
-    offered = modes.offered(session, "boosted")
+    offered = forms.offered(session, "boosted")
     assert "cost" in {goal.objective.name for goal in offered}
     assert all((scores >= policy.threshold).sum() <= 100 for policy in offered.values())
-    back = modes.switch(modes.switch(session, "boosted", "hand"), "boosted", "cost")
+    back = forms.set_mode(forms.set_mode(session, "boosted", "hand"), "boosted", "cost")
     assert back.evaluation.goal == session.evaluation.goal
 
 
 def test_a_fixed_cost_comes_back():
-    session = changes.set_costs(worked_on(), cost_fn="amount")
-    assert changes.set_costs(session, cost_fn="").evaluation.settings.cost_fn == 200
+    session = forms.set_costs(worked_on(), cost_fn="amount")
+    assert forms.set_costs(session, cost_fn="").evaluation.settings.cost_fn == 200
 
 
 def test_a_wrong_guess_is_corrected_in_one_choice():
@@ -116,39 +114,43 @@ def test_another_positive_class_takes_that_classes_probability(both_columns):
             b_prob_1=other.score,
         )
     session = holding(frame) if both_columns else roles.assign(holding(frame), "score", ["prob_1"])
-    session = changes.set_threshold(session, session.evaluation.models[0], 0.7)
+    session = forms.set_threshold(session, session.evaluation.models[0], 0.7)
     session = roles.set_positive(session, "0")
     for model in session.evaluation.models:
         assert value(document(session.evaluation), "roc_auc", model=model) == pytest.approx(
             roc_auc_score(one.y_true, one.score)
         )
-    assert any("0.7 was removed" in notice for notice in session.notices)
+    assert any("threshold 0.7" in waiting.what for waiting in session.outcome.waiting)
 
 
 def test_a_test_file_keeps_the_split_and_the_pins_and_is_read_on_its_own():
     frame = binary(300).assign(split=["train", "validation", "test"] * 100)
     first = File(b"Title,,\n" + frame.to_csv(index=False).encode(), "first.csv")
-    session = drafts.set_reading(drafts.open_file(Session(), first), header_row=2)
-    session = changes.pin(drafts.set_options(session, split="split"), "score")
+    session = roles.say(uploads.drop(Session(), first), header_row=2)
+    session = forms.pin(roles.say(session, split="split"), "score")
     later = binary(80, seed=3)
-    session = drafts.set_test(session, file(later.rename(columns={"score": "prob"}), sep=";"))
+    session = uploads.add(
+        session, file(later.rename(columns={"score": "prob"}), sep=";"), role=Role.TEST
+    )
     question = session.pending.error
-    session = drafts.answer(
+    session = roles.answer(
         session, question, next(a for a in question.answers if a.label == "prob")
     )
-    told, valid = document(changes.freeze(session).evaluation), frame[frame.split == "validation"]
+    told, valid = document(freezing.freeze(session).evaluation), frame[frame.split == "validation"]
     for split, rows in (("validation", valid), ("test", later)):
         assert value(told, "roc_auc", split=split) == pytest.approx(
             roc_auc_score(rows.y_true, rows.score)
         )
-    assert len(session.view.pins) == 1
+    assert len(session.evaluation.pins) == 1
 
 
 def test_a_frozen_result_outlives_a_change_that_leaves_its_policies():
-    session = drafts.set_options(worked_on(), encoding="utf-8")
-    assert session.evaluation.tested and session.view.pins
+    session = roles.say(worked_on(), encoding="utf-8")
+    assert session.evaluation.tested and session.evaluation.pins
     changed = roles.assign(session, "score", ["linear"])
-    assert not changed.view.frozen and {"pin", "frozen"} <= set(" ".join(changed.notices).split())
+    assert not changed.evaluation.tested and not changed.evaluation.pins
+    back = roles.assign(changed, "score", ["boosted", "linear"])
+    assert back.evaluation.tested and back.evaluation.pins == session.evaluation.pins
 
 
 def test_the_store_is_bounded_and_forgets():
@@ -170,23 +172,25 @@ def test_the_store_is_bounded_and_forgets():
 
 
 def test_a_goal_under_the_lower_threshold_takes_it_down_with_a_word():
-    session = drafts.set_options(holding(binary()), threshold=0.8, lower_threshold=0.7)
-    session = changes.set_goal(session, "score", parse_goal("precision", ["recall>=0.95"]))
+    session = holding(binary(), threshold=0.8, lower_threshold=0.7)
+    session = forms.set_goal(session, "score", parse_goal("precision", ["recall>=0.95"]))
     (band,) = session.evaluation.policies
-    assert band.thresholds[0] == band.thresholds[1] < 0.7 and "moved down" in session.notices[-1]
+    assert band.thresholds[0] == band.thresholds[1] < 0.7
+    assert "nobody is reviewed" in session.outcome.waiting[-1].reason
+    assert forms.set_mode(session, "score", "hand").evaluation.policies[0].thresholds == (0.8, 0.7)
 
 
 def test_pins_and_best_thresholds_follow_the_band():
     frame = binary(400)
-    session = policy_forms.set_band(holding(frame), "score", True)
+    session = forms.set_band(holding(frame), True)
     for lower in (0.1, 0.3):
-        session = changes.set_threshold(session, "score", lower, "lower_threshold")
-        session = changes.pin(session, "score")
-    (grid,) = threshold.pinned(session.evaluation, "score", list(session.view.pins))
+        session = forms.set_threshold(session, "score", lower, "lower_threshold")
+        session = forms.pin(session, "score")
+    (grid,) = threshold.pinned(session.evaluation, "score", list(session.evaluation.pins))
     reviewed = [int(row[grid.header.index("Reviewed rows")]) for row in grid.rows]
     assert reviewed == [frame.score.between(t, 0.5, inclusive="left").sum() for t in (0.1, 0.3)]
-    session = changes.set_costs(session, cost_fp=4, cost_fn=10, cost_review=1)
-    offered = modes.offered(session, "score")
+    session = forms.set_costs(session, cost_fp=4, cost_fn=10, cost_review=1)
+    offered = forms.offered(session, "score")
     assert parse_goal("cost") in offered
     for goal, policy in offered.items():
-        assert changes.switch_goal(session, "score", goal).evaluation.policies == (policy,)
+        assert forms.set_goal(session, "score", goal).evaluation.policies == (policy,)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalcore import phrasing
-from evalcore.errors import Answer, InputError, Question
+from evalcore.errors import Answer, DifferentCases, InputError, Question
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.ids import id_cells
@@ -129,11 +129,11 @@ def matched(
     present = np.array(places) >= 0
     everywhere = present.all(axis=0)
     if not everywhere.any():
-        raise InputError(
+        raise DifferentCases(
             f"No value of {phrasing.quoted(ids[0])} is in all of "
             f"{phrasing.names(table.name for table in tables)}. Check the id, or stack the files "
             "if they are parts of one model's rows.",
-            "--id COLUMN or --stack",
+            "--id COLUMN, --stack or --test FILE",
         )
     labelled = present.any(axis=0) if truth_from is None else present[-1]
     kept, scored = everywhere, present[:-1].all(axis=0)
@@ -150,10 +150,10 @@ def matched(
 def _by_position(tables: Sequence[Table]) -> Aligned:
     if len({len(table) for table in tables}) > 1:
         sizes = phrasing.listed(f"{phrasing.quoted(t.name)} has {len(t):,}" for t in tables)
-        raise InputError(
+        raise DifferentCases(
             f"There is no id to match rows by, and their numbers differ: {sizes}. Add an id to "
             "each file. If they are parts of one model's rows, stack them.",
-            "--id COLUMN or --stack",
+            "--id COLUMN, --stack or --test FILE",
         )
     names = phrasing.names(table.name for table in tables)
     message = f"{names} share no id that is unique, so their rows were matched by position."

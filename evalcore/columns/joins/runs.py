@@ -16,11 +16,16 @@ from evalcore.columns.formulas.expression import number, values_in
 from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.joins.alignment import Aligned, id_columns, matched
 from evalcore.columns.joins.stack import digest_of, stacked
-from evalcore.columns.joins.truth_file import beside, namesakes_in, truth_columns
+from evalcore.columns.joins.truth_file import (
+    beside,
+    namesakes_in,
+    truth_columns,
+    with_a_shared_truth,
+)
 from evalcore.columns.predictions import groupings
 from evalcore.columns.resolver import resolve
 from evalcore.columns.rules.evidence import is_listed
-from evalcore.errors import Answer, InputError, Question
+from evalcore.errors import Answer, DifferentCases, InputError, Question
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import in_order, key_of, labels
@@ -42,6 +47,8 @@ def combined(
     ids = id_columns(tables, given.id)
     met = matched(tables, ids, unlabelled_from if truth else None, given.no_prediction == "wrong")
     aligned, findings = met.tables, met.findings
+    if truth is None and ids:
+        aligned = with_a_shared_truth(aligned, given)
     table, columns = _side_by_side(
         dict(zip(runs, aligned, strict=False)), aligned[-1] if truth else None, ids or [], given
     )
@@ -67,13 +74,12 @@ def _runs(files: Sequence[Table], given: Columns) -> dict[str, Table]:
                 "A column that names the model is for one long file. Stack the files first.",
                 "--stack",
             )
-        runs = _by_model(files[0], files[0].find(given.model_column))
-    else:
-        runs = {PurePath(table.name.removesuffix(".gz")).stem: table for table in files}
+        return _by_model(files[0], files[0].find(given.model_column))
+    names = [table.name for table in files]
+    stems = [PurePath(name.removesuffix(".gz")).with_suffix("").as_posix() for name in names]
+    runs = dict(zip(stems if len(set(stems)) == len(stems) else names, files, strict=True))
     if len(runs) < len(files):
-        raise InputError(
-            "Two files have the same name, and each model is named after its file. Rename one."
-        )
+        raise InputError("A file is given twice. Name each once.")
     return runs
 
 
@@ -249,13 +255,13 @@ def _require_same_truth(first: Table, roles: Columns, table: Table, columns: Col
     both = (np.asarray(first.rows) > 0) & (np.asarray(table.rows) > 0)
     places = {key: i for i, key in enumerate({*one.keys, *other.keys})}
     if (differs := (one.recoded(places) != other.recoded(places)) & both).any():
-        raise table.cell_error(
+        error = table.cell_error(
             columns.truth[0],
             int(differs.argmax()),
             f"but {phrasing.quoted(first.name)} has another truth for that case. Models are "
-            "compared "
-            "on the same cases. If these are parts of one model's rows, use --stack.",
+            "compared on the same cases. These may be parts of one model's rows, or its test rows.",
         )
+        raise DifferentCases(error.message, "--stack or --test FILE")
 
 
 def as_one_column(table: Table, columns: Columns) -> Output:

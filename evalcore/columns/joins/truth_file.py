@@ -52,6 +52,30 @@ def _with_meaning(columns: list[Profile], meaning: str) -> list[Profile]:
     return [column for column in columns if meaning in column.meanings]
 
 
+def named_as_truth(table: Table, given: Columns) -> list[str]:
+    """The columns that were given as the truth, or else that are called so."""
+    if given.truth:
+        return [name for name in table.names if name.casefold() in map(str.casefold, given.truth)]
+    return [
+        column.name
+        for column in profiles(table).values()
+        if column.meanings & {"truth", "label"}
+        and not (column.fractional or is_prediction(column) or column.bystander)
+    ]
+
+
+def with_a_shared_truth(runs: list[Table], given: Columns) -> list[Table]:
+    """Of runs that are lined up, those without a truth take it from the first that has one."""
+    names = [named_as_truth(run, given) for run in runs]
+    truth = next((run.cells.select(own) for run, own in zip(runs, names, strict=True) if own), None)
+    if truth is None:
+        return runs
+    return [
+        run if own else beside(run, replace(run, cells=truth), (), {})
+        for run, own in zip(runs, names, strict=True)
+    ]
+
+
 def namesakes_in(run: Table, model: str, truth: tuple[str, ...]) -> dict[str, tuple[str, str]]:
     """A run's column that has a truth column's name is the model's: that truth, and a new name."""
     by_name = {name.casefold(): name for name in truth}

@@ -59,7 +59,7 @@ class PerClass(Abstaining):
         typed = {key_of(n): score.from_typed(t) for n, t in settings.fixed.items() if n is not None}
         usual = score.from_typed(settings.fixed.get(None, -math.inf))
         classes = analysis.detector.classes
-        goals = {n: goal_of(settings, cls, n) for n in classes if key_of(n) not in typed}
+        goals = {n: goal_of(settings, cls.metrics, n) for n in classes if key_of(n) not in typed}
         thresholds, unmet = {name: typed.get(key_of(name), usual) for name in classes}, {}
         for name, class_goal in goals.items():
             try:

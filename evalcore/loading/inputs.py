@@ -1,66 +1,44 @@
-"""From files and options to an evaluation, for the command, `evaluate()` and the pages alike."""
+"""Files whose roles are known, read and put together."""
 
-import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.columns.joins.long_files import with_model_column
 from evalcore.columns.joins.runs import combined
 from evalcore.columns.joins.stack import stacked
-from evalcore.columns.lean import read_lean
 from evalcore.columns.predictions.second_file import about_the_test_file
 from evalcore.columns.rules.score_kinds import require_same_scale
 from evalcore.errors import InputError
 from evalcore.evaluation.comparability import require_known_labels, require_same_scales
-from evalcore.evaluation.corrections import (
-    Corrected,
-    Corrections,
-    corrected,
-    corrections_in,
-    positions_of,
-)
+from evalcore.evaluation.corrections import Corrected, Corrections, corrected, positions_of
 from evalcore.evaluation.dataset import Dataset, load
-from evalcore.evaluation.derived import derived_by
+from evalcore.evaluation.derived import DERIVING
 from evalcore.evaluation.doubts import settled
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.idle_options import require_effect
 from evalcore.evaluation.missing_truth import lacks_truth, without_truth
 from evalcore.evaluation.monitoring import MANY_UNLABELLED
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.tasks import TASKS
-from evalcore.io.cells.vectors import with_vectors_spread
-from evalcore.io.files import read_bytes, read_path
-from evalcore.io.sources import Source, head_of, in_memory, open_source
+from evalcore.io.sources import Source, head_of, in_memory
 from evalcore.io.table import Table
-from evalcore.options import ByHand, Columns, ForGoal, Reading, Settings
+from evalcore.loading.file import File
+from evalcore.options import Columns, Reading, Settings
 from evalcore.policy.apply import with_kind_of
 from evalcore.policy.policy import Policies
 from evalcore.policy.score import Score
-from evalcore.report.json_reader import read_report
-from evalcore.session.baselines import with_baseline_from, without_a_worse_model
-from evalcore.stats.constraints import parse_gate
 
-
-@dataclass(frozen=True, eq=False)
-class File:
-    content: Any  # bytes, a path, a data frame or an engine's rows
-    name: str = ""
-    only_for: Settings | None = None  # if it will be read for no others
-
-    @cached(2)
-    def source(self, reading: Reading) -> Source:
-        if isinstance(self.content, bytes):
-            return with_vectors_spread(read_bytes(self.content, self.name, reading))
-        lean = (
-            self.only_for
-            and isinstance(self.content, str | os.PathLike)
-            and read_lean(Path(self.content), self.only_for)
-        )
-        return lean or open_source(self.content, reading)
+# The options that a dataset depends on. With all the others, the same one is used again.
+_OF_THE_ROWS = (
+    *(option.name for part in (Reading, Columns) for option in fields(part)),
+    *DERIVING,
+    "test_reading",
+    "test_column",
+    "seed",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +48,9 @@ class Inputs:
     saved: SavedReport | None = None
     others: tuple[File, ...] = ()  # more predictions: a model each, or more rows of the same one
     truth: File | None = None
-    corrections: Corrections | None = None
+    _in_use: WeakValueDictionary[object, Dataset] = field(
+        default_factory=WeakValueDictionary, init=False
+    )
 
     @property
     def files(self) -> list[File]:
@@ -99,14 +79,19 @@ class Inputs:
             columns = with_model_column(stacked(runs), columns)
         return combined(runs, truth, columns, 0 if self.saved else MANY_UNLABELLED)
 
-    def evaluation(self, settings: Settings, fixed: Policies = ()) -> Evaluation:
+    def evaluation(
+        self, settings: Settings, fixed: Policies = (), corrections: Corrections | None = None
+    ) -> Evaluation:
         """Its policies are chosen when they are first asked for. It asks what the file leaves
         open."""
         if self.saved and (dataset := self._without_truth(settings)):
             scores = (p for p in self.frozen if _is_at_hand(p.score, dataset.table))
             fixed = tuple(with_kind_of(policy, settings.columns) for policy in scores)
         else:
-            dataset = settled(partial(self._with_truth, fixed=fixed), settings)
+            # An engine counts exactly at the thresholds of its first count, and a drag of the
+            # slider must not start another.
+            exact_at = _Unkeyed(settings.threshold, settings.min_confidence)
+            dataset = self._settled(_naming_columns(settings), corrections, exact_at)
         evaluation = TASKS[dataset.task](dataset, settings, self.saved, fixed)
         require_same_scales(evaluation)
         return evaluation
@@ -115,7 +100,23 @@ class Inputs:
     def frozen(self) -> Policies:
         return tuple(self.saved.policies.values()) if self.saved else ()
 
-    def _with_truth(self, settings: Settings, fixed: Policies) -> Dataset:
+    @cached(6)
+    def _settled(
+        self, settings: Settings, corrections: Corrections | None, exact_at: "_Unkeyed"
+    ) -> Dataset:
+        settings = replace(settings, **vars(exact_at))
+        return settled(partial(self._dataset, corrections=corrections), settings)
+
+    def _dataset(self, settings: Settings, corrections: Corrections | None = None) -> Dataset:
+        in_memory = isinstance(self.file.source(settings.reading), Table)
+        finds_dates = not settings.time and (settings.period or settings.split_at)
+        plain = in_memory and not finds_dates
+        key = _only(settings, _OF_THE_ROWS) if plain else _naming_columns(settings), corrections
+        if (dataset := self._in_use.get(key)) is None:
+            dataset = self._in_use[key] = self._with_truth(settings, corrections)
+        return dataset
+
+    def _with_truth(self, settings: Settings, corrections: Corrections | None) -> Dataset:
         source, columns = self.rows(settings)
         with about_the_test_file(settings):
             test = self.test.source(settings.reading_of_test) if self.test else None
@@ -128,9 +129,10 @@ class Inputs:
         if self.saved:
             require_same_scale(head_of(source), columns, self.saved.settings.columns)
             require_known_labels(head_of(source), columns, self.saved)
-        dataset = load(source, settings.with_parts(columns), test, fixed)
-        if self.corrections and self.corrections.labels:
-            dataset = _corrected(dataset, self.corrections, settings, test, fixed)
+        if corrections and corrections.labels:
+            dataset = _corrected(self._dataset(settings), corrections, settings, test, self.frozen)
+        else:
+            dataset = load(source, settings.with_parts(columns), test, self.frozen)
         if not (self.others or self.truth):
             return dataset
         names = [head_of(file.source(settings.reading)).name for file in (self.file, *self.others)]
@@ -164,11 +166,33 @@ class Inputs:
         reading = self.saved.reading(given.reading)
         return self.saved.settings_for([head_of(file.source(reading)) for file in files], given)
 
-    def for_its_models(self, given: Settings) -> "Inputs":
+    @cached(2)
+    def for_its_models(self, reading: Reading, model: str | None) -> "Inputs | None":
+        """If the saved report has models that this file lacks, and can do without."""
         if self.saved is None or self.others or self.saved.settings.model_column:
-            return self
-        head = head_of(self.file.source(self.saved.reading(given.reading)))
-        return replace(self, saved=self.saved.for_models_in(head, given.model))
+            return None
+        saved = self.saved.for_models_in(
+            head_of(self.file.source(self.saved.reading(reading))), model
+        )
+        return None if saved is self.saved else replace(self, saved=saved)
+
+
+@dataclass(frozen=True)
+class _Unkeyed:
+    """An argument that is no part of a cache's key."""
+
+    threshold: Any = field(compare=False)
+    min_confidence: Any = field(compare=False)
+
+
+def _only(settings: Settings, names: tuple[str, ...]) -> Settings:
+    return Settings(**{name: getattr(settings, name) for name in names})
+
+
+def _naming_columns(settings: Settings) -> Settings:
+    """A column that is named for segments or costs is counted by an engine, and is no weight."""
+    costs = (name for name in ("cost_fp", "cost_fn") if isinstance(getattr(settings, name), str))
+    return _only(settings, (*_OF_THE_ROWS, "by", "period", *costs))
 
 
 def _corrected(
@@ -191,95 +215,3 @@ def _corrected(
 def _is_at_hand(score: Score, table: Table) -> bool:
     """Of models that came in a file each, next month may bring only some."""
     return score.source is None or score.column in table.names
-
-
-def open_evaluation(
-    data: Any, test: Any, from_report: Any, options: dict[str, Any], truth_file: Any = None
-) -> Evaluation:
-    options = {n: v for n, v in options.items() if _is_given(v)}
-    given = Settings(**options)
-    for text in given.require + given.require_interval:  # before a large file is read
-        parse_gate(text)
-    live = None
-    if (given.baseline or "").casefold().endswith(".json"):
-        live = saved_at(Path(options.pop("baseline")))
-        options.pop("match", None)  # until the baseline is known
-    saved = None if from_report is None else saved_at(Path(from_report))
-    if saved:
-        _require_no_policy(given)
-    first, *others = map(File, data if is_several(data) else [data])
-    reads_all = given.find_slices or given.include_rows or given.model_column or given.corrections
-    if not (others or saved or reads_all) and truth_file is None:
-        first = replace(first, only_for=given)
-    second, truth = (None if content is None else File(content) for content in (test, truth_file))
-    inputs = Inputs(first, second, saved, tuple(others), truth).for_its_models(given)
-    if given.corrections:
-        path = Path(given.corrections)
-        inputs = replace(
-            inputs, corrections=corrections_in(read_path(path, Reading(), as_text=True))
-        )
-        options["corrections"] = path.name
-    frozen = inputs.frozen_settings(given)
-    evaluation = inputs.evaluation(_on_top(frozen, options), inputs.frozen)
-    if live:
-        evaluation = evaluation.asked(
-            with_baseline_from(evaluation, live).with_options(match=given.match)
-        )
-    require_effect(given, evaluation)
-    return without_a_worse_model(evaluation.validated())
-
-
-def _on_top(frozen: Settings, options: dict[str, Any]) -> Settings:
-    """What is said of this month's cells adds to what was said before."""
-    settings = replace(frozen, **options)
-    added: dict[str, Any] = {
-        name: tuple(dict.fromkeys(getattr(frozen, name) + getattr(settings, name)))
-        for name in ("ignore_column", "ignore_truth", "map_truth", "missing_score")
-    }
-    return replace(settings, **added)
-
-
-def _require_no_policy(given: Settings) -> None:
-    sets_threshold = given.part(ForGoal) != ForGoal() or given.part(ByHand) != ByHand()
-    if sets_threshold or any(derived_by(given)) or given.per_class:
-        raise InputError(
-            "An earlier report's threshold is applied frozen. Leave out either the report or the "
-            "threshold and goal."
-        )
-
-
-def unmet_goal(evaluation: Evaluation) -> InputError | None:
-    """A pipeline must hear of a model or label that can't meet the goal, unless it asked not to."""
-    if evaluation.settings.per_class or not evaluation.unmet:
-        return None
-    name, why = next(iter(evaluation.unmet.items()))
-    return InputError(
-        f"For {phrasing.quoted(name)}: {why} To go on without it, ask for each on its own.",
-        "--per-class",
-    )
-
-
-def is_several(data: Any) -> bool:
-    return (
-        isinstance(data, list | tuple)
-        and bool(data)
-        and all(isinstance(item, str | os.PathLike) for item in data)
-    )
-
-
-def saved_at(path: Path) -> SavedReport:
-    try:
-        return read_report(path.read_bytes(), path.name)
-    except OSError as error:
-        raise InputError(
-            f'The report "{path}" can\'t be opened: {error.strerror}. Check the path.'
-        ) from None
-
-
-def _is_given(value: object) -> bool:
-    """The command passes every option, with None, False or nothing for those that are not."""
-    return (
-        value is not None
-        and value is not False
-        and not (isinstance(value, tuple | list) and not value)
-    )

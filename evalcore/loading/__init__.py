@@ -1,0 +1,1 @@
+"""From files and options to an evaluation, for the command, `evaluate()` and the pages alike."""
