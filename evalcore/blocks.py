@@ -1,7 +1,7 @@
 """The few kinds of content that a section is made of. All text in them is plain text."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from evalcore import phrasing
@@ -34,6 +34,7 @@ class Text:
     text: str
     # A caption is about a chart, so it is left out wherever charts are.
     style: Literal["decision", "lead", "body", "aside", "caption", "heading"] = "body"
+    scope: str = ""  # of the chart that it is the heading of
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Grid:
     explained: bool = False  # its last column gives meanings, which a terminal has no room for
     has_intervals: bool = False
     methods: str = ""  # behind its intervals, for a tooltip
+    scope: str = ""  # which rows and which prevalence it is for; see evaluation/scope.py
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Charts:
     """Side by side."""
 
     charts: tuple[Chart, ...]
+    scope: str = ""
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ class KeyFigures:
     """The few large numbers that a page or a report opens with."""
 
     figures: Sequence[KeyFigure]
+    scope: str = ""
 
 
 @dataclass(frozen=True)
@@ -114,8 +118,18 @@ class Section:
     blocks: Sequence[Block]
 
 
-def chart(title: str, draw: Callable[[], Figure]) -> Charts:
-    return Charts((Chart(title, draw),))
+def chart(title: str, draw: Callable[[], Figure], scope: str = "") -> Charts:
+    return Charts((Chart(title, draw),), scope)
+
+
+def scoped(blocks: Iterable[Block], scope: str) -> list[Block]:
+    """Those that have a scope already keep it."""
+    return [
+        replace(block, scope=block.scope or scope)
+        if isinstance(block, Grid | KeyFigures | Charts)
+        else block
+        for block in blocks
+    ]
 
 
 def heading_for(name: str, among: Sequence[str]) -> list[Block]:

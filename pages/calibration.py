@@ -1,5 +1,7 @@
 import streamlit as st
 
+from evalcore.blocks import scoped
+from evalcore.evaluation.scope import scope_of
 from evalcore.topics import calibration
 from evalcore.topics.headline import key_figures
 from pages.ui import draw, frame, pickers, policy_controls
@@ -21,8 +23,7 @@ if name is None:
 if not subset.analyses[name].has_probabilities:
     frame.elsewhere(calibration.why_not(subset.analyses[name]), "Threshold")
 shown = ("brier", "calibration_slope", "calibration_intercept", "ece")
-draw.blocks(
-    [key_figures(subset.analyses[name].calibration, shown), calibration.verdict(subset, name)]
-)
+figures = key_figures(subset.analyses[name].calibration, shown)
+draw.blocks(scoped([figures, calibration.verdict(subset, name)], scope_of(evaluation, subset)))
 draw.findings(evaluation, "calibration", name, skip=["miscalibrated"])
 draw.blocks(calibration.evidence(evaluation, subset, name))

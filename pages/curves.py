@@ -1,5 +1,7 @@
 import streamlit as st
 
+from evalcore.blocks import scoped
+from evalcore.evaluation.scope import scope_of
 from evalcore.topics import ranking, standard_tables, wording
 from evalcore.topics.headline import key_figures
 from pages.ui import class_views, draw, frame, pickers
@@ -24,7 +26,8 @@ if not names:
 with top:
     name = pickers.subject(session, names, subset)
     draw.text(wording.looking_for(evaluation, subset, name))
-draw.blocks([key_figures(subset.analyses[name].ranking, ("roc_auc", "average_precision"))])
+areas = ranking.areas_of(evaluation, subset, name)
+draw.blocks(scoped([key_figures(areas, areas)], scope_of(evaluation, subset, restated=True)))
 draw.findings(evaluation, "ranking", name)
 with top:
     logarithmic = st.toggle(

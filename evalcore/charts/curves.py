@@ -28,12 +28,7 @@ _AREAS = {"recall": ("average_precision", "AP"), "fpr": ("roc_auc", "AUC")}  # b
 class Curve:
     analysis: ScoreAnalysis
     marks: tuple[Counts, ...]  # without a threshold, a mark is the model's own prediction
-    prevalence: float | None = None  # restate it for this share of positives
     behind: tuple[ScoreAnalysis, ...] = ()  # its folds, to draw faintly
-
-    def along(self, name: str, counts: Counts) -> Array:
-        restated = counts if self.prevalence is None else counts.at_prevalence(self.prevalence)
-        return METRICS[name].of(restated)
 
     def area(self, across: str) -> str:
         """For the legend, so that a chart that is taken away has its figure."""
@@ -41,10 +36,7 @@ class Curve:
         area = self.analysis.ranking.get(metric)
         if area is None or not area.defined:
             return ""
-        value = area.value
-        if self.prevalence and metric == "average_precision":
-            value = self.analysis.average_precision_at(self.prevalence)
-        return f" ({name} {phrasing.number(value)})"
+        return f" ({name} {phrasing.number(area.value)})"
 
     def told(self, threshold: float) -> str:
         return f"Threshold {phrasing.threshold(self.analysis.raw(threshold))}"
@@ -55,9 +47,9 @@ Marked = list[Curve]
 
 def precision_recall(curves: Marked) -> Figure:
     traces, marks = _curves(curves, "recall", "precision", "vh")
-    if len(curves) == 1 and curves[0].prevalence is None:
+    if len(curves) == 1 and curves[0].analysis.sweep.sample is None:  # it is not restated
         traces.insert(0, _band(curves[0].analysis.bands[0]))
-    prevalences = {round(float(c.along("prevalence", _counts(c.analysis))[0]), 12) for c in curves}
+    prevalences = {round(float(_along("prevalence", _counts(c.analysis))[0]), 12) for c in curves}
     if len(prevalences) == 1:
         prevalence = prevalences.pop()
         traces.append(
@@ -171,6 +163,10 @@ def against_threshold(analysis: ScoreAnalysis, threshold: float, costs: Costs) -
     return style.figure(traces, "Threshold", "", 340, yaxis=UNIT, hovermode="x unified", **layout)
 
 
+def _along(metric: str, counts: Counts) -> Array:
+    return METRICS[metric].of(counts)
+
+
 def _counts(analysis: ScoreAnalysis, curves: int = 1) -> Counts:
     """Many curves share the points that a few would have, which bounds the report's size."""
     steps = analysis.outline if curves <= 3 else outline(analysis.sweep, 1200 // curves)
@@ -181,12 +177,12 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
     lines, dots, marks = [], [], []
     for i, curve in enumerate(curves):
         counts, name = _counts(curve.analysis, len(curves)), curve.analysis.name
-        heights = curve.along(y, counts)
+        heights = _along(y, counts)
         if y == "precision":  # the first step starts at the axis
             heights[0] = heights[1]
         steps = zip(counts.threshold.tolist(), counts.tp.tolist(), counts.fp.tolist(), strict=True)
         hover = [f"{curve.told(t)}<br>{_found(tp, fp)}" for t, tp, fp in steps]
-        across = curve.along(x, counts)
+        across = _along(x, counts)
         line = style.line(across, heights, name, i, shape, text=hover, hoverinfo="text+x+y+name")
         lines.append(line | {"name": line["name"] + curve.area(x)})
         for number, fold in enumerate(curve.behind if len(curves) == 1 else ()):
@@ -195,12 +191,12 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
             named_once = {"showlegend": not number, "legendgroup": "folds", "hoverinfo": "skip"}
             lines.insert(
                 0,
-                style.line(curve.along(x, fold_counts), curve.along(y, fold_counts), "Each fold")
+                style.line(_along(x, fold_counts), _along(y, fold_counts), "Each fold")
                 | faint
                 | named_once,
             )
         for here in curve.marks:
-            at = float(curve.along(x, here)), float(curve.along(y, here))
+            at = float(_along(x, here)), float(_along(y, here))
             if not np.isfinite(at).all():
                 continue
             label = _found(float(here.tp), float(here.fp))

@@ -4,7 +4,10 @@ function offerTakeAway(plotly) {
 
   async function picture(plot, format) {
     const holder = plot.closest("figure, [data-testid=stColumn]");
-    const title = [...(holder?.querySelectorAll("figcaption, h3") ?? [])].map((part) => part.textContent.trim())[0] ?? "Chart";
+    const heading = holder?.querySelector("figcaption, h3");
+    const own = heading?.querySelector(".ec-scope")?.textContent ?? "";
+    const title = heading?.textContent.replace(own, "").trim() ?? "Chart";
+    const scope = own || (plot.closest(".ec-panel")?.querySelector(".ec-scope")?.textContent ?? "");
     const { data, layout } = JSON.parse(JSON.stringify({ data: plot.data, layout: plot.layout }));
     const font = { color: INK, family: "Arial, sans-serif", size: 14 };
     // Marks and their labels are in the theme's ink, which may be white.
@@ -14,9 +17,9 @@ function offerTakeAway(plotly) {
       if (trace.marker?.color === themed) trace.marker = { ...trace.marker, color: INK, line: { color: INK } };
     }
     const height = Math.max(layout.height ?? 0, 520);
-    const text = title.replace(/&/g, "&amp;").replace(/</g, "&lt;");
+    const [text, subtitle] = [title, scope].map((words) => words.replace(/&/g, "&amp;").replace(/</g, "&lt;"));
     Object.assign(layout, { template: {}, font, paper_bgcolor: "#fff", plot_bgcolor: "#fff", width: 760, height,
-      title: { text, x: 0.02, y: 0.97, yanchor: "top", font: { size: 18 } }, margin: { l: 70, r: 30, t: layout.xaxis?.side === "top" ? 120 : 70, b: 90 } });
+      title: { text, subtitle: { text: subtitle }, x: 0.02, y: 0.97, yanchor: "top", font: { size: 18 } }, margin: { l: 70, r: 30, t: layout.xaxis?.side === "top" ? 120 : 70, b: 90 } });
     await plotly();
     const href = await Plotly.toImage({ data, layout }, { format, width: 760, height, scale: format === "png" ? 4 : 1 });
     Object.assign(document.createElement("a"), { href, download: `${title.replace(/[^\p{L}\d]+/gu, "-").toLowerCase()}.${format}` }).click();
@@ -29,7 +32,8 @@ function offerTakeAway(plotly) {
       // A spreadsheet would run it as a formula.
       return /^[=@+"-]/.test(text) && !/^[+-][\d.,]+%?$/.test(text) ? `'${text}` : text;
     };
-    const text = [...table.querySelectorAll("tr")].map((row) => [...row.children].map(cell).join("\t")).join("\n");
+    const rows = [...table.querySelectorAll("tr")].map((row) => [...row.children].map(cell).join("\t"));
+    const text = [...rows, ...[...table.querySelectorAll("caption")].map(cell)].join("\n");
     const write = (event) => { event.clipboardData.setData("text/plain", text); event.preventDefault(); };
     document.addEventListener("copy", write, { once: true });
     document.execCommand("copy"); // the newer interface is absent on a team's plain-HTTP server

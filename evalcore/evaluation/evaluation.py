@@ -358,9 +358,26 @@ class Evaluation(ABC):
 
     def headline(self, subset: Subset, name: str) -> Estimates:
         """One flat set of figures for a subject."""
-        saved = self.saving(subset, name)
+        saved = self.saving(self.point(subset, name))
         saving_figure = {"saving": Estimate(saved.amount)} if saved else {}
         return self.point(subset, name).estimates | saving_figure | subset.analyses[name].ranking
+
+    def restated(self, subset: Subset, name: str) -> Estimates:
+        """Every figure that depends on the prevalence, at the one in use if one is given."""
+        prevalence = self.settings.prevalence
+        if prevalence is None:
+            return {}
+        figures, analysis = self.point(subset, name).restated(prevalence), subset.analyses[name]
+        if analysis.has_scores and analysis.sweep.has_both:
+            area = analysis.at_prevalence(prevalence).ranking["average_precision"]
+            figures["average_precision"] = Estimate(area.value)
+        if analysis.sweep.has_both and (saved := self.saving(self.goal_point(subset, name))):
+            figures["saving"] = Estimate(saved.amount)
+        return figures
+
+    def in_use(self, subset: Subset, name: str) -> Estimates:
+        """The headline figures as goals and gates read them."""
+        return self.headline(subset, name) | self.restated(subset, name)
 
     def value(self, subset: Subset, name: str, metric: str) -> float:
         """One figure without its interval, as quickly as it can be had."""
@@ -392,12 +409,10 @@ class Evaluation(ABC):
         rules = rules_of(self.settings, choice.how == "goal") if choice.how != "unmet" else ()
         return rules, self.choosing.analyses[name].sweep.total
 
-    def saving(self, subset: Subset, name: str) -> Saving | None:
-        return (
-            saving(self.point(subset, name), *self.constraints(name))
-            if self.settings.costed
-            else None
-        )
+    def saving(self, point: OperatingPoint) -> Saving | None:
+        if not self.settings.costed:
+            return None
+        return saving(point, *self.constraints(point.policy.score.name))
 
     @property
     def fold_rows(self) -> dict[str, Subset]:

@@ -39,8 +39,7 @@ def gaps_of(evaluation: Evaluation, subset: Subset, pair: Pair) -> Estimates:
 
 
 def value_of(evaluation: Evaluation, subset: Subset, name: str, metric: str) -> float:
-    prevalence = evaluation.settings.prevalence if "one_class" in evaluation.traits else None
-    restated = evaluation.point(subset, name).restated(prevalence) if prevalence else {}
+    restated = evaluation.restated(subset, name)
     return restated[metric].value if metric in restated else evaluation.value(subset, name, metric)
 
 

@@ -128,11 +128,9 @@ def _model_rows(
         ):
             yield from _each(estimates, about | {"class": name})
     if prevalence := evaluation.settings.prevalence:
-        for name, analysis in evaluation.for_goals(subset).items():
-            restated = evaluation.point(subset, name).restated(prevalence)
-            if analysis.has_scores and analysis.sweep.has_both:
-                restated["average_precision"] = Estimate(analysis.areas[1])
-            yield from _each(restated, where | evaluation.about(name) | {"prevalence": prevalence})
+        for name in subset.analyses:
+            about = where | evaluation.about(name) | {"prevalence": prevalence}
+            yield from _each(evaluation.restated(subset, name), about)
         for (model, versus), gaps in restated_differences(evaluation, subset).items():
             about = where | {"model": model, "versus": versus, "prevalence": prevalence}
             yield from _each(gaps, about)

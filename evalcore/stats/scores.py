@@ -24,7 +24,7 @@ from evalcore.stats.calibration import (
 from evalcore.stats.counts import Counts
 from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimates
-from evalcore.stats.ranking import Band, areas, bands, outline, step_sum
+from evalcore.stats.ranking import Band, areas, bands, outline
 from evalcore.stats.resampling import Resampling
 from evalcore.stats.search import Optimum, Stability, best_threshold, stability
 from evalcore.stats.sweep import Ranked, Steps, Sweep
@@ -206,10 +206,6 @@ class ScoreAnalysis:
         restated = ScoreAnalysis(self.detector, weights, self.amounts, self.resampling)
         restated.sweep = replace(restated.sweep, sample=sweep)
         return restated
-
-    def average_precision_at(self, prevalence: float) -> float:
-        counts = Tally(self.sweep).counts(self.sweep.corners).at_prevalence(prevalence)
-        return float(step_sum(counts.tp, counts.fp))
 
     def tally(self, costs: Costs) -> Tally:
         if costs.cost_fp is None or costs.cost_fn is None:

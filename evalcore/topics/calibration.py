@@ -17,10 +17,12 @@ from evalcore.blocks import (
     heading_for,
     metrics_across,
     metrics_down,
+    scoped,
 )
 from evalcore.caching import cached
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, percent, quoted
@@ -161,7 +163,8 @@ def believable(evaluation: Evaluation) -> Section:
         for name in names:
             blocks += [*heading_for(name, names), verdict(subset, name)]
             blocks += evidence(evaluation, subset, name)
-    return Section(titled("Calibration of the probabilities", subset), blocks)
+    title = titled("Calibration of the probabilities", subset)
+    return Section(title, scoped(blocks, scope_of(evaluation, subset)))
 
 
 def verdict(subset: Subset, name: str) -> Text:
@@ -213,7 +216,7 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
         else {"Value": analysis.calibration},
         evaluation.calibration_metrics,
     )
-    return [Charts(tuple(charts)), Text(remarks), figures]
+    return scoped([Charts(tuple(charts)), Text(remarks), figures], scope_of(evaluation, subset))
 
 
 def why_not(analysis: ScoreAnalysis) -> str:

@@ -11,14 +11,15 @@ from evalcore.blocks import (
     Charts,
     Grid,
     Section,
-    Text,
     chart,
     heading_for,
     metrics_across,
     metrics_down,
+    scoped,
 )
 from evalcore.charts import groups
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import rows_of, scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.phrasing import number, percent, quoted
 from evalcore.stats.averages import MEANINGS
@@ -26,7 +27,7 @@ from evalcore.stats.intervals import Estimates
 from evalcore.stats.multiclass import Confusion, worst_classes
 from evalcore.topics.registry import section
 from evalcore.topics.segments import SMALL_GROUP
-from evalcore.topics.wording import chosen_how, rows_of, titled
+from evalcore.topics.wording import chosen_how, titled
 
 Leaning = Literal["even", "overpredicted", "missed"]
 _MOST_DRAWN, _MOST_CONFUSIONS = 10, 8
@@ -133,7 +134,7 @@ def fix_section(evaluation: Evaluation) -> Section:
             for name, row in zip(matrix.classes, matrix.dense(shown).tolist(), strict=True)
         ]
         blocks.append(Grid(["Actual, by predicted", *matrix.classes], rows))
-    return Section(titled("What to fix next", subset), blocks)
+    return Section(titled("What to fix next", subset), scoped(blocks, scope_of(evaluation, subset)))
 
 
 @section(40, "classes")
@@ -163,6 +164,7 @@ def worst(evaluation: Evaluation, subset: Subset, model: str) -> Charts:
     return chart(
         f"The weakest {evaluation.class_noun[1]}",
         lambda: groups.dots_and_intervals(estimates, "F1", (macro, "macro F1"), small),
+        scope_of(evaluation, subset),
     )
 
 
@@ -181,16 +183,10 @@ def confusions(subset: Subset, model: str) -> Grid:
     return Grid(["Actual class", "Predicted as", "Rows", "Share of the class"], rows)
 
 
-def answered_only(evaluation: Evaluation) -> list[Block]:
-    if evaluation.answered(evaluation.choosing) is evaluation.choosing:
-        return []
-    return [Text("These figures cover the answered rows only.", "aside")]
-
-
 def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
     results = evaluation.results(subset, model)
-    blocks = answered_only(evaluation)
-    blocks.append(metrics_down({"Value": results.overall}, _OVERALL))
+    scope = scope_of(evaluation, subset, answered_by=model)
+    blocks = scoped([metrics_down({"Value": results.overall}, _OVERALL)], scope)
     if not results.averages:
         return blocks
     means = metrics_across(
@@ -217,6 +213,7 @@ def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
             f"{micro} {means.note}",
             explained=True,
             has_intervals=True,
+            scope=scope,
         ),
     ]
 
@@ -233,6 +230,7 @@ def each_class(
         {name: classes[name] for name in names},
         ("threshold", *_PER_CLASS),
     )
+    grid = replace(grid, scope=scope_of(evaluation, subset, answered_by=model))
     if any("threshold" in classes[name] for name in names):
         how = {chosen_how(evaluation, name): None for name in names}
         grid = replace(grid, note=f"Thresholds: {'; or '.join(how)}. {grid.note}")
@@ -255,10 +253,13 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
             f"label is right in {overall['subset_accuracy']} of the rows. Micro F1 is {micro} "
             f"and macro F1 is {macro}."
         )
+    sorts = f"{quoted(model) if len(evaluation.models) > 1 else 'the model'} sorts"
+    if evaluation.answered(subset, model) is not subset:
+        sorts = f"Made to answer every row, {sorts}"
     return (
-        f"{quoted(model) if len(evaluation.models) > 1 else 'The model'} sorts {rows_of(subset)} "
-        f"into {len(results.classes):,} classes, with accuracy {overall['accuracy']} (majority "
-        f"baseline {overall['majority_accuracy']}) and macro F1 {macro}."
+        f"{phrasing.capital(sorts)} {rows_of(subset)} into {len(results.classes):,} classes, with "
+        f"accuracy {overall['accuracy']} (majority baseline {overall['majority_accuracy']}) and "
+        f"macro F1 {macro}."
     )
 
 

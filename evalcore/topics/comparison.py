@@ -16,17 +16,19 @@ from evalcore.blocks import (
     figure_cell,
     methods_note,
     metrics_across,
+    scoped,
 )
 from evalcore.caching import cached
 from evalcore.evaluation.comparison import differences, goal_difference
 from evalcore.evaluation.evaluation import Evaluation, Pair
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
 from evalcore.stats.contrasts import times_as_many
 from evalcore.stats.intervals import Estimate, holm
 from evalcore.stats.metrics import CHOOSABLE, METRICS
-from evalcore.topics.ranking import both_curves, marked
+from evalcore.topics.ranking import at_their_thresholds
 from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import titled
 
@@ -316,7 +318,8 @@ def _key_gaps(evaluation: Evaluation, subset: Subset) -> KeyFigures:
             meaning=metric.meaning,
         )
         figures.append(replace(figure, mood="good") if lead.clear else figure)
-    return KeyFigures(figures)
+    scope = scope_of(evaluation, subset, judgement.by_goal, evaluation.first_model)
+    return KeyFigures(figures, scope)
 
 
 def models(evaluation: Evaluation, subset: Subset, with_curves: bool = True) -> list[Block]:
@@ -324,14 +327,15 @@ def models(evaluation: Evaluation, subset: Subset, with_curves: bool = True) -> 
     if not evaluation.baseline:  # or the release review has the verdict
         blocks += [_key_gaps(evaluation, subset), Text(verdict(evaluation, subset), "lead")]
     if with_curves and "one_class" in evaluation.traits:
-        blocks += both_curves(marked(evaluation, subset, evaluation.models))
+        blocks += at_their_thresholds(evaluation, subset, evaluation.models)
     calibrated = {
         n: a.calibration for n, a in subset.analyses.items() if n not in subset.classifiers
     }
     figures = {n: calibrated.get(n, {}) | evaluation.headline(subset, n) for n in evaluation.models}
     shown = _comparable(evaluation, subset, evaluation.model_columns)
     table = metrics_across("Model", figures, shown)
-    return [*blocks, *_untuned_note(evaluation), table, _differences_table(evaluation, subset)]
+    blocks += [*_untuned_note(evaluation), table, _differences_table(evaluation, subset)]
+    return scoped(blocks, scope_of(evaluation, subset, answered_by=evaluation.first_model))
 
 
 def _comparable(evaluation: Evaluation, subset: Subset, metrics: Sequence[str]) -> list[str]:

@@ -13,6 +13,7 @@ from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring import Watch
 from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.scope import scope_of
 from evalcore.findings import Finding
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.distribution import Distribution, distribution, index_by_chance, stability_index
@@ -119,7 +120,7 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
         blocks += [
             *heading_for(name, names),
             *map(Text, _fallen(evaluation, name)),
-            replace(grid, rows=rows),
+            replace(grid, rows=rows, scope=scope_of(evaluation, subset, answered_by=name)),
         ]
         if name in saved.distributions and name in subset.analyses:
             acted = "coverage" if name in subset.classifiers else "flagged_share"

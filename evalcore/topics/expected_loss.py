@@ -27,7 +27,8 @@ def scaling_gain(evaluation: Evaluation, subset: Subset, name: str) -> ScalingGa
     column = choice.policy.score.scale_by
     if column is None:
         return None
-    point, plain = evaluation.point(subset, name), subset.analyses[name].of_probabilities
+    point = evaluation.goal_point(subset, name)
+    plain = point.analysis.of_probabilities
     left = 1 - float(point.counts.flagged / point.counts.total)
     as_many = float(plain.sweep.quantiles(np.array([left + 1e-12]))[0]) if left < 1 else np.nan
     misses = Costs(cost_fp=0, cost_fn=column)
@@ -39,7 +40,7 @@ def scaling_gain(evaluation: Evaluation, subset: Subset, name: str) -> ScalingGa
     if choice.how == "goal" and point.costs.costed:
         with suppress(InputError):
             score = replace(choice.policy.score, scale_by=None)
-            rows = {name: evaluation.choosing.analyses[name].of_probabilities}
+            rows = {name: evaluation.for_goals(evaluation.choosing)[name].of_probabilities}
             request = Request(evaluation.settings)
             other = choose_policies(evaluation.family, rows, {name: score}, request)[name].policy
             saving = (

@@ -7,6 +7,7 @@ from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Section, Text, heading_for, metrics_across
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import clusters_in_several, folds, pooled_checks
+from evalcore.evaluation.scope import prevalence_of, scope_of
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
 from evalcore.topics.registry import finds, section
@@ -37,10 +38,12 @@ def honest_result(evaluation: Evaluation, name: str) -> list[str]:
     crossed = folds(evaluation)
     if crossed is None or name not in crossed.pooled:
         return []
-    point, goal = crossed.pooled[name], evaluation.choices[name].goal
+    point = crossed.pooled[name].at_prevalence(evaluation.settings.prevalence)
+    goal = evaluation.choices[name].goal
     shown = dict.fromkeys([*([goal.objective.name] if goal else []), *point.policy.trade])
     known = (point.policy.metrics[m] for m in shown if m in point.estimates)
     figures = phrasing.listed(f"{m.phrase} {m.text(point.estimates[m.name].value)}" for m in known)
+    figures = ", ".join(filter(None, [figures, prevalence_of(evaluation, restated=True)]))
     text = f"With each fold judged at the threshold chosen on the others, expect {figures}."
     return [" ".join([text, *(phrasing.capital(str(c)) for c in pooled_checks(evaluation, name))])]
 
@@ -64,7 +67,8 @@ def each_fold(evaluation: Evaluation, name: str) -> list[Block]:
         *((number(s[0]), f"SD {number(s[1])}") if s else "" for s in spreads),
     ]
     leads: list[Block] = [Text(text, "lead") for text in honest_result(evaluation, name)]
-    return [*leads, replace(grid, rows=[*grid.rows, mean])] if rows else leads
+    scope = scope_of(evaluation, evaluation.choosing, answered_by=name)
+    return [*leads, replace(grid, rows=[*grid.rows, mean], scope=scope)] if rows else leads
 
 
 @finds(50)

@@ -8,6 +8,7 @@ from evalcore import phrasing
 from evalcore.blocks import Badges, KeyFigure, KeyFigures
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import Estimate, Estimates
@@ -23,14 +24,18 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
     if evaluation.biased_sample:
         return KeyFigures([])
     if "one_class" in evaluation.traits:
-        return key_figures(
-            evaluation.headline(subset, model), _OF_ONE_CLASS, _then(evaluation, model)
-        )
+        then = {} if evaluation.settings.prevalence else _then(evaluation, model)
+        shown = key_figures(evaluation.in_use(subset, model), _OF_ONE_CLASS, then)
+        return replace(shown, scope=scope_of(evaluation, subset, restated=True))
     results = evaluation.results(subset, model, brief=True)
     macro = results.averages.get("macro", {})
-    then = _then(evaluation, model, "macro")
-    shown = [m for m in _OF_CLASSES if m != "coverage" or evaluation.acting]
-    return key_figures(macro | results.overall, shown, then, macro.keys() - results.overall.keys())
+    shown = key_figures(
+        macro | results.overall,
+        [m for m in _OF_CLASSES if m != "coverage" or evaluation.acting],
+        _then(evaluation, model, "macro"),
+        macro.keys() - results.overall.keys(),
+    )
+    return replace(shown, scope=scope_of(evaluation, subset, answered_by=model))
 
 
 def _then(evaluation: Evaluation, model: str, average: str | None = None) -> Estimates:

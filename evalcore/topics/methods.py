@@ -7,9 +7,10 @@ from evalcore.blocks import METHODS, Section, Text
 from evalcore.evaluation import repetition, results
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.release import reviews
+from evalcore.evaluation.scope import rows_of
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import APPENDIX, section
-from evalcore.topics.wording import chosen_how, rows_of
+from evalcore.topics.wording import chosen_how
 
 # Those that a paper reports, in its words. The rest are in a note below the paragraph.
 _MAIN = {

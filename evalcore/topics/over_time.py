@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from evalcore import phrasing
-from evalcore.blocks import Block, Chart, Charts, Section, Text, heading_for, metrics_across
+from evalcore.blocks import Block, Chart, Charts, Section, Text, heading_for, metrics_across, scoped
 from evalcore.caching import cached
 from evalcore.charts import groups
 from evalcore.columns.predictions.periods import NO_DATE
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of, scope_of_each
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number
@@ -165,12 +166,10 @@ def by_period(evaluation: Evaluation, name: str) -> list[Block]:
     table = metrics_across(
         "Period", dict(zip(labels, figures, strict=True)), [*_MIX, "flagged", *merits]
     )
-    return [
-        Text(verdict(judgement, len(parts)), "lead"),
-        Charts(charts),
-        Text(aside.strip(), "aside"),
-        table,
-    ]
+    rows, *more = (s for s in evaluation.subsets if s.name in {p.name for p in parts.values()})
+    scope = scope_of_each(evaluation) if more else scope_of(evaluation, rows, answered_by=name)
+    lead = Text(verdict(judgement, len(parts)), "lead")
+    return scoped([lead, Charts(charts), Text(aside.strip(), "aside"), table], scope)
 
 
 def describe_changes(changes: tuple[Change, ...]) -> str:

@@ -1,10 +1,22 @@
 """The curves, and what their areas mean."""
 
 from evalcore import phrasing
-from evalcore.blocks import Block, Chart, Charts, Section, Text, metrics_across, metrics_down
+from evalcore.blocks import (
+    Block,
+    Chart,
+    Charts,
+    Section,
+    Text,
+    metrics_across,
+    metrics_down,
+    scoped,
+)
 from evalcore.charts import curves
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
+from evalcore.stats.intervals import Estimates
+from evalcore.stats.metrics import METRICS
 from evalcore.stats.multiclass import worst_classes
 from evalcore.stats.ranking import AREAS
 from evalcore.topics.registry import section
@@ -43,7 +55,7 @@ def with_curves(evaluation: Evaluation, subset: Subset) -> list[str]:
 def of_classes(evaluation: Evaluation, subset: Subset, names: list[str]) -> list[Block]:
     model = evaluation.first_model
     if model not in subset.classifiers:
-        return both_curves(marked(evaluation, subset, names))
+        return at_their_thresholds(evaluation, subset, names)
     each = {name: subset.against_rest(model, name) for name in names}
     drawn = [
         curves.Curve(analysis, (subset.as_predicted(model, name),))
@@ -57,60 +69,53 @@ def of_classes(evaluation: Evaluation, subset: Subset, names: list[str]) -> list
     areas = metrics_across(
         "Class", {name: analysis.ranking for name, analysis in each.items()}, AREAS
     )
-    return [*both_curves(drawn), Text(text, "aside"), areas] if drawn else []
+    blocks = [*_both_curves(drawn), Text(text, "aside"), areas] if drawn else []
+    return scoped(blocks, scope_of(evaluation, subset))
 
 
 def marked(evaluation: Evaluation, subset: Subset, names: list[str]) -> curves.Marked:
-    drawable = [
-        name
-        for name in names
-        if subset.analyses[name].has_scores and subset.analyses[name].sweep.has_both
-    ]
-    prevalence = evaluation.settings.prevalence
+    analyses = evaluation.for_goals(subset)
+    drawable = [n for n in names if analyses[n].has_scores and analyses[n].sweep.has_both]
     folds = list(evaluation.fold_rows.values())[:20] if subset is evaluation.choosing else []
     return [
         curves.Curve(
-            subset.analyses[name],
-            evaluation.point(subset, name).marks,
-            prevalence,
-            tuple(f.analyses[name] for f in folds if f.analyses[name].sweep.has_both),
+            analyses[name],
+            evaluation.goal_point(subset, name).marks,
+            tuple(evaluation.for_goals(f)[name] for f in folds if f.analyses[name].sweep.has_both),
         )
         for name in drawable
     ]
 
 
-def both_curves(drawn: curves.Marked, logarithmic: bool = False) -> list[Block]:
+def _both_curves(drawn: curves.Marked, logarithmic: bool = False) -> list[Block]:
     charts = (
         Chart("Precision-recall", lambda: curves.precision_recall(drawn)),
         Chart("ROC", lambda: curves.roc(drawn, logarithmic)),
     )
-    if not drawn or drawn[0].prevalence is None:
-        return [Charts(charts)] if drawn else []
-    prevalence = drawn[0].prevalence
-    areas = phrasing.listed(
-        f"{phrasing.number(curve.analysis.average_precision_at(prevalence))}"
-        + (f" for {phrasing.quoted(curve.analysis.name)}" if len(drawn) > 1 else "")
-        for curve in drawn
-    )
-    text = (
-        f"Precision is restated for {phrasing.percent(prevalence)} positives, where average "
-        f"precision is {areas}. ROC is the same at any prevalence. Counts, and the figures "
-        "below, are these rows'."
-    )
-    return [Charts(charts), Text(text)]
+    return [Charts(charts)] if drawn else []
+
+
+def at_their_thresholds(
+    evaluation: Evaluation, subset: Subset, names: list[str], logarithmic: bool = False
+) -> list[Block]:
+    blocks = _both_curves(marked(evaluation, subset, names), logarithmic)
+    return scoped(blocks, scope_of(evaluation, subset, restated=True))
+
+
+def areas_of(evaluation: Evaluation, subset: Subset, name: str) -> Estimates:
+    figures = subset.analyses[name].ranking | evaluation.restated(subset, name)
+    return {metric: figures[metric] for metric in AREAS if metric in figures}
 
 
 def ranking(
     evaluation: Evaluation, subset: Subset, names: list[str], logarithmic: bool = False
 ) -> list[Block]:
-    blocks = both_curves(marked(evaluation, subset, names), logarithmic)
-    areas = {name: subset.analyses[name].ranking for name in names}
+    blocks = at_their_thresholds(evaluation, subset, names, logarithmic)
+    areas = {name: areas_of(evaluation, subset, name) for name in names}
+    scope = scope_of(evaluation, subset, restated=True)
     if len(names) > 1:
-        return [*blocks, metrics_across("Model", areas, AREAS)]
-    value = {
-        m: e.value
-        for m, e in (areas[names[0]] | evaluation.point(subset, names[0]).estimates).items()
-    }
+        return scoped([*blocks, metrics_across("Model", areas, AREAS)], scope)
+    value = {metric: e.value for metric, e in evaluation.in_use(subset, names[0]).items()}
     if blocks:
         blocks.append(
             Text(
@@ -122,16 +127,16 @@ def ranking(
                 f"average precision of {phrasing.number(value['prevalence'])}."
             )
         )
-    return [*blocks, metrics_down({"Value": areas[names[0]]}, AREAS)]
+    return scoped([*blocks, metrics_down({"Value": areas[names[0]]}, AREAS)], scope)
 
 
 def from_the_top(evaluation: Evaluation, subset: Subset, names: list[str]) -> list[Block]:
     drawn = marked(evaluation, subset, names)
     if not drawn:
         return []
-    analysis, prevalence = drawn[0].analysis, drawn[0].prevalence
+    analysis, prevalence = drawn[0].analysis, evaluation.settings.prevalence
     metrics = ("flagged_share", "recall", "lift")
-    share, recall, lift = (float(drawn[0].along(m, analysis.top_tenth)) for m in metrics)
+    share, recall, lift = (float(METRICS[m].of(analysis.top_tenth)) for m in metrics)
     where = f", where {phrasing.percent(prevalence)} are positive" if prevalence else ""
     return [
         Text(
@@ -143,6 +148,7 @@ def from_the_top(evaluation: Evaluation, subset: Subset, names: list[str]) -> li
             (
                 Chart("Cumulative gain", lambda: curves.gain(drawn)),
                 Chart("Lift", lambda: curves.lift(drawn)),
-            )
+            ),
+            scope_of(evaluation, subset, restated=True),
         ),
     ]

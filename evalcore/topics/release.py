@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import starmap
 
 from evalcore import phrasing
-from evalcore.blocks import Block, Cell, Grid, KeyFigure, KeyFigures, Section, Text
+from evalcore.blocks import Block, Cell, Grid, KeyFigure, KeyFigures, Section, Text, scoped
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.release import Review, gaps_of, reviews, value_of
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimate, Estimates, holm, undefined
 from evalcore.stats.metrics import METRICS, Metric
@@ -169,13 +170,20 @@ def _flips(title: str, parts: dict[str, Estimates], metric: Metric) -> Grid:
     return Grid([title, "Fixed", "Broken", f"Change in {metric.phrase} (95% CI)"], rows, note)
 
 
+def _thresholds(evaluation: Evaluation, review: Review) -> list[Block]:
+    names = review.candidate, review.baseline
+    if not all(n in evaluation.choices and evaluation.choices[n].policy.cuts for n in names):
+        return []
+    new, old = (evaluation.as_shown(name).brief for name in names)
+    match = evaluation.settings.match if evaluation.choices[names[0]].goal else None
+    matched = f", matched on {METRICS[match].phrase}" if match else ""
+    return [Text(f"The candidate's threshold is {new}{matched}, and the baseline's is {old}.")]
+
+
 def _footing(evaluation: Evaluation, subset: Subset) -> list[Block]:
     sentences = []
-    if (prevalence := evaluation.settings.prevalence) and "one_class" in evaluation.traits:
-        sentences.append(
-            f"Rates and costs are restated for a prevalence of {phrasing.percent(prevalence)}; "
-            "the counts are of these rows."
-        )
+    if evaluation.settings.prevalence:
+        sentences.append("Rates and costs are restated; the counts are of the rows as they are.")
     if subset.predictions.weights.weight is not None:
         sentences.append("Each count is a sum of weights.")
     return [Text(" ".join(sentences), "aside")] if sentences else []
@@ -191,10 +199,11 @@ def blocks_for(evaluation: Evaluation, subset: Subset) -> list[Block]:
             Text(what_changes(evaluation, subset, review), "lead"),
             changes(evaluation, subset, review),
             headline.gate_badges(evaluation, review.candidate),
+            *_thresholds(evaluation, review),
             *_footing(evaluation, subset),
             *starmap(_flips, _groups(evaluation, subset, review)),
         ]
-    return blocks
+    return scoped(blocks, scope_of(evaluation, subset, True, evaluation.baseline))
 
 
 @section(0)

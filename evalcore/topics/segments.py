@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from evalcore import phrasing
-from evalcore.blocks import Block, Chart, Charts, Section, Text, metrics_across
+from evalcore.blocks import Block, Chart, Charts, Section, Text, metrics_across, scoped
 from evalcore.caching import cached
 from evalcore.charts import groups
 from evalcore.charts.style import Figure
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
@@ -222,7 +223,7 @@ def segments(
         [*judgement.metrics[:1], *(c.metric for c in judgement.clear), *judgement.metrics]
     )
     table = {labels[group]: evaluation.headline(part, name) for group, part in parts.items()}
-    return [
+    blocks: list[Block] = [
         Text(
             describe_verdict(judgement) if len(parts) > 1 else "All the rows are in one group.",
             "lead",
@@ -237,6 +238,7 @@ def segments(
             "Group", table, list(dict.fromkeys([*evaluation.segment_columns, *judgement.metrics]))
         ),
     ]
+    return scoped(blocks, scope_of(evaluation, subset, answered_by=name))
 
 
 def describe_contrasts(contrasts: tuple[Contrast, ...]) -> str:

@@ -14,9 +14,11 @@ from evalcore.blocks import (
     figure_cell,
     metrics_across,
     metrics_down,
+    scoped,
 )
 from evalcore.charts import curves, groups
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.standard_tables import group_ratios
 from evalcore.evaluation.subset import Subset
 from evalcore.options import Costs
@@ -27,7 +29,7 @@ from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.headline import key_figures
 from evalcore.topics.registry import APPENDIX, section
-from evalcore.topics.wording import titled
+from evalcore.topics.wording import NOT_FLAGGED, titled
 
 _DIAGNOSTIC = (
     "tp",
@@ -42,7 +44,12 @@ _DIAGNOSTIC = (
     "lr_negative",
     "diagnostic_odds_ratio",
 )
-_RATIOS = ("selection_ratio", "recall_ratio", "fpr_ratio")
+_RATES_AND_RATIOS = (
+    *("flagged_share", "selection_ratio"),
+    *("recall", "recall_ratio"),
+    *("fpr", "fpr_ratio"),
+)
+_RATIOS = _RATES_AND_RATIOS[1::2]
 _FEW = 30  # rows in a group
 
 
@@ -70,7 +77,11 @@ def diagnostic(evaluation: Evaluation, subset: Subset, name: str, pins: Policies
         title = f"{'Pinned' if columns else 'In force'}: {policy.brief} (95% CI)"
         columns[title] = point.estimates | ratios.likelihood_ratios(point.tally.cells(point.cut))
         restated.append(point.restated(evaluation.settings.prevalence))
-    grid = metrics_down(columns, _DIAGNOSTIC, meanings=False)
+    grid = replace(
+        metrics_down(columns, _DIAGNOSTIC, meanings=False),
+        note=NOT_FLAGGED if any(policy.reviews for policy in policies) else "",
+        scope=scope_of(evaluation, subset),
+    )
     if not evaluation.settings.prevalence:
         return grid
     where = f"at a prevalence of {phrasing.percent(evaluation.settings.prevalence)}"
@@ -105,12 +116,13 @@ def separation(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]
         "Lift",
         "Cumulative gain",
     ]
-    return [
+    blocks: list[Block] = [
         key_figures(analysis.separating(most), ("ks", "gini", "partial_auc")),
         *([Text(f"The partial AUC is up to an FPR of {most:g}.", "aside")] if most else []),
         Grid(header, rows, has_intervals=True),
         chart("Kolmogorov-Smirnov plot", partial(curves.ks, analysis)),
     ]
+    return scoped(blocks, scope_of(evaluation, subset))
 
 
 @section(61, "one_class")
@@ -132,16 +144,23 @@ def between_groups(evaluation: Evaluation, subset: Subset, column: str, name: st
     labels = {
         g: f"{g} (only {sizes[g]} rows: too few to tell)" if sizes[g] < _FEW else g for g in table
     }
+    labels = {reference: f"{reference} (reference)"} | labels
+    figures = {
+        label: evaluation.point(subset.segments(column)[group], name).estimates
+        | table.get(group, {})
+        for group, label in labels.items()
+    }
     largest = sorted(table, key=lambda group: -sizes[group])[:12]
     shown = {f"{g}: {METRICS[m].phrase}": (g, table[g][m]) for g in largest for m in _RATIOS}
     dots = {label: ratio for label, (_, ratio) in shown.items() if ratio.defined}
     small = [label for label, (group, _) in shown.items() if sizes[group] < _FEW]
     draw = partial(groups.dots_and_intervals, dots, "Ratio", (1.0, "equal"), small)
-    return [
+    blocks: list[Block] = [
         Text(
             f"By {phrasing.quoted(column)}, against the reference group "
             f"{phrasing.quoted(reference)}. A ratio of 1 means equal rates."
         ),
-        metrics_across("Group", {labels[group]: table[group] for group in table}, _RATIOS),
+        metrics_across("Group", figures, _RATES_AND_RATIOS),
         *([chart(f"Ratios to {phrasing.shortened(reference, 30)}", draw)] if dots else []),
     ]
+    return scoped(blocks, scope_of(evaluation, subset))

@@ -10,6 +10,7 @@ from evalcore.evaluation.applied import applied_defaults
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.scope import rows_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
@@ -25,9 +26,9 @@ from evalcore.topics.wording import (
     checked,
     chosen_how,
     looking_for,
-    rows_of,
     saved,
     what_it_does,
+    where_it,
     zones,
 )
 
@@ -77,8 +78,6 @@ def summary(evaluation: Evaluation) -> Section:
         rule = f"Keep {quoted(evaluation.baseline)}. {rule}"
     if evaluation.deciding in evaluation.worse:
         how = f"{quoted(evaluation.deciding)} was named to decide, against the verdict. {how}"
-    if evaluation.tested:
-        how = f"{how} The figures are from the {rows_of(evaluation.reported)}.".strip()
     blocks: list[Block] = [
         Text(rule, "decision"),
         *([Text(how)] if how else []),
@@ -179,8 +178,8 @@ def _one_class(evaluation: Evaluation) -> _Story:
             f"The other {counted(len(models) - _MOST_TOLD, 'model is', 'models are')} in the "
             "tables below."
         )
-    point = evaluation.point(subset, first)
-    fallback = [_ranges(point.estimates, () if evaluation.watches else point.policy.trade)]
+    point, figures = evaluation.point(subset, first), evaluation.in_use(subset, first)
+    fallback = [_ranges(figures, () if evaluation.watches else point.policy.trade)]
     if evaluation.choices[first].how == "default" and point.policy.score.in_use is None:
         fallback.append(
             "Nobody chose this threshold for a purpose. Set a target or the costs of errors, and "
@@ -211,15 +210,16 @@ def _ranges(estimates: Estimates, metrics: Iterable[str]) -> str:
 
 
 def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
-    point = evaluation.point(subset, name)
+    point, where = evaluation.goal_point(subset, name), where_it(evaluation, subset)
     value = {metric: estimate.value for metric, estimate in point.estimates.items()}
-    where = f"On the {subset.title} rows it" if subset.title else "It"
     if (watched := evaluation.watches.get(name)) and watched.selected:
         told = what_it_does(watched)
         if watched.alerts_known:
-            told += f" Of the alerts, {percent(value['precision'])} are positive."
+            precision = evaluation.value(subset, name, "precision")
+            told += f" Of the alerts, {percent(precision)} are positive."
         return [" ".join([told, *checked(evaluation, name)])]
-    where = "On the rows that have a truth it" if evaluation.watches else where
+    if evaluation.watches and not evaluation.settings.prevalence:
+        where = "On the rows that have a truth it"
     recall = f" (recall {percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
     cleared = f" among {counted(negatives, 'negative')}" if negatives else ""
@@ -238,7 +238,7 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
         text.append(f"{provenance.prices(point.costs)} {saved(evaluation, subset, name)}")
     text += expected_loss(evaluation, subset, name)
     if evaluation.settings.prevalence:
-        text.append(at_prevalence(point, evaluation.settings.prevalence))
+        text.append(at_prevalence(evaluation.point(subset, name), evaluation.settings.prevalence))
     return text
 
 

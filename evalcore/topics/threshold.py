@@ -13,10 +13,12 @@ from evalcore.blocks import (
     heading_for,
     metrics_across,
     metrics_down,
+    scoped,
 )
 from evalcore.caching import cached
 from evalcore.evaluation.alternatives import without_guarantee
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import of_the_slider, prevalence_of, rows_of, scope_of, scope_of_each
 from evalcore.evaluation.subset import Subset
 from evalcore.policy.policy import Policy
 from evalcore.stats.intervals import Estimates
@@ -25,7 +27,7 @@ from evalcore.stats.tally import RESTATED
 from evalcore.topics.expected_loss import expected_loss
 from evalcore.topics.folds import honest_result
 from evalcore.topics.registry import section
-from evalcore.topics.wording import at_prevalence, checked, chosen_how, saved
+from evalcore.topics.wording import NOT_FLAGGED, at_prevalence, checked, chosen_how, saved
 
 MOST_SLIDERS = 3  # each adds to the size of the HTML report
 _ALL = (
@@ -87,22 +89,31 @@ def at_threshold(evaluation: Evaluation) -> Section | None:
 
 
 def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
-    columns = _by_sample(evaluation, name)
+    columns, scope = _by_sample(evaluation, name), scope_of_each(evaluation)
     if "tp" not in evaluation.family.metrics:
-        return [metrics_down(columns, ("threshold", *evaluation.family.metrics), meanings=False)]
-    rows = []
+        shown = ("threshold", *evaluation.family.metrics)
+        return scoped([metrics_down(columns, shown, meanings=False)], scope)
+    rows: list[list[str]] = []
     for heading, estimates in columns.items():
-        cell = {
-            metric: f"{metric.upper()} {phrasing.amount(estimates[metric].value)}"
-            for metric in ("tp", "fp", "fn", "tn")
-        }
         prefix = f"{heading}: actual" if len(columns) > 1 else "Actual"
-        rows += [
-            [f"{prefix} negative", cell["tn"], cell["fp"]],
-            [f"{prefix} positive", cell["fn"], cell["tp"]],
-        ]
-    matrix = Grid(["Confusion matrix", "Predicted negative", "Predicted positive"], rows)
-    return [matrix, metrics_down(columns, [m for m in _ALL if m not in ("tp", "fp", "fn", "tn")])]
+        negatives, positives = _matrix({metric: e.value for metric, e in estimates.items()})
+        rows += [[f"{prefix} negative", *negatives], [f"{prefix} positive", *positives]]
+    figures = metrics_down(columns, [m for m in _ALL if m not in ("tp", "fp", "fn", "tn")])
+    if evaluation.choices[name].policy.reviews:
+        answers, figures = ["Cleared", "Reviewed", "Flagged"], replace(figures, note=NOT_FLAGGED)
+    else:
+        answers = ["Predicted negative", "Predicted positive"]
+    return scoped([Grid(["Confusion matrix", *answers], rows), figures], scope)
+
+
+def _matrix(counts: dict[str, float]) -> tuple[list[str], list[str]]:
+    """The negatives' line, and the positives'."""
+    tp, fp, fn, tn = (f"{m.upper()} {phrasing.amount(counts[m])}" for m in ("tp", "fp", "fn", "tn"))
+    if "reviewed" not in counts:
+        return [tn, fp], [fn, tp]
+    positives = counts["cleared_positives"], counts["reviewed_positives"]
+    negatives = counts["cleared"] - positives[0], counts["reviewed"] - positives[1]
+    return [*map(phrasing.amount, negatives), fp], [*map(phrasing.amount, positives), tp]
 
 
 @cached()
@@ -114,11 +125,8 @@ def each_class(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]
     for label in rows.keys() & parts.keys():
         analysis, cut = parts[label]
         rows[label] |= analysis.tally(point.costs).estimates(cut, analysis.resampling, shown)
-    return (
-        [metrics_across("Predicted class", rows, ("threshold", *point.policy.trade))]
-        if rows
-        else []
-    )
+    grid = metrics_across("Predicted class", rows, ("threshold", *point.policy.trade))
+    return scoped([grid] if rows else [], rows_of(subset) if subset.title else "")
 
 
 def verification(evaluation: Evaluation, name: str) -> Grid:
@@ -126,15 +134,17 @@ def verification(evaluation: Evaluation, name: str) -> Grid:
     goal = evaluation.choices[name].goal
     usual = evaluation.choices[name].policy.verified
     shown = dict.fromkeys([*usual, *(metric.name for metric in (goal.metrics if goal else ()))])
-    return metrics_across("Rows", _by_sample(evaluation, name), list(shown))
+    grid = metrics_across("Rows", _by_sample(evaluation, name, restated=True), list(shown))
+    return replace(grid, scope=phrasing.capital(prevalence_of(evaluation, restated=True)))
 
 
 def test_verdict(evaluation: Evaluation, name: str) -> str:
     """Whether each constraint held, or else the two figures that matter most."""
-    estimates = evaluation.point(evaluation.reported, name).estimates
+    estimates = evaluation.goal_point(evaluation.reported, name).estimates
+    rows = ", ".join(filter(None, ["On the test rows", prevalence_of(evaluation, restated=True)]))
     pair = evaluation.family.trade
     figures = " and ".join(f"{m} is {phrasing.number(estimates[m].value)}" for m in pair)
-    return " ".join([f"On the test rows, {figures}.", *checked(evaluation, name)])
+    return " ".join([f"{rows}, {figures}.", *checked(evaluation, name)])
 
 
 def firmness(evaluation: Evaluation, name: str) -> list[Text]:
@@ -176,13 +186,16 @@ def other_prevalence(evaluation: Evaluation, name: str) -> list[Block]:
     column = {f"At {phrasing.percent(prevalence)}": point.restated(prevalence)}
     return [
         Text(f"{at_prevalence(point, prevalence)} This assumes that recall and FPR stay the same."),
-        metrics_down(column, RESTATED, meanings=False),
+        replace(
+            metrics_down(column, RESTATED, meanings=False),
+            scope=scope_of(evaluation, evaluation.reported, restated=True),
+        ),
     ]
 
 
 def side_by_side(evaluation: Evaluation, name: str, policies: Mapping[str, Policy]) -> Grid:
     """Policies on the rows that they are chosen on, one to a line."""
-    here = evaluation.point(evaluation.choosing, name)
+    here = evaluation.goal_point(evaluation.choosing, name)
     richest = max((here.policy, *policies.values()), key=lambda policy: len(policy.zones))
     known = {**METRICS, **richest.metrics}
     metrics = [known[metric] for metric in richest.compared]
@@ -194,7 +207,7 @@ def side_by_side(evaluation: Evaluation, name: str, policies: Mapping[str, Polic
         for label, point in points.items()
     ]
     header = (m.name.upper() if m.name in richest.cells else m.label for m in metrics)
-    return Grid(["Choice", "Threshold", *header], rows)
+    return Grid(["Choice", "Threshold", *header], rows, scope=of_the_slider(evaluation))
 
 
 def pinned(evaluation: Evaluation, name: str, policies: list[Policy]) -> list[Block]:
@@ -204,7 +217,7 @@ def pinned(evaluation: Evaluation, name: str, policies: list[Policy]) -> list[Bl
     if "f1" not in evaluation.family.metrics or any(pin.reviews for pin in policies):
         return [grid]
     pins = [policy.cuts[0] for policy in policies]
-    analysis = evaluation.choosing.analyses[name]
+    analysis = evaluation.for_goals(evaluation.choosing)[name]
     tally = analysis.tally(evaluation.settings.costs)
     strict, loose = sorted(map(tally.at, pins[-2:]), key=lambda counts: float(counts.flagged))
     first, second = (phrasing.threshold(analysis.raw(float(c.threshold))) for c in (strict, loose))
@@ -244,9 +257,10 @@ def status(evaluation: Evaluation, name: str) -> str:
     return " ".join(sentence.text for sentence in sentences if sentence.text)
 
 
-def _by_sample(evaluation: Evaluation, name: str) -> dict[str, Estimates]:
+def _by_sample(evaluation: Evaluation, name: str, restated: bool = False) -> dict[str, Estimates]:
     return {
         subset.title or "Value": evaluation.headline(subset, name)
         | evaluation.point(subset, name).estimates
+        | (evaluation.restated(subset, name) if restated else {})
         for subset in evaluation.subsets
     }

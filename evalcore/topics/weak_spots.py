@@ -13,6 +13,7 @@ from evalcore.columns.predictions.features import MOST_COLUMNS, cut_up
 from evalcore.columns.roles import context_columns
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import percent, quoted
@@ -68,7 +69,8 @@ def weak_spots_section(evaluation: Evaluation) -> Section:
         search = weak_spots(evaluation, subset, model)
         blocks += [*heading_for(model, models), Text(verdict(search), "lead")]
         rows = [[describe_slice(weak_spot), *figures(weak_spot)] for weak_spot in search.slices]
-        blocks.append(Grid(["Rows where", *FIGURES], rows, method(search)))
+        scope = scope_of(evaluation, evaluation.reported)
+        blocks.append(Grid(["Rows where", *FIGURES], rows, method(search), scope=scope))
     return Section(titled("Where it fails", subset), blocks)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from evalcore import phrasing
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring import Watch
+from evalcore.evaluation.scope import rows_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
@@ -17,11 +18,8 @@ from evalcore.predictions import within_unit
 from evalcore.stats.constraints import parse_constraint
 from evalcore.stats.metrics import METRICS
 
+NOT_FLAGGED = "A reviewed row is not flagged, so FN, TN and their rates count it with the cleared."
 _MOST_JUDGED = 20  # of a multilabel file's labels; each has its own verdict on the pages
-
-
-def rows_of(subset: Subset) -> str:
-    return f"{subset.predictions.cases:,} {subset.title + ' ' if subset.title else ''}rows"
 
 
 def looking_for(evaluation: Evaluation, subset: Subset, name: str) -> str:
@@ -85,8 +83,19 @@ def at_prevalence(point: OperatingPoint, prevalence: float) -> str:
     )
 
 
+def where_it(evaluation: Evaluation, subset: Subset | None = None) -> str:
+    """The start of a sentence whose figures are at the prevalence in use."""
+    prevalence, title = evaluation.settings.prevalence, subset and subset.title
+    if title and prevalence:
+        return f"On the {title} rows, restated for a prevalence of {percent(prevalence)}, it"
+    if prevalence:
+        return f"At a prevalence of {percent(prevalence)} it"
+    return f"On the {title} rows it" if title else "It"
+
+
 def saved(evaluation: Evaluation, subset: Subset, name: str) -> str:
-    saving, money = evaluation.saving(subset, name), evaluation.settings.costs.money
+    saving = evaluation.saving(evaluation.goal_point(subset, name))
+    money = evaluation.settings.costs.money
     if saving is None:
         return ""
     change = (
@@ -99,8 +108,9 @@ def saved(evaluation: Evaluation, subset: Subset, name: str) -> str:
     other = "everybody" if saving.baseline == "nobody" else "nobody"
     barred = f" Flagging {other} would be cheaper than that, but the constraints rule it out."
     return (
-        f"It costs {money(saving.cost)}, against {money(saving.baseline_cost)} for flagging "
-        f"{saving.baseline}: {change}.{barred if saving.barred else ''}"
+        f"{where_it(evaluation)} costs {money(saving.cost)}, against "
+        f"{money(saving.baseline_cost)} for flagging {saving.baseline}: {change}."
+        + (barred if saving.barred else "")
     )
 
 

@@ -9,6 +9,7 @@ from evalcore.blocks import Text
 from evalcore.charts import groups, style
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms
@@ -112,9 +113,9 @@ def confusion_matrix(evaluation: Evaluation, subset: Subset, model: str) -> None
         f": {len(shown)} of {size:,} classes" if len(shown) < size else ""
     )
     key = "wide_matrix" if len(shown) > 6 else None  # scrolls sideways on a phone
-    names = [matrix.classes[code] for code in shown]
+    names, scope = [matrix.classes[code] for code in shown], scope_of(evaluation, subset)
     with st.container(width=min(420 + 90 * len(shown), 1300), key=key), st.columns(1)[0]:
-        draw.blocks([Text(f"{title}. Click a count to read its rows.", "heading")])
+        draw.blocks([Text(f"{title}. Click a count to read its rows.", "heading", scope)])
         figure = groups.confusion_matrix(matrix, shown, shares)
         st.plotly_chart(
             figure,
@@ -140,7 +141,6 @@ def each_class(evaluation: Evaluation, subset: Subset, model: str) -> None:
         if len(names) > 15
         else []
     )
-    draw.blocks(classes.answered_only(evaluation))
     draw.blocks([classes.each_class(evaluation, subset, model, 100, wanted)])
 
 

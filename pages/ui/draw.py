@@ -39,7 +39,7 @@ def blocks(content: Iterable[Block]) -> None:
             for column, chart in zip(st.columns(len(block.charts)), block.charts, strict=True):
                 figure, drawn = chart.draw(), st.session_state["charts"]
                 drawn[chart.title] += 1
-                column.html(block_html(Text(chart.title, "heading")))
+                column.html(block_html(Text(chart.title, "heading", block.scope)))
                 column.plotly_chart(
                     figure,
                     config=style.CONFIG,

@@ -9,6 +9,7 @@ from evalcore.columns.predictions.periods import UNITS
 from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.proposals import offered
 from evalcore.evaluation import input_rows
+from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.standard_tables import group_ratios
 from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
@@ -132,7 +133,8 @@ def weak_spots(session: Session, subset: Subset) -> None:
         return
     names = [describe_slice(found) for found in search.slices]
     rows = [[name, *spots.figures(found)] for name, found in zip(names, search.slices, strict=True)]
-    draw.blocks([Grid(["Rows where", *spots.FIGURES], rows, spots.method(search))])
+    scope = scope_of(evaluation, subset)
+    draw.blocks([Grid(["Rows where", *spots.FIGURES], rows, spots.method(search), scope=scope)])
     place = st.pills(
         "Show the rows where",
         range(len(names)),

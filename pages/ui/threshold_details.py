@@ -10,6 +10,7 @@ from evalcore import phrasing
 from evalcore.blocks import Text, chart, plain
 from evalcore.charts import curves
 from evalcore.evaluation import input_rows
+from evalcore.evaluation.scope import of_the_slider
 from evalcore.session import forms, freezing
 from evalcore.session.state import Session
 from evalcore.topics import guide, standard_tables, threshold
@@ -84,24 +85,20 @@ def tabs(session: Session, name: str) -> None:
 
 
 def _against_threshold(session: Session, name: str) -> None:
-    e = session.evaluation
-    draw.blocks(
-        [
-            chart(
-                "Metrics against the threshold",
-                lambda: curves.against_threshold(
-                    e.choosing.analyses[name], e.choices[name].policy.mark, e.settings.costs
-                ),
-            )
-        ]
+    evaluation = session.evaluation
+    figure = partial(
+        curves.against_threshold,
+        evaluation.for_goals(evaluation.choosing)[name],
+        evaluation.choices[name].policy.mark,
+        evaluation.settings.costs,
     )
+    scope = of_the_slider(evaluation)
+    draw.blocks([chart("Metrics against the threshold", figure, scope)])
 
 
 def _all_metrics(session: Session, name: str) -> None:
     evaluation = session.evaluation
-    diagnostic = standard_tables.diagnostic(
-        evaluation, evaluation.choosing, name, session.evaluation.pins
-    )
+    diagnostic = standard_tables.diagnostic(evaluation, evaluation.reported, name, evaluation.pins)
     draw.blocks([Text("Diagnostic accuracy", "heading"), diagnostic])
     draw.blocks([Text("Every metric", "heading"), *threshold.all_metrics(evaluation, name)[1:]])
 
@@ -128,6 +125,7 @@ def _best_thresholds(session: Session, name: str) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 button(labels[goal], forms.set_goal, name, goal, width=420)
                 figures([plain(cell) for cell in row[1:]])
+        draw.blocks([Text(grid.scope, "aside")] if grid.scope else [])
 
 
 def _prevalence(session: Session, name: str) -> None:
@@ -145,7 +143,7 @@ def _rows(session: Session, name: str) -> None:
     subset, names = session.evaluation.choosing, dict(session.evaluation.family.cells)
     point = session.evaluation.point(subset, name)
     if point.policy.reviews:
-        names["review"] = "Reviewed"
+        names |= {"fn": "Missed", "tn": "Rightly cleared", "review": "Reviewed"}
     if st.session_state.get("cell") not in names:
         st.session_state["cell"] = "fp"
     cell = st.segmented_control(
@@ -156,4 +154,6 @@ def _rows(session: Session, name: str) -> None:
         key="cell",
         persist_state="session",
     )
+    if session.evaluation.settings.prevalence:
+        draw.text("These are the file's own rows, so there are not as many as the matrix expects.")
     row_reader.show(subset, input_rows.in_cell(subset, point, cell or "fp"), "cell")

@@ -18,6 +18,7 @@ from evalcore.caching import cached
 from evalcore.charts import style
 from evalcore.charts.panel.layout import Arrangement, Layout, layout_for
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.scope import of_the_slider
 from evalcore.options import Costs
 from evalcore.parsing import threshold_text
 from evalcore.predictions import Array
@@ -49,6 +50,7 @@ class Panel:
     tally: Tally
     layout: Layout
     thresholds: Array
+    scope: str
 
     @cached_property
     def stops(self) -> str:
@@ -88,6 +90,7 @@ class Panel:
         return _TEMPLATE.get_template("panel.html").render(
             layout=self.layout,
             now=now,
+            scope=self.scope,
             operator="≥" if self.analysis.detector.sign > 0 else "≤",
             rising=self.analysis.detector.sign > 0,
             first_scale="share" if is_crowded(self.analysis) else "score",
@@ -106,26 +109,32 @@ class Panel:
 
 
 def panel(evaluation: Evaluation, name: str) -> Panel:
-    analysis, binned = evaluation.choosing.analyses[name], bool(evaluation.dataset.bins)
+    """At the prevalence in use, since the goals beside it are."""
     return _panel(
-        analysis,
+        evaluation.for_goals(evaluation.choosing)[name],
         layout_for(evaluation.choices[name].policy),
         evaluation.settings.costs,
-        binned,
+        bool(evaluation.dataset.bins),
         uses_fbeta(evaluation),
+        of_the_slider(evaluation),
     )
 
 
 @cached()
 def _panel(
-    analysis: ScoreAnalysis, arrange: Arrangement, costs: Costs, binned: bool, fbeta: bool
+    analysis: ScoreAnalysis,
+    arrange: Arrangement,
+    costs: Costs,
+    binned: bool,
+    fbeta: bool,
+    scope: str,
 ) -> Panel:
     # Between an engine's bin edges counts would be approximate, so no round value is a stop.
     tally, thresholds = analysis.tally(costs), stop_thresholds(analysis, with_round=not binned)
     thresholds = thresholds if binned else shortest_alike(thresholds, [analysis.sweep])
     layout = arrange(analysis, costs, thresholds)
     tiles = tuple(tile for tile in layout.tiles if fbeta or tile.metric.name != "fbeta")
-    return Panel(analysis, tally, replace(layout, tiles=tiles), thresholds)
+    return Panel(analysis, tally, replace(layout, tiles=tiles), thresholds, scope)
 
 
 def chosen_stops(evaluation: Evaluation, name: str) -> list[dict[str, Any]]:
@@ -136,7 +145,8 @@ def chosen_stops(evaluation: Evaluation, name: str) -> list[dict[str, Any]]:
         cuts[0] = live.thresholds[-1]
     columns = live.columns(cuts)
     stops = [{field: column[i] for field, column in columns.items()} for i in range(len(cuts))]
-    for metric, estimate in evaluation.point(evaluation.choosing, name).estimates.items():
+    figures = evaluation.point(evaluation.choosing, name).estimates
+    for metric, estimate in (figures | evaluation.restated(evaluation.choosing, name)).items():
         if estimate.low is not None and estimate.high is not None:
             span = phrasing.span(estimate.low, estimate.high, METRICS[metric].text)
             stops[0][f"{metric}_interval"] = f"95% CI {span}"

@@ -156,14 +156,16 @@ def banded(analysis: ScoreAnalysis, costs: Costs, thresholds: Array) -> Layout:
         "Clears {lower_cleared}, and misses {lower_fn} that way."
     )
     tiles = [
-        *plain.tiles[:2],
+        plain.tiles[0],
+        _fraction(METRICS["recall"], " positives are flagged"),
         Tile(METRICS["reviewed"], "{sum_reviewed_positives} of them are positive", "sum_reviewed"),
         Tile(
             replace(METRICS["recall"], name="found", label="Recall with reviews", other_names=()),
             "{lower_recall_top} of {recall_bottom} are flagged or reviewed",
             "lower_recall",
         ),
-        *plain.tiles[2:4],
+        _fraction(METRICS["specificity"], " negatives are cleared or reviewed"),
+        plain.tiles[3],
     ]
     if tally.prices:
         unit = f"In {costs.cost_unit}. " if costs.cost_unit else ""
@@ -178,6 +180,7 @@ def banded(analysis: ScoreAnalysis, costs: Costs, thresholds: Array) -> Layout:
         plain,
         axes=("Actual", "The row is"),
         answers=("Flagged", "Cleared"),
+        cell_names=plain.cell_names | {"fn": "missed", "tn": "rightly cleared"},
         sentence=sentence,
         tiles=tuple(tiles),
         terms=terms,

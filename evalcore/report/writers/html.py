@@ -61,7 +61,6 @@ def as_html(evaluation: Evaluation) -> str:
         title=outline.title(evaluation),
         today=datetime.date.today().isoformat(),
         sections=outline.sections(evaluation),
-        subset=evaluation.has_truth and evaluation.choosing.title,
         figure=figure,
         live=live,
         # These two are called last, when the sections have said what they need.

@@ -44,7 +44,11 @@ def _width(text: str) -> int:
 def _as_grid(block: KeyFigures) -> Grid:
     rows: list[list[Cell]] = [[f.label, (f.value, f.interval), f.change] for f in block.figures]
     changed = any(figure.change for figure in block.figures)
-    return Grid([], rows if changed else [row[:2] for row in rows])
+    return Grid([], rows if changed else [row[:2] for row in rows], scope=block.scope)
+
+
+def _under(grid: Grid) -> str:
+    return f"{grid.scope}. {grid.note}".strip() if grid.scope else grid.note
 
 
 def _text_block(block: Block) -> str:
@@ -69,7 +73,7 @@ def _text_block(block: Block) -> str:
                 )
                 for f in findings
             )
-        case Grid(header, rows, note, explained) if rows:
+        case Grid(header, rows, _, explained) if rows:
             kept = slice(-1 if explained else None)
             lines = [
                 [" ".join(plain(cell).split()) for cell in row[kept]]
@@ -83,7 +87,7 @@ def _text_block(block: Block) -> str:
                 ).rstrip()
                 for line in lines
             ]
-            return "\n".join([*table, *textwrap.wrap(note, _WIDTH)])
+            return "\n".join([*table, *textwrap.wrap(_under(block), _WIDTH)])
     return ""
 
 
@@ -104,13 +108,13 @@ def _markdown_block(block: Block) -> str:
         case Code(language, text):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}{language}\n{text}\n{fence}"
-        case Grid(header, rows, note) if rows:
+        case Grid(header, rows) if rows:
             lines = [
                 [escaped(plain(cell)) for cell in row]
                 for row in [header or ["Item", "Value"], *rows]
             ]
             lines.insert(1, ["---"] * len(lines[0]))
             return "\n".join(f"| {' | '.join(line)} |" for line in lines) + (
-                f"\n\n{escaped(note)}" if note else ""
+                f"\n\n{escaped(_under(block))}" if _under(block) else ""
             )
     return ""

@@ -163,13 +163,14 @@ def _summary(evaluation: Evaluation) -> Iterator[tuple[list[str], bool]]:
                     lines.append(([text], False))
                 case KeyFigures(figures):
                     lines += [([f.label, f.value, f.interval, f.change], False) for f in figures]
+                    lines.append(([block.scope], False))
                 case Notes(findings):
                     lines += [([finding.message], False) for finding in findings]
                 case Grid(header, rows, note):
                     lines += [
                         (list(header), True),
                         *((list(map(plain, row)), False) for row in rows),
-                        ([note], False),
+                        ([block.scope, note] if block.scope else [note], False),
                     ]
         if lines:
             yield from [([], False), ([section.title], True), *lines]
