@@ -140,7 +140,7 @@ def load(
         second = _test_part(test, table, columns, settings.with_parts(in_the_file))
         parts = [replace(parts[0], name="validation", title=None), second]
         findings += [*second.table.findings, *_same_file(table, second.table)]
-    plain = _subsets(parts, is_one_hot(table, columns), Resampling(settings.seed))
+    plain = _subsets(parts, table, Resampling(settings.seed))
     subsets, maps = with_derived(plain, settings, columns.fold)
     return Dataset(
         task=subsets[0].predictions.task,
@@ -261,10 +261,19 @@ def _same_file(validation: Table, test: Table) -> tuple[Finding, ...]:
     return (Finding("chosen_on_same_data", message, "threshold"),)
 
 
-def _subsets(parts: list[Part], one_hot: bool, resampling: Resampling) -> tuple[Subset, ...]:
-    one_hot = one_hot and all(is_one_hot(part.table, part.columns) for part in parts[1:])
+def _subsets(parts: list[Part], table: Table, resampling: Resampling) -> tuple[Subset, ...]:
+    one_hot = is_one_hot(table, parts[0].columns) and all(
+        is_one_hot(part.table, part.columns) for part in parts[1:]
+    )
     subsets = tuple(
-        Subset(part.name, assemble(part.table, part.columns, one_hot), resampling, title=part.title)
+        Subset(
+            part.name,
+            assemble(part.table, part.columns, one_hot),
+            resampling,
+            None,
+            part.title,
+            table,
+        )
         for part in parts
     )
     if len({tuple(subset.analyses) for subset in subsets}) > 1:

@@ -62,6 +62,7 @@ def _with(subset: Subset, predictions: Predictions) -> Subset:
         replace(subset.source, predictions=predictions),
         subset.resampling,
         title=subset.title,
+        first_file=subset.first_file,
     )
 
 

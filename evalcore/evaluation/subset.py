@@ -1,6 +1,5 @@
 """Rows that are judged together: a whole file, one split, or one segment."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -9,10 +8,11 @@ import numpy as np
 from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import Assembled, amounts
+from evalcore.columns.predictions.groupings import Cut
 from evalcore.grouping import Grouping, crossed
 from evalcore.io.table import Table
 from evalcore.options import CROSS
-from evalcore.predictions import Array, Classifier, Detector, Weights, score_kind
+from evalcore.predictions import Array, Classifier, Detector, score_kind
 from evalcore.stats import multiclass
 from evalcore.stats.class_scores import score_results
 from evalcore.stats.counts import Counts
@@ -21,7 +21,6 @@ from evalcore.stats.multiclass import Confusion
 from evalcore.stats.resampling import Resampling
 from evalcore.stats.scores import ScoreAnalysis
 
-Cut = Callable[[Table, str, Weights], Grouping]  # how a column is cut into groups
 RIGHT = "right answers"  # the positive class of "is this answer right?"
 
 
@@ -33,9 +32,11 @@ class Subset:
         resampling: Resampling,
         rows: Array | None = None,
         title: str | None = None,
+        first_file: Table | None = None,
     ) -> None:
         self.name, self.source, self.resampling = name, source, resampling
         self.title = title or name  # in a sentence, where "valid rows" or "1 rows" would puzzle
+        self.first_file = source.table if first_file is None else first_file  # with every split
         self.rows = rows  # a part of the source's predictions, or None for all of them
         self.predictions = source.predictions if rows is None else source.predictions.take(rows)
 
@@ -80,27 +81,31 @@ class Subset:
 
     def part(self, rows: Array) -> "Subset":
         rows = rows if self.rows is None else self.rows[rows]
-        return Subset(self.name, self.source, self.resampling, rows, self.title)
+        return Subset(self.name, self.source, self.resampling, rows, self.title, self.first_file)
 
     def parts(self, grouping: Grouping) -> dict[str, "Subset"]:
         sizes = grouping.sizes(self.predictions.weights.mass)
         return {name: self.part(rows) for name, rows in grouping.rows.items() if sizes[name]}
 
-    def grouping(self, column: str, cut: Cut = groupings.segments) -> Grouping:
+    def grouping(self, column: str, cut: Cut | None = None) -> Grouping:
         return self._grouping(column, cut)  # cached once, whether or not `cut` is given
 
     @cached(8)
-    def _grouping(self, column: str, cut: Cut) -> Grouping:
+    def _grouping(self, column: str, cut: Cut | None) -> Grouping:
         if CROSS in column and column not in self.source.table.names:
             return crossed([self.grouping(part, cut) for part in column.split(CROSS)], CROSS)
         table, rows = self.source.table, self.positions(np.arange(self.predictions.length))
         name = self.source.find(column)
         cells = replace(table, cells=table.cells.select([name]))
         whole = len(rows) == len(table) and not self.source.merged_by
-        return cut(cells if whole else cells.take(rows), name, self.predictions.weights)
+        if cut is None:
+            basis = self.first_file if name in self.first_file.names else table
+            count = self.source.columns.count
+            cut = groupings.usual_cut(basis, name, count if count in basis.names else None)
+        return cut(cells if whole else cells.take(rows), name)
 
     @cached(8)
-    def segments(self, column: str, cut: Cut = groupings.segments) -> dict[str, "Subset"]:
+    def segments(self, column: str, cut: Cut | None = None) -> dict[str, "Subset"]:
         return self.parts(self.grouping(column, cut))
 
     @property

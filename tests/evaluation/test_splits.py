@@ -118,3 +118,13 @@ def test_rows_in_a_cell_come_most_confident_first_with_their_row_numbers():
     )
     assert (list(alarms["id"]), list(alarms["row"])) == (["c", "a"], [4, 2])
     assert list(misses["id"]) == ["f", "e"]
+
+
+def test_a_column_of_numbers_has_the_same_bands_in_each_part():
+    frame = binary(400).assign(split=["validation", "test"] * 200, age=np.arange(400) / 5)
+    edges = np.quantile(frame.age, [0.2, 0.4, 0.6, 0.8], method="inverted_cdf")
+    evaluation = opened(frame, by="age", reference={"age": f"under {edges[0]:g}"})
+    for subset in evaluation.subsets:
+        ages = frame.age[frame.split == subset.name]
+        sizes = [part.predictions.cases for part in subset.segments("age").values()]
+        assert sizes == np.bincount(np.digitize(ages, edges)).tolist()

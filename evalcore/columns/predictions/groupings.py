@@ -1,21 +1,25 @@
 """A column to a `Grouping`: the marks of a split, or segments."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
 
 from evalcore import limits, phrasing
-from evalcore.columns.predictions.periods import Periods
+from evalcore.caching import cached
+from evalcore.columns.predictions.periods import Periods, usual_unit
 from evalcore.findings import Finding
 from evalcore.grouping import Grouping
-from evalcore.io.cells.dates import holds_dates
+from evalcore.io.cells.dates import dates, holds_dates
 from evalcore.io.cells.labels import in_order, labels
 from evalcore.io.cells.numbers import numbers, parse
 from evalcore.io.cells.vocabulary import CELLS
 from evalcore.io.table import Table
-from evalcore.predictions import Weights
 
+Cut = Callable[[Table, str], Grouping]  # how a column is cut into groups
 MISSING = "(missing)"
 MOST_UNBINNED = 20
 _BINS = 5
@@ -44,33 +48,48 @@ def rows_left_out(
     return (Finding("rows_outside_splits", message, level="note" if expected else "warning"),)
 
 
-def segments(table: Table, column: str, weights: Weights) -> Grouping:
-    """Numbers with many values are cut into fifths, and many dates into periods."""
-    if (
-        holds_dates(table, column)
-        and pc.count_distinct(table.cells[column]).as_py() > MOST_UNBINNED
-    ):
-        return Periods()(table, column, weights)
-    values, unreadable = parse(table, column, ask=False)
-    finite = np.isfinite(values)
-    if not len(unreadable) and len(np.unique(values[finite])) > MOST_UNBINNED:
-        repeats = None if weights.count is None else weights.count[finite]
-        cuts = np.quantile(
-            values[finite], np.arange(1, _BINS) / _BINS, method="inverted_cdf", weights=repeats
-        )
-        edges = np.unique([float(f"{cut:.4g}") for cut in cuts])
-        text = [phrasing.exact(edge) for edge in edges]
+@dataclass(frozen=True)
+class Bands:
+    """A way to cut a column of numbers."""
+
+    edges: tuple[float, ...]
+
+    def __call__(self, table: Table, column: str) -> Grouping:
+        values, unreadable = parse(table, column, ask=False)
+        if len(unreadable):
+            raise table.cell_error(column, int(unreadable[0]), "which is no number. Fix the cell.")
+        text = [phrasing.exact(edge) for edge in self.edges]
         names = [
             f"under {text[0]}",
             *(f"{a} to under {b}" for a, b in pairwise(text)),
             f"{text[-1]} and over",
         ]
-        codes = np.where(np.isnan(values), len(names), np.searchsorted(edges, values, "right"))
+        codes = np.where(np.isnan(values), len(names), np.searchsorted(self.edges, values, "right"))
         return Grouping(column, (*names, MISSING), codes)
-    return by_value(table, column, weights, among_words=bool(len(unreadable)))
 
 
-def by_value(table: Table, column: str, weights: Weights, among_words: bool = False) -> Grouping:
+@cached(16)
+def usual_cut(table: Table, column: str, count: str | None) -> Cut:
+    """Numbers with many values are cut into fifths, and many dates into periods. It is settled on
+    the whole file, so that each part has the same groups."""
+    if (
+        holds_dates(table, column)
+        and pc.count_distinct(table.cells[column]).as_py() > MOST_UNBINNED
+    ):
+        parsed = dates(table, column)
+        return Periods(usual_unit(parsed.days), parsed.order)
+    values, unreadable = parse(table, column, ask=False)
+    finite = np.isfinite(values)
+    if len(unreadable) or len(np.unique(values[finite])) <= MOST_UNBINNED:
+        return partial(by_value, among_words=bool(len(unreadable)))
+    repeats = np.nan_to_num(numbers(table, count)).clip(0)[finite] if count else None
+    cuts = np.quantile(
+        values[finite], np.arange(1, _BINS) / _BINS, method="inverted_cdf", weights=repeats
+    )
+    return Bands(tuple(np.unique([float(f"{cut:.4g}") for cut in cuts]).tolist()))
+
+
+def by_value(table: Table, column: str, among_words: bool = False) -> Grouping:
     groups = labels(table, column)
     # Among words, NA may be North America and None a real answer; among numbers they are gaps.
     gaps = CELLS["missing_label"] - ({"na", "none"} if among_words else set())

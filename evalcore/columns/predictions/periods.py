@@ -12,7 +12,7 @@ from evalcore.grouping import Grouping
 from evalcore.io.cells.dates import dates, holds_dates
 from evalcore.io.table import Table
 from evalcore.options import Columns
-from evalcore.predictions import Array, Weights
+from evalcore.predictions import Array
 
 UNITS = ("quarter", "month", "week", "day")
 NO_DATE = "(no date)"
@@ -26,7 +26,7 @@ class Periods:
     unit: str | None = None
     order: str | None = None
 
-    def __call__(self, table: Table, column: str, weights: Weights) -> Grouping:
+    def __call__(self, table: Table, column: str) -> Grouping:
         days = dates(table, column, self.order).days
         distinct, places = np.unique(days, return_inverse=True)
         unit = self.unit or usual_unit(distinct)

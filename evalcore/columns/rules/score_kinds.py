@@ -110,8 +110,7 @@ def _check_range(table: Table, name: str, kind: str | None) -> None:
     ):
         span = "is never negative" if kind == "votes" else f"lies between 0 and {top}"
         problem = (
-            f"but a score of the kind {kind} {span}. Fix the cell, or name another kind with "
-            "--score-kind."
+            f"but a score of the kind {kind} {span}. Fix the cell, or name another kind of score."
         )
         raise table.cell_error(name, int(outside.argmax()), problem)
     if kind == "logits" and (endless := numbers(table, name) == np.inf).any():
