@@ -1,5 +1,6 @@
 """The history of a policy, month by month, and its drift from the data that it was chosen on."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePath
@@ -17,7 +18,7 @@ from evalcore.stats.distribution import index_by_chance
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import finds, section
 
-_LISTED = 12
+_LISTED, _LONGEST = 12, 18
 
 
 @section(11, truth=None)
@@ -25,26 +26,29 @@ def month_by_month(evaluation: Evaluation) -> Section | None:
     months = history(evaluation) if evaluation.saved else []
     if len(months) < 3:  # two are side by side already
         return None
-    shown = [
-        m
-        for m in ("recall", "precision", "coverage", "accuracy", "roc_auc")
-        if any(month.figure(m).defined for month in months)
-    ][:3]
+    known = {m for month in months for m, figure in month.figures.items() if figure.defined}
+    shown = [m for m in (*evaluation.family.trade, "roc_auc") if m in known]
+    shown += ["accuracy"] if not known & {*evaluation.family.trade} and "accuracy" in known else []
+    names = _told_apart([month.file for month in months])
     rows: list[list[Cell]] = [
         [
             (
-                month.file,
-                "reference" if month.reference else "estimated" if month.estimated else "",
+                name,
+                "reference"
+                if month.reference
+                else "estimated, without labels"
+                if month.estimated
+                else "",
             ),
             phrasing.amount(month.rows),
             *(figure_cell(m, month.figure(m)) if month.figure(m).defined else "" for m in shown),
             "" if (index := month.population_stability_index) is None else phrasing.number(index),
         ]
-        for month in months[-_LISTED:]
+        for name, month in list(zip(names, months, strict=True))[-_LISTED:]
     ]
     note = "PSI is the population stability index, against the rows that the policy was chosen on."
     header = ["File", "Rows", *(METRICS[m].full_label for m in shown), "PSI"]
-    drawn = chart("Month by month", partial(_figure, evaluation, months, shown))
+    drawn = chart("Month by month", partial(_figure, evaluation, months, names, shown))
     return Section(
         "History",
         [
@@ -55,10 +59,27 @@ def month_by_month(evaluation: Evaluation) -> Section | None:
     )
 
 
-def _figure(evaluation: Evaluation, months: list[Month], shown: list[str]) -> Figure:
-    names = [style.text(PurePath(month.file).stem, 18) for month in months]
+def _told_apart(files: list[str]) -> list[str]:
+    """Without the words that long names share, and numbered where they are still alike."""
+    words = [re.findall(r"[^\W_]+[\W_]*", PurePath(file).stem) for file in files]
+    while max(len("".join(own)) for own in words) > _LONGEST and min(map(len, words)) > 1:
+        if len({own[0] for own in words}) == 1:
+            words = [own[1:] for own in words]
+        elif len({own[-1] for own in words}) == 1:
+            words = [own[:-1] for own in words]
+        else:
+            break
+    names = [phrasing.shortened("".join(own).rstrip("_-. "), _LONGEST) for own in words]
+    if len(set(names)) == len(names):
+        return names
+    return [f"{number}. {name}" for number, name in enumerate(names, 1)]
+
+
+def _figure(
+    evaluation: Evaluation, months: list[Month], names: list[str], shown: list[str]
+) -> Figure:
     series = {METRICS[m].label: [month.figure(m) for month in months] for m in shown}
-    figure = groups.over_time(names, series, None)
+    figure = groups.over_time([style.text(name, 30) for name in names], series, None)
     for trace in figure["data"]:
         symbols = ["circle-open" if month.estimated else "circle" for month in months]
         trace["marker"] = {"size": 9, "symbol": symbols}

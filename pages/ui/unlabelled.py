@@ -11,7 +11,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.policy.apply_file import apply_to_table
 from evalcore.report import files
 from evalcore.session.state import Session
-from evalcore.topics import monitoring
+from evalcore.topics import monitoring, months
 from pages.ui import apply_form, draw, pickers
 
 
@@ -37,6 +37,8 @@ def show(session: Session) -> None:
             on_click="ignore",
         )
     draw.blocks(monitoring.before_labels(evaluation).blocks)
+    if history := months.month_by_month(evaluation):
+        draw.blocks([Text(history.title, "heading"), *history.blocks])
     with st.expander("Apply the threshold: to rows, in Python or in SQL"):
         pickers.deciding(session)
         apply_form.apply_it(session)

@@ -20,6 +20,7 @@ from evalcore.report.writers.html import as_html
 from evalcore.report.writers.plain import as_markdown
 from evalcore.session import forms
 from evalcore.stats.intervals import Estimate
+from evalcore.topics.months import month_by_month
 from tests.helpers import binary, codes, holding, multiclass, opened, report, saved, value
 
 
@@ -304,3 +305,27 @@ def test_drift_is_from_the_rows_for_choosing(tmp_path):
     both = pd.concat([valid.assign(split="valid"), test.assign(split="test")])
     found = report(binary(2000, seed=2), from_report=saved(tmp_path, both, optimize="f1"))
     assert found["history"][-1]["population_stability_index"] < 0.05
+
+
+@pytest.mark.parametrize(
+    ("stem", "labels"),
+    [
+        ("scores", ["1. scores", "2. scores", "3. scores"]),
+        (
+            "fraud_model_predictions_2026_0{}_final",
+            ["2026_01_final", "2026_02_final", "2026_03_final"],
+        ),
+    ],
+)
+def test_a_history_has_roc_auc_and_labels_that_differ(tmp_path, stem, labels):
+    options = {}
+    for month in (1, 2, 3):
+        path, frame = tmp_path / f"{stem.format(month)}.csv", binary(seed=month)
+        (frame if month < 3 else frame[["score"]]).to_csv(path, index=False)
+        evaluation, options = (
+            opened(path, **options),
+            {"from_report": saved(tmp_path, path, **options)},
+        )
+    drawn, *_, table = month_by_month(evaluation).blocks
+    assert [row[0][0] for row in table.rows] == labels and "without labels" in table.rows[-1][0][1]
+    assert "ROC AUC" in [trace["name"] for trace in drawn.charts[0].draw()["data"]]
