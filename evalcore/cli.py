@@ -11,14 +11,13 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from evalcore import phrasing, serving
-from evalcore.errors import InputError
+from evalcore.errors import InputError, flag
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io import row_writer
 from evalcore.loading.entry import open_evaluation, unmet_goal
 from evalcore.loading.file import saved_at
 from evalcore.options import OPTIONS, Reading, Settings
-from evalcore.parsing import flag
 from evalcore.policy.apply import of_model, share_in, with_kind_of
 from evalcore.policy.apply_file import apply_to_file
 from evalcore.progress import progress

@@ -6,14 +6,26 @@ from typing import Any
 from evalcore import phrasing
 
 
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 class InputError(ValueError):
     """The file or the options can't be used. The message says where, why and what to do."""
 
     def __init__(self, message: str, option: str | None = None, role: str | None = None) -> None:
         # The dashboard shows `message` alone, because it has controls in place of options.
         super().__init__(f"{message} Use {option}." if option else message)
-        self.message = message
+        self.message, self.option = message, option
         self.role = role  # that no column could be found for
+
+
+class OptionError(InputError):
+    """About one option, which the command knows by its flag and a page by its name."""
+
+    def __init__(self, option: str, problem: str) -> None:
+        super().__init__(f"{flag(option)} {problem}")
+        self.message = f"The setting {phrasing.quoted(option.replace('_', ' '))} {problem}"
 
 
 class DifferentCases(InputError):
@@ -44,5 +56,5 @@ class Question(InputError):
         )
         super().__init__(f"{prompt} Candidates: {'; '.join(shown)}{more}.", option)
         self.message = prompt
-        self.option, self.answers = option, answers
+        self.answers = answers
         self.settled = settled  # the column roles that were clear before this came up

@@ -11,7 +11,7 @@ from numbers import Real
 from typing import Any, Literal
 
 from evalcore import phrasing
-from evalcore.errors import InputError
+from evalcore.errors import InputError, OptionError
 
 Cost = float | str  # a number, or the column that holds each row's amount
 NOBODY = "none"  # how "flag nobody" is typed where a threshold goes
@@ -19,10 +19,6 @@ CURRENCY = re.compile("[$€£¥₩₹]")
 # Thousands marks. One mark alone may start decimals; a second, or decimals after it, settles that.
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d+)?)")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
-
-
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
 
 
 class Share(float):
@@ -104,8 +100,8 @@ def pairs(option: str, value: Any) -> tuple[tuple[str, str], ...]:
     for item in value.items() if isinstance(value, Mapping) else _several(value):
         pair = _split_pair(item) if isinstance(item, str) else tuple(_several(item))
         if len(pair) != 2:
-            raise InputError(
-                f"{flag(option)} takes a pair such as cat=p_cat, not {phrasing.quoted(item)}."
+            raise OptionError(
+                option, f"takes a pair such as cat=p_cat, not {phrasing.quoted(item)}."
             )
         parsed.append((str(pair[0]), str(pair[1])))
     return tuple(parsed)
@@ -166,7 +162,7 @@ def one_of(*allowed: str) -> Callable[[str, Any], str]:
     def parse(option: str, value: Any) -> str:
         if str(value).lower() not in allowed:
             choices = phrasing.listed(allowed).replace(" and ", " or ")
-            raise InputError(f"{flag(option)} takes {choices}, not {phrasing.quoted(value)}.")
+            raise OptionError(option, f"takes {choices}, not {phrasing.quoted(value)}.")
         return str(value).lower()
 
     return parse
@@ -197,8 +193,8 @@ def cost(option: str, value: Any) -> Cost:
 
 def whole(option: str, value: Any) -> int:
     if not str(value).isdecimal() or len(str(value)) > 18:
-        raise InputError(
-            f"{flag(option)} takes a whole number of up to 18 digits, not {phrasing.quoted(value)}."
+        raise OptionError(
+            option, f"takes a whole number of up to 18 digits, not {phrasing.quoted(value)}."
         )
     return int(value)
 
@@ -225,6 +221,4 @@ def day(option: str, value: Any) -> str:
     with suppress(ValueError):
         if parts:
             return datetime.date(*(int(part or 1) for part in parts.groups())).isoformat()
-    raise InputError(
-        f"{flag(option)} takes a date such as 2026-05-01, not {phrasing.quoted(value)}."
-    )
+    raise OptionError(option, f"takes a date such as 2026-05-01, not {phrasing.quoted(value)}.")

@@ -108,7 +108,7 @@ def _read_by(evaluation: Evaluation, metric: str) -> list[Row]:
         return restated
     raise InputError(
         f"{METRICS[metric].label} depends on the prevalence, and is not restated for another. "
-        "Require it in a run without --prevalence."
+        "Require it in a run without the other prevalence."
     )
 
 

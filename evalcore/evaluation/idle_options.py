@@ -1,18 +1,15 @@
 """An option that would have no effect is an error, since whoever gave it expects one."""
 
 from evalcore.columns.roles import context_columns
-from evalcore.errors import InputError
+from evalcore.errors import InputError, OptionError
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.options import EVERY_OTHER, Settings
-from evalcore.parsing import flag
 
 
 def require_effect(given: Settings, evaluation: Evaluation) -> None:
     for option, (has_use, reason) in _uses(evaluation).items():
         if getattr(given, option) and not has_use:
-            raise InputError(
-                f"{flag(option)} would have no effect, because {reason}. Leave it out."
-            )
+            raise OptionError(option, f"would have no effect, because {reason}. Leave it out.")
     known = [*evaluation.dataset.head.names, *evaluation.dataset.source_columns]
     if evaluation.saved:
         known += context_columns(evaluation.saved.settings)
@@ -35,7 +32,7 @@ def _uses(evaluation: Evaluation) -> dict[str, tuple[object, str]]:
     )
     tested = (dataset.test_table, "there is no test file")
     return {
-        "intersect": (len(settings.by) > 1, "it takes two --by columns"),
+        "intersect": (len(settings.by) > 1, "it takes two columns to split by"),
         "reference": (
             settings.by and "one_class" in evaluation.traits,
             "no class is split by a column",

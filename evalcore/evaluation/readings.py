@@ -14,13 +14,14 @@ from evalcore.columns.rules.defaults import PADDING
 from evalcore.columns.rules.evidence import has_one_class_a_row
 from evalcore.columns.rules.mismatch import contradicting
 from evalcore.columns.rules.proposals import offered
+from evalcore.errors import flag
 from evalcore.evaluation.dataset import Dataset, class_counts
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import key_of
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import profiles
 from evalcore.options import Settings
-from evalcore.parsing import flag, pair_text
+from evalcore.parsing import pair_text
 from evalcore.predictions import Array, outside_unit, within_unit
 
 _FEW_GAPS, _MANY_GAPS = 0.01, 0.2  # as shares of a class

@@ -9,16 +9,19 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore.columns.roles import CONTEXT, JOINING
+from evalcore.errors import flag
 from evalcore.evaluation.derived import DERIVING
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.options import Columns, options_of
-from evalcore.parsing import SEPARATORS, flag, pair_text
+from evalcore.parsing import SEPARATORS, pair_text
 from evalcore.version import __version__
 
 
 def options(evaluation: Evaluation, with_policies: bool = True) -> dict[str, Any]:
     """Every option needed to repeat it, with the columns that were worked out made explicit."""
     settings = evaluation.settings.with_parts(_explicit_columns(evaluation))
+    if evaluation.test_hidden:
+        settings = replace(settings, test_reading=(), test_column=())
     if len(evaluation.models) > 1:
         settings = replace(settings, model=evaluation.deciding)
     if not with_policies:

@@ -70,8 +70,8 @@ def choose_policies(
             else:
                 choices[name] = kind.choose(scores[name], analysis, settings, goal)
         except InputError as error:
-            alone = len(analyses) == 1
-            errors.append(error if alone else InputError(f"For {phrasing.quoted(name)}: {error}"))
+            named = InputError(f"For {phrasing.quoted(name)}: {error.message}", error.option)
+            errors.append(error if len(analyses) == 1 else named)
             if not (goal or settings.lower_subject_to):
                 raise errors[-1] from None
             nobody = kind_for(family, analysis, Settings())(scores[name], (math.nan,))

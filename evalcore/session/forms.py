@@ -90,6 +90,8 @@ def _unmatched(session: Session, name: str, form: Form) -> tuple[Session, Form]:
 def set_threshold(
     session: Session, name: str, typed: object, handle: str = review.UPPER
 ) -> Session:
+    if session.form.mode == "cost" and session.evaluation.settings.costed:
+        session = set_costs(session)  # the form's first costs stay beside the slider
     evaluation, form = session.evaluation, session.form
     policy = evaluation.choices[name].policy
     moved = policy.moved(handle, _on_the_sliders_scale(session, name, typed))
