@@ -9,12 +9,13 @@ from sklearn.metrics import roc_auc_score
 from evalcore.loading.file import File
 from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json, document
-from evalcore.session import forms, freezing, history, roles, uploads
+from evalcore.report.writers.spreadsheets import as_csv
+from evalcore.session import forms, freezing, history, relabelling, roles, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder, Store
 from evalcore.stats.goals import parse_goal
 from evalcore.topics import threshold
-from tests.helpers import PAYMENTS, TWENTY, binary, file, holding, value
+from tests.helpers import PAYMENTS, TWENTY, binary, codes, file, holding, multiclass, value
 
 
 def worked_on():
@@ -194,3 +195,53 @@ def test_pins_and_best_thresholds_follow_the_band():
     assert parse_goal("cost") in offered
     for goal, policy in offered.items():
         assert forms.set_goal(session, "score", goal).evaluation.policies == (policy,)
+
+
+def test_a_target_and_a_limit_outlive_a_look_at_best_f1():
+    target = parse_goal("precision", ["recall>=0.93"])
+    session = forms.set_goal(worked_on(), "boosted", target)
+    session = forms.set_mode(session, "boosted", "f1")
+    assert forms.set_mode(session, "boosted", "target").evaluation.goal == target
+    assert forms.set_mode(session, "boosted", "cost").evaluation.goal == worked_on().evaluation.goal
+
+
+def test_a_correction_leaves_a_class_threshold_and_the_rows_in_view():
+    frame = multiclass().assign(split=["validation", "test"] * 75)
+    session = forms.look_at(holding(frame), "cat")
+    session = forms.set_threshold(session, session.evaluation.deciding, "0.3")
+    session = replace(freezing.freeze(session), show_test=True)
+    after = relabelling.relabel(session, {1: "dog" if frame.actual[1] != "dog" else "fox"})
+    assert after.evaluation.policies[0].threshold == 0.3
+    assert after.shown(after.evaluation).name == "test"
+
+
+def test_earlier_corrections_join_the_present_ones_and_each_can_be_undone():
+    frame = binary().assign(id=range(200))
+    flipped = {row: str(1 - frame.y_true[row]) for row in (3, 7)}
+    earlier = relabelling.held(relabelling.relabel(holding(frame), {3: flipped[3]}))
+    session = relabelling.relabel(holding(frame), {7: flipped[7]})
+    session = uploads.drop(session, File(as_csv(earlier.as_rows("y_true")), "corrections.csv"))
+    assert sorted(row for row, *_ in relabelling.changed(session)) == [3, 7]
+    session = relabelling.relabel(session, {row: str(frame.y_true[row]) for row in flipped})
+    assert "labels_corrected" not in codes(document(session.evaluation))
+
+
+def test_setting_the_positive_class_back_sets_the_score_back():
+    start = holding(binary().rename(columns={"score": "prob_1"}))
+    back = roles.set_positive(roles.set_positive(start, "0"), "1")
+    assert document(back.evaluation)["results"] == document(start.evaluation)["results"]
+
+
+def test_an_answer_is_for_its_own_question_alone():
+    session = uploads.drop(
+        Session(), File(b"truth,a,b\nham,0.1,0.2\nspam,0.9,0.3\nham,0.6,0.7\n", "a")
+    )
+    question = session.pending.error
+    once = roles.answer(session, question, question.answers[0])
+    assert roles.answer(once, question, question.answers[1]) is once
+
+
+def test_starting_afresh_can_be_undone():
+    before = worked_on()
+    back = history.undo(history.recorded(before, Session()))
+    assert document(back.evaluation) == document(before.evaluation)
