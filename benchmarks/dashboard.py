@@ -163,11 +163,12 @@ def visitors() -> Rows:
             waits = {title: _open_together(pages, title) for title in titles}
             held = memory()
             for page in pages:
-                driver.click(page, "Start afresh")
+                driver.start_afresh(page)
+                driver.click(page, "Forget them for good")
                 page.close()
             time.sleep(3)
             yield (
                 {"Browsers": str(count)}
                 | {title: f"{wait:.2f} s" for title, wait in waits.items()}
-                | {"Server memory": f"{held:.0f} MB", "After Start afresh": f"{memory():.0f} MB"}
+                | {"Server memory": f"{held:.0f} MB", "Once forgotten": f"{memory():.0f} MB"}
             )

@@ -86,7 +86,9 @@ def add(session: Session, *files: File, role: Role | None = None) -> Session:
     work = session.draft.work if session.draft else Work(FileSet())
     for file in files:
         old = next((known for known in work.files.files if known.name == file.name), None)
-        if old and old.digest == file.digest:
+        if old and old.digest == file.digest and _has_sheets(old):
+            work = _with_files(work, (replace(file, name=f"test {file.name}"),), Role.TEST)
+        elif old and old.digest == file.digest:
             session = session.telling(f"{phrasing.quoted(file.name)} is open already.")
             work = _with_roles(work, {old: role}) if role else work
         elif old and old not in files and not role and not _is_another_run(old, file):
@@ -98,6 +100,14 @@ def add(session: Session, *files: File, role: Role | None = None) -> Session:
         else:
             work = _with_files(work, (file,), role)
     return _tried(session, work)
+
+
+def _has_sheets(file: File) -> bool:
+    """If so, it may come a second time for the test rows."""
+    try:
+        return not file.is_report and len(head_of(file.source(Reading())).sheets) > 1
+    except InputError as error:
+        return error.option == "--sheet NAME"
 
 
 def _is_another_run(old: File, new: File) -> bool:

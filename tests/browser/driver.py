@@ -88,6 +88,17 @@ def upload(page, path, number=0):
     settle(page)
 
 
+def add(page, path):
+    click(page, "Add a file")
+    upload(page, path, -1)
+    page.keyboard.press("Escape")
+
+
+def start_afresh(page):
+    go(page, "Upload")
+    click(page, "Start afresh")
+
+
 def start(page, url, path):
     page.goto(url)
     settle(page)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import evalcore
 from tests.browser.driver import (
+    add,
     click,
     counts,
     download,
@@ -173,9 +174,7 @@ def test_a_question_a_bad_file_and_last_months_report(page, url, tmp_path):
     upload(page, tmp_path / "bad.csv")
     expect(page.get_by_text('holds "oops" in row 3')).to_be_visible()
     click(page, "Go back to it")
-    page.get_by_text("Add a test file or an earlier report").click()
-    settle(page)
-    upload(page, tmp_path / "may.json", 2)
+    add(page, tmp_path / "may.json")
     go(page, "Threshold")
     assert shown_is_exact(page) == 0.31
     go(page, "Compare")

@@ -4,7 +4,18 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, counts, download, enter, go, settle, start, upload
+from tests.browser.driver import (
+    add,
+    choose,
+    click,
+    counts,
+    download,
+    enter,
+    go,
+    settle,
+    start,
+    upload,
+)
 from tests.helpers import EXAMPLES, PAYMENTS, binary, counted, saved
 
 pytestmark = pytest.mark.slow
@@ -120,7 +131,7 @@ def test_a_goal_rows_pins_and_best_thresholds_keep_to_the_band(page, url, tmp_pa
     click(page, "Best thresholds", "tab")
     expect(page.locator(".goal-figures").nth(1).locator("span").nth(3)).to_have_text(str(reviewed))
     click(page, "Rows in a cell", "tab")
-    click(page, "False negatives", "radio")
+    click(page, "Missed", "radio")
     missed = ((frame.score < lower) & (frame.y_true == 1)).sum()
     expect(page.get_by_role("button", name=f"Download {missed} row")).to_be_visible()
 
@@ -141,7 +152,7 @@ def test_the_frozen_table_follows_the_costs_and_a_refused_goal_is_not_frozen(pag
     click(page, "A target", "radio")
     click(page, "Add a constraint")
     enter(page, "Limit 2", 1)
-    expect(page.get_by_text("The threshold stays where it was")).to_be_visible()
+    expect(page.get_by_text("Until the goal can be met")).to_be_visible()
     click(page, "Freeze again")
     expect(page.get_by_text("there is nothing to test")).to_be_visible()
 
@@ -149,10 +160,9 @@ def test_the_frozen_table_follows_the_costs_and_a_refused_goal_is_not_frozen(pag
 def test_a_bad_test_file_is_named_at_once(page, url, tmp_path):
     frame = binary(200, seed=1)
     start(page, url, written(tmp_path, "validation.csv", binary(200)))
-    page.get_by_text("Add a test file or an earlier report").click()
-    settle(page)
     name = "the held-out rows of the second quarter, scored in percent.csv"
-    upload(page, written(tmp_path, name, frame.assign(score=100 * frame.score)), 1)
+    add(page, written(tmp_path, name, frame.assign(score=100 * frame.score)))
+    choose(page, f"Role of {name}", "The test rows")
     expect(page.get_by_role("alert")).to_contain_text(f"The test file {name} can't be used")
     expect(page.get_by_role("alert")).to_contain_text("threshold is for probabilities")
 
@@ -173,9 +183,7 @@ def test_two_sheets_are_two_sets_of_rows_and_apply_asks_which(page, url, tmp_pat
     assert (decided.decision == "flag").tolist() == (sheets["June"].score >= 0.5).tolist()
 
     go(page, "Upload")
-    page.get_by_text("Add a test file or an earlier report").click()
-    settle(page)
-    upload(page, tmp_path / "months.xlsx", 1)
+    add(page, tmp_path / "months.xlsx")
     click(page, "June")
     go(page, "Threshold")
     click(page, "Freeze and test")

@@ -5,7 +5,18 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, click, counts, download, enter, go, server, settle, upload
+from tests.browser.driver import (
+    choose,
+    click,
+    counts,
+    download,
+    enter,
+    go,
+    server,
+    settle,
+    start_afresh,
+    upload,
+)
 from tests.helpers import PAYMENTS, TWENTY
 
 pytestmark = pytest.mark.slow
@@ -45,14 +56,16 @@ def test_a_reload_and_the_back_button_lose_nothing_and_tabs_stay_apart(new_page,
         click(other, "20 rows")
     with page.expect_popup() as opened:  # it inherits the tab's storage, as a duplicate does
         page.evaluate("window.open(location.href)")
-    click(opened.value, "Start afresh")
-    expect(opened.value.get_by_text("No file is open")).to_be_visible()
+    start_afresh(opened.value)
+    expect(opened.value.get_by_text("Your files and settings are closed")).to_be_visible()
     page.goto("about:blank")
     page.go_back()
     assert_kept(page, before)
-    click(page, "Start afresh")
+    start_afresh(page)
     page.reload()
-    expect(page.get_by_text("No file is open")).to_be_visible()
+    click(page, "Bring them back")
+    go(page, "Threshold")
+    assert_kept(page, before)
 
 
 def test_a_connection_that_streamlit_has_given_up_on_loses_nothing(page, monkeypatch):
@@ -81,8 +94,7 @@ def test_undo_and_a_report_bring_the_work_back(page, url, tmp_path):
     click(page, "Undo")
     go(page, "Threshold")
     assert_kept(page, before)
-    click(page, "Start afresh")
-    go(page, "Upload")
+    start_afresh(page)
     upload(page, [saved, PAYMENTS])
     go(page, "Threshold")
     assert_kept(page, before)
