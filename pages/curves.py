@@ -26,8 +26,8 @@ if not names:
 with top:
     name = pickers.subject(session, names, subset)
     draw.text(wording.looking_for(evaluation, subset, name))
-areas = ranking.areas_of(evaluation, subset, name)
-draw.blocks(scoped([key_figures(areas, areas)], scope_of(evaluation, subset, restated=True)))
+areas = key_figures(ranking.areas_of(evaluation, subset, name), ("roc_auc", "average_precision"))
+draw.blocks(scoped([areas], scope_of(evaluation, subset, restated=True)))
 draw.findings(evaluation, "ranking", name)
 with top:
     logarithmic = st.toggle(

@@ -114,7 +114,6 @@ def confusion_matrix(matrix: Confusion, shown: Array, shares: Shares) -> Figure:
         "type": "scatter",
         "mode": "markers+text",
         "marker": {"symbol": "square", "size": 22, "color": "rgba(0,0,0,0)"},
-        "unselected": {"marker": {"opacity": 1}},  # or a click would fade the other counts
         "hovertext": [hover[r][c] for r, c in zip(rows, columns, strict=True)],
         "showlegend": False,
         "x": columns.tolist(),

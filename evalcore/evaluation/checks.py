@@ -63,8 +63,7 @@ class Check:
 
     def __str__(self) -> str:
         metric, target = self.asked.metric, self.asked.target
-        if self.constraint != self.asked:
-            scaled = metric.text(self.constraint.bound)
+        if (scaled := metric.text(self.constraint.bound)) != metric.text(self.asked.bound):
             target += f", which is {scaled} as the same share of these rows"
         subject = f"the number of {metric.phrase}" if metric.counts_rows else metric.phrase
         if self.asked.of:

@@ -91,9 +91,11 @@ def undo_default(session: Session, default: Default) -> Session:
 def set_layout(session: Session, **options: Any) -> Session:
     """How files or a long file's models are put together, which decides what columns there are."""
     ignored = [n for n in draft_of(session).settings.ignore_column if n not in options.values()]
-    if "model_column" in options and not options["model_column"]:
-        ignored += ROLES["model_column"].held(draft_of(session).columns)  # or it would come back
-    return say(session, **options, ignore_column=ignored)
+    changed = say(session, **options, ignore_column=ignored)
+    if "model_column" not in options or options["model_column"]:
+        return changed
+    came_back = ROLES["model_column"].held(draft_of(changed).columns)
+    return say(changed, ignore_column=[*ignored, *came_back]) if came_back else changed
 
 
 def set_outputs(session: Session, **options: Any) -> Session:

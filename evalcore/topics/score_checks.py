@@ -69,7 +69,7 @@ def _of_ranking(analysis: ScoreAnalysis) -> Iterator[Finding]:
         yield Finding(
             "auc_below_half",
             f"{name} {sure} (ROC AUC {number(auc.value)}). Check the positive class. If low "
-            "values mean positive, say that lower is positive.",
+            "values mean positive, turn the score round.",
         )
     if auc.value >= 0.999 and (auc.low or 0) >= 0.98:
         yield too_good(f"{name} has a ROC AUC of {number(auc.value)}")

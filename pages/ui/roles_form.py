@@ -187,7 +187,8 @@ def _role(columns: Columns, names: list[str], role: str, label: str, another: st
     boxes: list[str | None] = [*held, None] if another or not held else [*held]
     for place, name in enumerate(boxes):
         title = label if not place else another if name is None else f"{label} {place + 1}"
-        choice(title, f"{role}{place}", _words(names), name, partial(replaced, place))
+        free = [other for other in names if other == name or other not in held]
+        choice(title, f"{role}{place}", _words(free), name, partial(replaced, place))
 
 
 def reading_form(given: Reading, table: Table | None, change: Change, of: str = "") -> None:

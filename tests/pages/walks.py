@@ -259,7 +259,14 @@ class Walk:
             assert self.result == before, "looking at a model changed the result"
         same = (c for c in self.controls() if (c.key, c.label) == (control.key, control.label))
         again = next(same, None) if control.key else None
-        if whole and again is not None and again.value != old and self.random.random() < 0.3:
+        # Where a role has several boxes, the next column moves up into one that is emptied.
+        shifted = [again.value] if again is not None and new == "(none)" != again.value else []
+        if (
+            whole
+            and again is not None
+            and again.value not in (old, *shifted)
+            and self.random.random() < 0.3
+        ):
             if again.type == "selectbox" and old not in values_of(again):
                 return
             self.log.append(f"set it back to {old!r}")

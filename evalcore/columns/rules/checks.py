@@ -59,7 +59,7 @@ def roles_go_together(evidence: Evidence, columns: Columns) -> Columns:
         raise InputError("A score can be turned round in one way only. Keep one of the two.")
     if columns.score and columns.class_score:
         raise InputError("Give either score columns or a column for each class, not both.")
-    if set(columns.score) & set(columns.pred):
+    if {*columns.score, *dict(columns.class_score).values()} & set(columns.pred):
         raise InputError("A column can't be both a score and a predicted class. Keep one role.")
     if columns.confidence_column and len(columns.pred) != 1:
         raise InputError(
