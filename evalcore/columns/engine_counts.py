@@ -82,7 +82,9 @@ def _may_get_a_role(head: Table, columns: Columns, large: bool) -> list[str]:
         c for c in profiles(head).values() if columns.may_have_a_role(c.name) and not c.fractional
     )
     marks = [
-        c.name for c in free if recognisers.parts_marked(c) or vocabulary.hints(c.name, "fold")
+        c.name
+        for c in free
+        if recognisers.split(c) or c.meanings & {"split"} or vocabulary.hints(c.name, "fold")
     ]
     totals = columns_with_totals(head, columns) if columns.count else []
     preds = [] if large else idle_predictions(head, columns)

@@ -109,7 +109,7 @@ def _needed(head: Table, settings: Settings) -> list[str]:
             column.meanings
             or hinted
             or column.name in offered
-            or recognisers.parts_marked(column)
+            or recognisers.split(column)
             or vocabulary.hints(column.name, "run_name")
         )
 

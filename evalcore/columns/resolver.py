@@ -15,7 +15,7 @@ from evalcore.columns.rules.mismatch import predictions_match_the_truth
 from evalcore.columns.rules.output_columns import find_outputs
 from evalcore.columns.rules.positive_class import positive_class, positive_of_one_hot_pair
 from evalcore.columns.rules.score_kinds import score_kinds
-from evalcore.columns.rules.split_marks import split_marks
+from evalcore.columns.rules.split_marks import marked_split, split_marks
 from evalcore.columns.rules.truth_columns import find_truth
 from evalcore.errors import InputError
 from evalcore.io.cells.label_lists import list_separator, listed_keys
@@ -102,7 +102,6 @@ def lists_in_the_prediction(evidence: Evidence, columns: Columns) -> Columns:
 OF_COLUMNS: tuple[Rule, ...] = (
     names_as_in_the_file,
     checks.ignored_columns_have_no_role,
-    defaults.marked_split,
     truth_column,
     checks.truth_holds_classes,
     lists_in_the_truth,
@@ -119,6 +118,7 @@ OF_CELLS: tuple[Rule, ...] = (
     predictions_match_the_truth,
     positive_class,
     defaults.score_of_the_other_class,
+    marked_split,
     split_marks,
     defaults.marked_folds,
     positive_of_one_hot_pair,

@@ -91,7 +91,7 @@ ROLES = {
             "the split",
             "Validation and test marks",
             recognises=recognisers.split,
-            certain=recognisers.split,
+            certain=recognisers.split,  # and `split_marks.py` then holds it against the results
             parse=labels,
             voids=("choose_on", "test_on"),
             needs=("choose_on", "test_on"),

@@ -33,7 +33,7 @@ from evalcore.columns.rules.score_kinds import (
     is_converted_already,
     require_same_scale,
 )
-from evalcore.columns.rules.split_marks import marks_by_part
+from evalcore.columns.rules.split_marks import marked_split, marks_by_part
 from evalcore.columns.subtotals import without_subtotals
 from evalcore.errors import InputError
 from evalcore.evaluation.corrections import Corrected
@@ -197,10 +197,10 @@ def _with_its_own_defaults(table: Table, columns: Columns) -> tuple[Table, Colum
     """A test file may have weights, padding or training rows that the first file lacks."""
     evidence = Evidence(table, columns)
     columns = defaults.padding_is_left_out(evidence, defaults.certain_roles(evidence, columns))
-    if not (split := defaults.marked_split(evidence, columns).split):
+    if not (split := marked_split(evidence, columns).split):
         return table, columns
     usual, marks = marks_by_part(table, split), groupings.marks(table, split)
-    used = usual["test"] or usual["validation"]
+    used = usual["test"] or [mark for mark in marks.labels[1:] if mark not in usual["training"]]
     left_out = groupings.rows_left_out(table, marks, used, usual, columns.count)
     return replace(table.take(marks.rows_of(used)), findings=table.findings + left_out), columns
 

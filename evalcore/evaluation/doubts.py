@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from evalcore import phrasing
-from evalcore.columns.rules.defaults import certain_columns
 from evalcore.errors import Answer, InputError, Question
 from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.derived import DERIVING
 from evalcore.evaluation.readings import (
     Doubt,
     doubts_about,
+    new_roles,
 )
 from evalcore.evaluation.tasks import TASKS
-from evalcore.options import ByHand, Costs, ForGoal, Settings
+from evalcore.options import ByHand, Columns, Costs, ForGoal, Settings
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.metrics import METRICS
 
@@ -23,22 +23,30 @@ Load = Callable[[Settings], Dataset]
 _HEADLINE = ("recall", "precision", "accuracy", "f1", "roc_auc", "average_precision")
 
 
-def settled(load: Load, settings: Settings) -> Dataset:
-    """The dataset, or a `Question` that shows each answer's result."""
-    dataset = _with_widest_cluster(load, settings)
+def settled(load: Load, settings: Settings, earlier: Columns | None = None) -> Dataset:
+    """The dataset, or a `Question` that shows each answer's result. `earlier` has the roles of the
+    report that is applied."""
+    dataset = load(settings)
+    for doubt in new_roles(dataset, settings, earlier) if earlier else ():
+        _ask_if_it_matters(doubt, load, settings)
+        settings = replace(settings, **doubt.answers["no"])
+        dataset = load(settings)
     for doubt in doubts_about(dataset, settings):
         _ask_if_it_matters(doubt, load, settings)
     return dataset
 
 
 def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings) -> None:
+    if doubt.always is False:
+        return
     figures = {
         label: _figures(load, replace(settings, **options))
         for label, options in doubt.answers.items()
     }
+    likely = [own for label, own in figures.items() if label not in doubt.unlikely]
     apart = [
         key
-        for one, other in itertools.permutations(figures.values(), 2)
+        for one, other in itertools.permutations(likely, 2)
         for key in one
         if key in other and one[key].defined and other[key].excludes(one[key].value)
     ]
@@ -82,18 +90,3 @@ def _result(figures: dict[Key, Estimate], shown: list[Key]) -> str:
         for key in shown
         if key in figures
     )
-
-
-def _with_widest_cluster(load: Load, settings: Settings) -> Dataset:
-    dataset = load(settings)
-    if settings.cluster or not dataset.columns.cluster:
-        return dataset
-    names = certain_columns(dataset.head, replace(dataset.columns, cluster=None), "cluster")
-    if len(names) < 2:
-        return dataset
-
-    def width(name: str) -> float:
-        figures = _figures(load, replace(settings, cluster=name)).values()
-        return sum(1 if e.low is None or e.high is None else e.high - e.low for e in figures)
-
-    return load(replace(settings, cluster=max(names, key=width)))

@@ -10,17 +10,19 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.columns.predictions.truth import look_alikes
+from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.defaults import PADDING
 from evalcore.columns.rules.evidence import has_one_class_a_row
 from evalcore.columns.rules.mismatch import contradicting
 from evalcore.columns.rules.proposals import offered
+from evalcore.columns.rules.split_marks import trained_on
 from evalcore.errors import flag
 from evalcore.evaluation.dataset import Dataset, class_counts
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import key_of
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import profiles
-from evalcore.options import Settings
+from evalcore.options import Columns, Settings
 from evalcore.parsing import pair_text
 from evalcore.predictions import Array, outside_unit, within_unit
 
@@ -32,7 +34,8 @@ class Doubt:
     prompt: str
     option: str  # how the command answers it
     answers: dict[str, dict[str, Any]]  # the options of each; the first is the plain reading
-    always: bool = False  # it is asked even if the figures are alike
+    always: bool | None = None  # whether to ask, if that doesn't depend on the figures
+    unlikely: tuple[str, ...] = ()  # answers that are offered, and are no reason to ask
 
 
 def doubts_about(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
@@ -135,14 +138,16 @@ def _placeholder(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
             "map_truth": (*settings.map_truth, *((m, m) for m in marks))
         }
     # To count it as positive would nearly always change a small sample's figures, and is rarely
-    # meant.
-    plausible = {k: v for k, v in answers.items() if k != f"the class {columns.positive}"}
+    # meant, unless it is that class's initial.
+    positive = key_of(columns.positive)
+    is_initial = any(mark.isalpha() and positive.startswith(key_of(mark)) for mark in marks)
     first = shlex.quote(marks[0])
     yield Doubt(
         f"Column {phrasing.quoted(columns.truth[0])} holds {phrasing.names(marks)} beside its "
         "classes. What is that?",
         f"--ignore-truth={first} or --map-truth={first}=CLASS",
-        answers if len(plausible) < 2 else plausible,
+        answers,
+        unlikely=() if is_initial else (f"the class {columns.positive}",),
     )
 
 
@@ -172,25 +177,34 @@ def _look_alikes(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
         )
 
 
+def _role(option: str, name: str, settings: Settings) -> Doubt:
+    return Doubt(
+        f"Does column {phrasing.quoted(name)} hold {ROLES[option].noun}?",
+        f"{flag(option)} {shlex.quote(name)} or --ignore-column {shlex.quote(name)}",
+        {"no": {"ignore_column": (*settings.ignore_column, name)}, "yes": {option: name}},
+    )
+
+
 def _weights(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
-    """A bare weight or count; or a second column of sample weights."""
-    for option, noun in (("weight", "sample weights"), ("count", "numbers of cases")):
-        held = getattr(dataset.columns, option)
-        unset: dict[str, Any] = {option: None}
-        names = (
-            []
-            if getattr(settings, option)
-            else offered(dataset.head, replace(dataset.columns, **unset), option)
-        )
-        amounts = (settings.cost_fp, settings.cost_fn, settings.scale_by, *settings.by, held)
-        for name in (n for n in names if settings.may_have_a_role(n) and n not in amounts):
-            if held and not vocabulary.hints(name, "sampling"):
-                continue
-            yield Doubt(
-                f"Does column {phrasing.quoted(name)} hold the {noun}?",
-                f"{flag(option)} {shlex.quote(name)} or --ignore-column {shlex.quote(name)}",
-                {"no": {"ignore_column": (*settings.ignore_column, name)}, "yes": {option: name}},
-            )
+    """A weight or a count that is only proposed; or a second column of sample weights."""
+    for option in (option for option in ("weight", "count") if not getattr(settings, option)):
+        held, unset = getattr(dataset.columns, option), dict.fromkeys([option])
+        for name in offered(dataset.head, replace(dataset.columns, **unset), option):
+            is_rival = name != held and (not held or vocabulary.hints(name, "sampling"))
+            if is_rival and settings.may_have_a_role(name):
+                yield _role(option, name, settings)
+
+
+def new_roles(dataset: Dataset, settings: Settings, earlier: Columns) -> Iterator[Doubt]:
+    """A role that the earlier report didn't have is never applied unasked."""
+    for option in ("count", "cluster", "split"):
+        name = getattr(dataset.columns, option)
+        if name and not (getattr(settings, option) or getattr(earlier, option)):
+            doubt = _role(option, name, settings)
+            if option == "split":  # a part of the rows often differs from the whole by chance
+                doubt = replace(doubt, always=trained_on(dataset.table, dataset.columns, name))
+            yield doubt
+            settings = replace(settings, **doubt.answers["no"])
 
 
 def _gaps(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
@@ -209,6 +223,7 @@ def _gaps(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
     ):
         return
     total = gaps.total() + unmatched
+    is_much = any(s >= _MANY_GAPS and gaps.get(label, total) >= 5 for label, s in shares.items())
     yield Doubt(
         f"{phrasing.counted(total, 'row has', 'rows have')} a truth and no prediction. What "
         "is to become of such rows?",
@@ -217,6 +232,5 @@ def _gaps(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
             "leave them out": {"no_prediction": "drop"},
             "count them as mistakes": {"no_prediction": "wrong"},
         },
-        always=total >= 5
-        and any(s >= _MANY_GAPS and gaps.get(label, total) >= 5 for label, s in shares.items()),
+        always=(total >= 5 and is_much) or None,
     )

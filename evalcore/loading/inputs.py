@@ -11,6 +11,8 @@ from evalcore.columns.joins.long_files import with_model_column
 from evalcore.columns.joins.runs import combined
 from evalcore.columns.joins.stack import stacked
 from evalcore.columns.predictions.second_file import about_the_test_file
+from evalcore.columns.roles import ROLES, context_columns
+from evalcore.columns.rules.proposals import likely_role
 from evalcore.columns.rules.score_kinds import require_same_scale
 from evalcore.errors import InputError
 from evalcore.evaluation.comparability import require_known_labels, require_same_scales
@@ -23,6 +25,7 @@ from evalcore.evaluation.missing_truth import lacks_truth, without_truth
 from evalcore.evaluation.monitoring import MANY_UNLABELLED
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.evaluation.tasks import TASKS
+from evalcore.io.profile import profiles
 from evalcore.io.sources import Source, head_of, in_memory
 from evalcore.io.table import Table
 from evalcore.loading.file import File
@@ -62,13 +65,16 @@ class Inputs:
 
     def rows(self, settings: Settings) -> tuple[Source, Columns]:
         """All the predictions as one table, with the roles that were given or follow from that."""
-        return self._rows(settings.reading, settings.columns)
+        return self._rows(settings.reading, settings.columns, settings.by)
 
     @cached(3)
-    def _rows(self, reading: Reading, columns: Columns) -> tuple[Source, Columns]:
+    def _rows(
+        self, reading: Reading, columns: Columns, by: tuple[str, ...]
+    ) -> tuple[Source, Columns]:
         source = self.file.source(reading)
         if not self.others:
-            columns = with_model_column(head_of(source), columns)
+            is_new = self.saved is not None and not self.saved.settings.model_column
+            columns = with_model_column(head_of(source), columns, by, must_ask=is_new)
         if not (self.others or self.truth or columns.model_column):
             if self.saved and isinstance(source, Table):
                 source = self.saved.with_its_names(source)
@@ -84,6 +90,7 @@ class Inputs:
     ) -> Evaluation:
         """Its policies are chosen when they are first asked for. It asks what the file leaves
         open."""
+        settings = self._with_one_role_each(settings)
         if self.saved and (dataset := self._without_truth(settings)):
             scores = (p for p in self.frozen if _is_at_hand(p.score, dataset.table))
             fixed = tuple(with_kind_of(policy, settings.columns) for policy in scores)
@@ -96,6 +103,20 @@ class Inputs:
         require_same_scales(evaluation)
         return evaluation
 
+    def _with_one_role_each(self, settings: Settings) -> Settings:
+        """A column that is named for segments or costs gets no other role unasked."""
+        named = (*settings.by, settings.cost_fp, settings.cost_fn, settings.scale_by)
+        free = {str(name).casefold() for name in named if name}
+        free -= {str(n).casefold() for n in (*context_columns(settings), settings.model_column)}
+        files = (self.file, *filter(None, [self.truth])) if free else ()
+        ignored = [
+            name
+            for file in files
+            for name, column in profiles(head_of(file.source(settings.reading))).items()
+            if name.casefold() in free and likely_role(column) not in (None, ROLES["time"])
+        ]
+        return replace(settings, ignore_column=(*settings.ignore_column, *ignored))
+
     @property
     def frozen(self) -> Policies:
         return tuple(self.saved.policies.values()) if self.saved else ()
@@ -105,7 +126,8 @@ class Inputs:
         self, settings: Settings, corrections: Corrections | None, exact_at: "_Unkeyed"
     ) -> Dataset:
         settings = replace(settings, **vars(exact_at))
-        return settled(partial(self._dataset, corrections=corrections), settings)
+        earlier = self.saved.settings.columns if self.saved else None
+        return settled(partial(self._dataset, corrections=corrections), settings, earlier)
 
     def _dataset(self, settings: Settings, corrections: Corrections | None = None) -> Dataset:
         in_memory = isinstance(self.file.source(settings.reading), Table)

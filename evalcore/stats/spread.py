@@ -68,7 +68,9 @@ def spread(influence: Array, rows: Weights | Cells, positive: Array | None = Non
             return Spread(math.inf, clustered=True)
         moves += sums / np.maximum(1 - mass_of_side / mass_of_side.sum(), 1e-9)
     variance, freedom = of_clusters(moves, np.float64(np.count_nonzero(mass)))
-    return Spread(float(variance), float(freedom), True)
+    # Clusters never narrow an interval.
+    least = _of_rows(influence, rows).variance
+    return Spread(max(float(variance), least), float(freedom), True)
 
 
 def _of_rows(influence: Array, rows: Weights | Cells) -> Spread:

@@ -27,7 +27,8 @@ from pages.ui import draw, pickers, row_reader, state, upload_views
 
 def segments(session: Session, subset: Subset) -> None:
     evaluation, chosen = session.evaluation, list(session.evaluation.settings.by)
-    columns = list(dict.fromkeys([*evaluation.dataset.spare, *chosen]))
+    free = (*evaluation.dataset.left_aside, *ROLES["time"].held(evaluation.dataset.columns))
+    columns = list(dict.fromkeys([*free, *chosen]))
     if not columns:
         draw.text(
             "This file has no other column to split by. Export one, such as a region or an age, "

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from evalcore import InputError
+from evalcore.errors import Question
 from tests.helpers import binary, cells, codes, multiclass, report, value
 
 FRAME = binary(120)
@@ -188,7 +189,10 @@ def test_a_stray_number_does_not_turn_a_confidence_into_a_score(cell):
 
 
 def test_low_scores_beside_another_prediction_are_no_confidence():
-    found = report(pd.DataFrame({"y_true": Y, "y_pred": FLAG, "y_score": P / 4}))
+    frame = pd.DataFrame({"y_true": Y, "y_pred": FLAG, "y_score": P / 4})
+    with pytest.raises(Question, match="don't follow from") as asked:
+        report(frame)
+    found = report(frame, **asked.value.answers[1].options)
     assert value(found, "roc_auc") == pytest.approx(roc_auc_score(Y, P))
 
 

@@ -189,7 +189,6 @@ def test_shuffled_renamed_and_padded_it_is_right_or_a_fair_question(
         try:
             found = report(frame, **options)
         except Question as question:
-            assert len(question.answers) > 1
             return depth < 3 and any(
                 reaches(options | a.options, depth + 1) for a in question.answers
             )

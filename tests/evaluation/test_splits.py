@@ -64,7 +64,9 @@ def test_scores_on_another_scale_are_noticed():
 def test_rows_in_neither_split_are_counted():
     assert "rows_outside_splits" not in codes(report(BOTH, split="part"))
     frame = pd.concat([BOTH, TEST[:3].assign(part=""), TEST[:5].assign(part="tset")])
-    told = message(report(frame, split="part"), "rows_outside_splits")
+    with pytest.raises(InputError, match="What are those") as asked:
+        report(frame)
+    told = message(report(frame, **asked.value.answers[2].options), "rows_outside_splits")
     assert '3 rows with no mark and 5 rows marked "tset"' in told
 
 

@@ -22,10 +22,14 @@ from evalcore.options import Columns
 from evalcore.predictions import Array
 
 
-def with_model_column(table: Table, given: Columns) -> Columns:
+def with_model_column(
+    table: Table, given: Columns, by: tuple[str, ...] = (), must_ask: bool = False
+) -> Columns:
     if given.model_column or given.per_cluster or len(table.names) < 3:
         return given
-    used = {name.casefold() for name in (*given.truth, *given.outputs, *context_columns(given))}
+    used = {
+        name.casefold() for name in (*given.truth, *given.outputs, *context_columns(given), *by)
+    }
     free = [
         c
         for c in profiles(table).values()
@@ -34,7 +38,7 @@ def with_model_column(table: Table, given: Columns) -> Columns:
     for column in sorted(
         filter(_may_name_models, free), key=lambda c: not recognisers.model_names(c)
     ):
-        if found := _as_models(table, given, column, free):
+        if found := _as_models(table, given, column, free, must_ask):
             return found
     return given
 
@@ -45,7 +49,7 @@ def _may_name_models(column: Profile) -> bool:
 
 
 def _as_models(
-    table: Table, given: Columns, column: Profile, free: list[Profile]
+    table: Table, given: Columns, column: Profile, free: list[Profile], must_ask: bool
 ) -> Columns | None:
     named = recognisers.model_names(column)
     ids = (
@@ -61,7 +65,7 @@ def _as_models(
     truth = _truth(table, given)
     if truth is not None and not _same_within(cluster_codes(table, case), truth):
         return None  # such as a patient's left eye and right eye
-    if named:
+    if named and not must_ask:
         return replace(given, model_column=column.name, id=case)
     answers = [
         Answer(

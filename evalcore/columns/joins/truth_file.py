@@ -26,9 +26,8 @@ def truth_columns(truth: Table, run: Table, ids: Sequence[str], given: Columns) 
         return tuple(column.name for column in indicators)
     quoted = [c for c in free if any(quotes(name, c.name) for name in run.names)]
     predicted = [column for column in free if column.classes == said]
-    named = (
-        _with_meaning(free, "truth") or quoted or _with_meaning(free, "label") or predicted or free
-    )
+    by_name = _with_meaning(free, "truth") or quoted or _with_meaning(free, "label")
+    named = by_name or predicted or free
     if len(named) == 1:
         return (named[0].name,)
     answers = [Answer(c.name, c.describe(), {"truth": c.name}) for c in named]
@@ -37,9 +36,10 @@ def truth_columns(truth: Table, run: Table, ids: Sequence[str], given: Columns) 
 
 
 def _unclaimed(truth: Table, taken: Sequence[str]) -> list[Profile]:
-    """Without fractions and bystanders, unless there is nothing else."""
+    """Without fractions, bystanders and ids, unless there is nothing else."""
     free = [column for column in profiles(truth).values() if column.name not in taken]
-    return [column for column in free if not column.fractional and not column.bystander] or free
+    free = [column for column in free if not column.fractional and not column.bystander] or free
+    return [c for c in free if c.meanings or len(c.classes) <= max(20, len(c.sample) / 3)] or free
 
 
 def _is_scored(label: Profile, run: Table, said: set[str]) -> bool:

@@ -15,7 +15,7 @@ from evalcore.columns.predictions.truth import (
 from evalcore.errors import InputError
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
-from evalcore.io.cells.ids import cluster_codes
+from evalcore.io.cells.ids import cluster_codes, dependence_codes
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.table import Table
@@ -136,9 +136,8 @@ def read_weights(table: Table, columns: Columns, usable: Array) -> Weights:
                 "but a count is a whole number of cases. Fix the cell, or use the column as "
                 "weights.",
             )
-    weights = Weights(
-        weight, count, cluster_codes(table, columns.cluster) if columns.cluster else None
-    )
+    codes_of = cluster_codes if columns.per_cluster else dependence_codes
+    weights = Weights(weight, count, codes_of(table, columns.cluster) if columns.cluster else None)
     if weights.mass is not None and not weights.mass[usable].any():
         raise InputError(
             f"Column {phrasing.quoted(columns.weight or columns.count)} is 0 in every usable row. "

@@ -54,8 +54,7 @@ def _aliases(classes: set[str]) -> dict[str, str]:
     aliases = {_loose(key): key for key in classes if loose[_loose(key)] == 1}
     if vocabulary.obvious_positive(classes):
         sides = {vocabulary.side(key): key for key in classes}
-        usual = {word for pair in vocabulary.PAIRS for word in pair} - {"-1"}
-        for word in usual | vocabulary.CELLS["positive"] | vocabulary.CELLS["negative"]:
+        for word in {word for pair in vocabulary.PAIRS for word in pair} - {"-1", "n", "y"}:
             if vocabulary.side(word) in sides:
                 aliases[word] = sides[vocabulary.side(word)]
     return aliases | {key: key for key in classes}
@@ -142,15 +141,15 @@ def _is_a_pair_of_classes(affix: str, family: Family, pair: list[Profile]) -> bo
     )
     if "0" in family and not _names_an_output(affix) and _alone(pair):
         return bool(opposed or unbounded)
-    return bool(opposed or _lean_apart(pair)) and _names_an_output(affix)
+    from_0 = "0" in family and unbounded  # numbered after the classes, as logits are
+    return bool(opposed or _lean_apart(pair, 1 if from_0 else 2)) and _names_an_output(affix)
 
 
-def _lean_apart(pair: list[Profile]) -> bool:
+def _lean_apart(pair: list[Profile], times: int) -> bool:
     """Whether each row has a scale of its own, which hides that two columns oppose each other.
 
     Two models of one class rise together with some column of labels. With two classes' scores,
-    their
-    ratio follows that column far better than their product does.
+    their ratio follows that column far better than their product does.
     """
     first, second = (np.nan_to_num(c.values, posinf=0, neginf=0).clip(-1e9, 1e9) for c in pair)
     if min(first.min(), second.min()) >= 0:
@@ -168,7 +167,7 @@ def _lean_apart(pair: list[Profile]) -> bool:
     apart, together = (
         abs(side @ (v - v.mean())) / v.std() for v in (first - second, first + second)
     )
-    return bool(apart > 2 * together and apart > 3 * np.sqrt(side @ side))
+    return bool(apart > times * together and apart > 3 * np.sqrt(side @ side))
 
 
 def class_named_by(column: str, classes: set[str]) -> str | None:

@@ -26,7 +26,13 @@ def is_confidence(score: Profile, pred: Profile) -> bool:
     if are_apart(one, other) and np.ptp(np.concatenate(sides)) > 0:
         return False
     # Cut at t, one class's confidences are at least t and the other's at least 1 - t.
-    return bool(one.min() + other.min() > 1 - 1e-9)
+    return _lowest(one) + _lowest(other) > 1 - 1e-9
+
+
+def _lowest(scores: Array) -> float:
+    """But for an odd cell in a hundred."""
+    odd = 0 if len(scores) < _ROWS_BEYOND_CHANCE else 1 + len(scores) // 100
+    return float(np.partition(scores, odd)[odd])
 
 
 def may_be_confidence(score: Profile, pred: Profile) -> bool:
@@ -63,6 +69,11 @@ def confidence_findings(score: Profile, preds: list[Profile]) -> list[Finding]:
     return [Finding("looks_like_confidence", message) for message in messages]
 
 
+def _has_failed_calls(score: Profile) -> bool:
+    others = score.present[score.present != 0]
+    return len(others) >= _ROWS_BEYOND_CHANCE and bool(others.min() >= 0.5)
+
+
 def _never_under_half(score: Profile) -> bool:
     return score.unit and bool(score.present.min() >= 0.5)
 
@@ -71,7 +82,8 @@ def _two_sides(score: Profile, pred: Profile) -> tuple[Array, Array] | None:
     """The scores beside the two commonest predictions. A few odd cells don't change a role."""
     codes = pred.class_codes
     known = (codes >= 0) & ~np.isnan(score.values)
-    usable = known & (score.values >= 0) & (score.values <= 1)
+    usable = known & (score.values > 0 if _has_failed_calls(score) else score.values >= 0)
+    usable &= score.values <= 1
     commonest = np.argsort(-np.bincount(codes[usable], minlength=2), kind="stable")[:2]
     one, other = (score.values[usable & (codes == code)] for code in commonest)
     strays = known.sum() - len(one) - len(other)

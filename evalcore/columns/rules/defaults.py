@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.columns.roles import CONTEXT, ROLES
+from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.class_columns import families
 from evalcore.columns.rules.evidence import Evidence, has_one_class_a_row, is_listed, truth_classes
+from evalcore.columns.rules.performance import row_performance
 from evalcore.columns.rules.proposals import offered
-from evalcore.errors import Answer, Question
 from evalcore.io.cells import vocabulary
+from evalcore.io.cells.ids import dependence_codes
 from evalcore.io.cells.labels import key_of, labels, predicted_labels
 from evalcore.io.cells.vocabulary import CELLS
 from evalcore.io.profile import profiles
@@ -27,32 +28,22 @@ def certain_columns(table: Table, columns: Columns, option: str) -> list[str]:
     return [name for name in names if certain and certain(profiles(table)[name])]
 
 
-def marked_split(evidence: Evidence, columns: Columns) -> Columns:
-    """It comes before the truth is looked for, since is_test could pass for one."""
-    names = [] if columns.split else certain_columns(evidence.table, columns, "split")
-    if len(names) > 1 and not _say_the_same(evidence.table, names):
-        answers = [Answer(n, profiles(evidence.table)[n].describe(), {"split": n}) for n in names]
-        raise Question("Which column marks the training and test rows?", "--split COLUMN", answers)
-    most_parts = max(
-        names, key=lambda name: len(profiles(evidence.table)[name].classes), default=None
-    )
-    return replace(columns, split=columns.split or most_parts)
-
-
-def _say_the_same(table: Table, names: list[str]) -> bool:
-    """Such as split and is_test, where one follows from the other."""
-    sample = profiles(table)[names[0]].sample
-    most = max(len(profiles(table)[name].labels.keys) for name in names)
-    return len(sample.cells.group_by(names).aggregate([])) <= most
-
-
 def certain_roles(evidence: Evidence, columns: Columns) -> Columns:
-    """Of several weights or clusters, `evaluation/doubts.py` tries each."""
-    for role in CONTEXT:
-        if role.certain and role.option not in ("split", "fold") and not evidence.table.aggregated:
-            names = certain_columns(evidence.table, columns, role.option)
-            columns = _with(columns, role.option, names[0]) if names else columns
+    """Of several weights, `evaluation/doubts.py` tries each."""
+    table = evidence.table
+    for option in () if table.aggregated else ("weight", "count", "cluster"):
+        names = certain_columns(table, columns, option)
+        if option == "cluster" and len(names) > 1:
+            names = [_most_alike_within(table, columns, names)]
+        columns = _with(columns, option, names[0]) if names else columns
     return columns
+
+
+def _most_alike_within(table: Table, columns: Columns, names: list[str]) -> str:
+    """The clusters that widen the intervals most."""
+    performance = row_performance(table, columns)
+    residuals = np.nan_to_num(performance - np.nan_to_num(performance).mean())
+    return max(names, key=lambda n: (np.bincount(dependence_codes(table, n), residuals) ** 2).sum())
 
 
 def marked_folds(evidence: Evidence, columns: Columns) -> Columns:

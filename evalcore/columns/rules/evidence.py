@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evalcore import limits, phrasing
+from evalcore.columns.rules import recognisers
 from evalcore.columns.rules.class_columns import families
 from evalcore.columns.rules.truth_columns import is_prediction
 from evalcore.io.cells import vocabulary
@@ -34,9 +35,17 @@ class Evidence:
         every = {
             n: c for n, c in every.items() if n not in self.table.inputs or n in self.given.truth
         }
+        named = {*self.given.truth, *self.given.outputs}
+        every = {n: c for n, c in every.items() if n in named or not _marks_parts(c)}
         if not self.named_list:
             return every
         return {n: c for n, c in every.items() if n in self.named_list or not c.fractional}
+
+
+def _marks_parts(column: Profile) -> bool:
+    """Or is_test could pass for a truth."""
+    marked = recognisers.split(column) and recognisers.parts_marked(column.name, column.classes)
+    return bool(marked and 2 * len(marked) >= len(column.classes))
 
 
 def is_listed(columns: Columns) -> bool:

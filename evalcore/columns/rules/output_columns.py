@@ -9,12 +9,12 @@ from evalcore.columns.roles import context_columns
 from evalcore.columns.rules.class_columns import Family, families, is_ranked
 from evalcore.columns.rules.confidence import is_confidence, may_be_confidence
 from evalcore.columns.rules.predicted_classes import find_predictions
-from evalcore.columns.rules.score_columns import likely_scores, without_inputs
-from evalcore.columns.rules.truth_columns import is_prediction
+from evalcore.columns.rules.score_columns import agrees_with, likely_scores
+from evalcore.columns.rules.truth_columns import is_prediction, quotes, share_classes
 from evalcore.errors import Answer, InputError, Question
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import in_order, key_of
-from evalcore.io.profile import Profile, sum_to_one
+from evalcore.io.profile import Profile, profiles, sum_to_one
 from evalcore.options import Columns
 
 
@@ -22,7 +22,8 @@ def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str,
     """`classes` has the truth's classes, from key to name."""
     taken = {*given.truth, *context_columns(given), given.confidence_column}
     free = [column for column in columns.values() if column.name not in taken]
-    preds = find_predictions(free, set(classes))
+    free = _without_other_tasks(free, given.truth)
+    preds = find_predictions(free, set(classes), columns[given.truth[0]])
     if given.confidence_column:
         return replace(given, pred=_names(preds[:1]))
     if len(given.truth) > 1:
@@ -41,6 +42,17 @@ def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str,
     return _binary(numeric, preds, columns[given.truth[0]], given, classes)
 
 
+def _without_other_tasks(free: list[Profile], truth: tuple[str, ...]) -> list[Profile]:
+    """Beside true_2c and true_4c, pred_4c is not about the first."""
+
+    def is_about(column: Profile, name: str) -> bool:
+        return quotes(column.name, vocabulary.subject(name))
+
+    others = [c.name for c in free if "truth" in c.meanings and not c.fractional]
+    own = [column for column in free if any(is_about(column, name) for name in truth)]
+    return [c for c in free if c in own or not (own and any(is_about(c, n) for n in others))]
+
+
 def _one_for_each_class(
     columns: dict[str, Profile],
     named_sets: list[Family],
@@ -55,6 +67,7 @@ def _one_for_each_class(
     full = [f for f in full if sum_to_one([columns[name].values for name in f.values()])] or full
     if len(full[0]) == 2 and len(classes) <= 2 and len(full) > 1:
         return _with_several_pairs(full, given, classes)
+    preds = [p for p in preds if p.classes & classes.keys() or len(p.classes) >= len(classes)]
     preds = [p for p in preds if is_prediction(p) or agreement(p, full[0], columns) > 0.95]
     return _with_class_scores(full, preds, given, classes)
 
@@ -254,13 +267,20 @@ def _binary(
     given: Columns,
     classes: dict[str, str],
 ) -> Columns:
-    scores = without_inputs(likely_scores(numeric, preds), truth)
+    scores = likely_scores(numeric, preds, truth)
+    own = [pred for pred in preds if share_classes(pred.classes, set(classes))]
+    if own and not any(agrees_with(score, pred) for score in scores for pred in own):
+        if plain := [score for score in scores if score.scored and score.unit]:
+            raise _score_or_class_question(plain, preds, truth, given)
+        scores = []
     if len(scores) == 1 and preds:
         score, pred = scores[0], preds[0]
         if len(preds) == 1 and len(classes) > 2:
             return replace(given, pred=pred.name)
         if is_confidence(score, pred):
-            return replace(given, pred=pred.name, confidence_column=score.name)
+            # A call that failed is often given a confidence of 0.
+            gaps = (*given.missing_score, *["0"] * bool((score.present == 0).any()))
+            return replace(given, pred=pred.name, confidence_column=score.name, missing_score=gaps)
         if may_be_confidence(score, pred):
             raise _confidence_question(score.name, pred.name, _means(score, truth), given)
     if len(scores) > 1 and sum_to_one([score.values for score in scores]):
@@ -269,25 +289,44 @@ def _binary(
         return replace(given, score=_names(scores))
     if preds:
         return replace(given, pred=_names(preds))
-    raise _score_question([c for c in numeric if not c.indicator] or numeric, truth, given)
+    raise _score_question([c for c in numeric if not c.indicator], truth, given)
+
+
+def _score_or_class_question(
+    scores: list[Profile], preds: list[Profile], truth: Profile, given: Columns
+) -> Question:
+    both = {"score": _names(scores), "pred": _names(preds)}
+    answers = [
+        Answer(phrasing.listed(both["pred"], 3), "the predicted class", {"pred": both["pred"]}),
+        Answer(
+            phrasing.listed(both["score"], 3), _means(scores[0], truth), {"score": both["score"]}
+        ),
+        Answer("both", "compare them as models", both),
+    ]
+    prompt = (
+        f"The classes in {phrasing.quoted(preds[0].name)} don't follow from "
+        f"{phrasing.quoted(scores[0].name)}. Which is the model's?"
+    )
+    return Question(prompt, "--pred COLUMN or --score COLUMN", answers, given)
 
 
 def _score_question(
     candidates: list[Profile], truth: Profile, given: Columns, rivals: bool = True
 ) -> InputError:
-    if not candidates:
-        return _nothing_found(given)
-    if len(candidates) == 1:
-        return InputError(
-            f"No column is plainly a score. If {phrasing.quoted(candidates[0].name)} is "
-            f"({_means(candidates[0], truth)}), say so; if not, add the model's scores to the "
-            "file.",
-            "--score COLUMN",
-        )
     answers = [Answer(c.name, _means(c, truth), {"score": c.name}) for c in candidates]
     if 1 < len(candidates) <= 8 and rivals:
         answers.append(Answer("all of these", "compare them", {"score": _names(candidates)}))
-    return Question("Which column scores the positive class?", "--score COLUMN", answers, given)
+    answers += [
+        Answer(c.name, "it is the predicted class", {"pred": c.name})
+        for c in profiles(truth.sample).values()
+        if c.name != truth.name and not c.fractional and c.classes == truth.classes
+    ][:8]
+    if not answers:
+        return _nothing_found(given)
+    prompt = "Which column scores the positive class?"
+    if len(answers) == 1:
+        prompt = "No column is plainly a model's. Is it this one? If not, add the model's scores."
+    return Question(prompt, "--score COLUMN or --pred COLUMN", answers, given)
 
 
 def _means(score: Profile, truth: Profile) -> str:

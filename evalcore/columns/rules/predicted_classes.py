@@ -1,27 +1,31 @@
 """Which columns hold a model's predicted classes."""
 
 from evalcore.columns.roles import context_columns
-from evalcore.columns.rules.truth_columns import classes_of, is_prediction, share_classes
+from evalcore.columns.rules.truth_columns import (
+    classes_of,
+    is_prediction,
+    mostly_agree,
+    share_classes,
+)
 from evalcore.io.cells import vocabulary
 from evalcore.io.profile import Profile, profiles
 from evalcore.io.table import Table
 from evalcore.options import Columns
 
 
-def find_predictions(free: list[Profile], classes: set[str]) -> list[Profile]:
+def find_predictions(free: list[Profile], classes: set[str], truth: Profile) -> list[Profile]:
     labelled = _of_labels(free)
-    alike = [column for column in labelled if share_classes(classes_of(column), classes)]
-    if named := _named(labelled, alike, classes):
-        return _parsed_from_raw_text(named, alike, classes) or _with_rivals(
-            named, alike, free, classes
-        )
+    alike = [
+        c
+        for c in labelled
+        if share_classes(classes_of(c), classes) or (not c.numeric and c.share_in(classes) > 0.8)
+    ]
+    if proposed := _named(labelled, alike, classes) or _hinted(alike):
+        parsed = _parsed_from_raw_text(proposed, alike, classes)
+        return parsed or _with_rivals(proposed, alike, free, classes)
     alike_only = alike if len(free) == 1 and not free[0].scored else []
-    return (
-        _with_rivals(_hinted(alike), alike, free, classes)
-        or _in_words(alike)
-        or alike_only
-        or _of_other_classes(labelled, classes)
-    )
+    agreeing = [column for column in alike if len(classes) > 2 and mostly_agree(column, truth)]
+    return _in_words(alike) or alike_only or agreeing or _of_other_classes(labelled, classes)
 
 
 def _of_labels(free: list[Profile]) -> list[Profile]:
@@ -65,11 +69,10 @@ def _parsed_from_raw_text(
             for c in clean
             if c.share_in(classes) > raw.share_in(classes) + 0.05 and _mentions(raw, c)
         ]
+        read = read or [c for c in clean if raw.share_in(classes) < 0.5 and not c.indicator]
         if read:
             return list(dict.fromkeys(read[0] if c is raw else c for c in named))
-    if any(c.numeric or c.share_in(classes) > 0.5 or c in alike for c in named):
-        return []
-    return [column for column in clean if not column.indicator][:1]
+    return []
 
 
 def _mentions(text: Profile, column: Profile) -> bool:

@@ -1,16 +1,18 @@
-"""What a column looks like when it has one of the roles beside the truth and the outputs."""
+"""The roles beside the truth and the outputs. A name proposes one, and the content confirms it."""
 
 import re
 
+import numpy as np
 import pyarrow.compute as pc
 
 from evalcore import limits
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.dates import holds_dates
-from evalcore.io.cells.ids import id_cells
+from evalcore.io.cells.ids import dependence_codes, id_cells
 from evalcore.io.cells.vocabulary import CELLS, HINTS
 from evalcore.io.profile import Profile
 from evalcore.io.table import Table
+from evalcore.predictions import Array
 
 _MANY_GROUPS = 30  # with fewer, an id that names no person is more likely a category's code
 _PARTS = ("training", "validation", "test")
@@ -27,19 +29,29 @@ def sample_weights(column: Profile) -> bool:
 
 
 def counts(column: Profile) -> bool:
-    named = _says_only(column, "count", HINTS["counted"])
-    return named and _never_negative(column) and not column.fractional
+    if not _never_negative(column) or column.fractional:
+        return False
+    if column.meanings:
+        return _says_only(column, "count", HINTS["counted"])
+    return len(column.sample.names) < 7 and len(column.classes) > 2 and _grouped_by_the_rest(column)
 
 
 def counts_of_distinct_rows(column: Profile) -> bool:
-    """As a GROUP BY leaves them: the other columns together tell the rows apart, and none alone."""
+    return "count" in column.meanings and counts(column) and _grouped_by_the_rest(column)
+
+
+def _grouped_by_the_rest(column: Profile) -> bool:
+    """As a GROUP BY leaves them: the other columns have so few values that chance would repeat a
+    row, and none is repeated."""
     table = column.sample
     others = [name for name in table.names if name != column.name]
-    if not counts(column) or len(others) > 12:
+    if not 1 < len(others) <= 12 or len(table.cells.group_by(others).aggregate([])) < len(table):
         return False
-    if len(table) > 4 and any(_distinct(table, name) > 0.9 * len(table) for name in others):
-        return False
-    return len(table.cells.group_by(others).aggregate([])) == len(table)
+    repeats = len(table) ** 2 / 2
+    for name in others:
+        repeats *= ((_sizes(table, name) / len(table)) ** 2).sum()
+    is_an_id = len(table) > 4 and any(_distinct(table, name) > 0.9 * len(table) for name in others)
+    return bool(repeats >= min(4, len(table) / 4)) and not is_an_id
 
 
 def dates(column: Profile) -> bool:
@@ -47,27 +59,25 @@ def dates(column: Profile) -> bool:
 
 
 def split(column: Profile) -> bool:
-    return len(set(parts_marked(column).values())) > 1
+    if column.fractional or column.prose or column.meanings & vocabulary.ROLE_MEANINGS:
+        return False
+    if _distinct(column.sample, column.name) > 12:
+        return False
+    unknown_marks = "split" in vocabulary.words(column.name) and 1 < len(column.classes) < 4
+    return unknown_marks or bool(parts_marked(column.name, column.classes))
 
 
-def parts_marked(column: Profile) -> dict[str, str]:
-    """Which of training, validation and test each of its values says."""
-    words = set(vocabulary.words(column.name))
-    if column.indicator and (said := _part_named(words)):
+def is_called_split(name: str) -> bool:
+    return "split" in vocabulary.meanings(name)
+
+
+def parts_marked(name: str, keys: set[str]) -> dict[str, str]:
+    """Which of training, validation and test each of a column's values says."""
+    if vocabulary.obvious_positive(keys) and (said := _part_named(set(vocabulary.words(name)))):
         other = "test" if said == "training" else "training"
-        return {key: said if vocabulary.side(key) else other for key in column.classes}
-    if column.numeric or column.prose or column.meanings & vocabulary.ROLE_MEANINGS:
-        return {}
-    marked = {
-        key: part for key in column.classes for part in _PARTS if _without_set(key) in CELLS[part]
-    }
-    # Among many other words, "train" is a vehicle and "test" an exam.
-    named = "split" in column.meanings or 2 * len(marked) > len(column.classes)
-    return marked if named else {}
-
-
-def _without_set(key: str) -> str:
-    return re.sub(r"[ _-]?(set|data|split)$", "", key).replace("hold-out", "holdout")
+        return {key: said if vocabulary.side(key) else other for key in keys}
+    bare = {key: re.sub(r"[\W\d_]+|(set|data|split)$", "", key) for key in keys}
+    return {key: part for key in keys for part in _PARTS if bare[key] in CELLS[part]}
 
 
 def _part_named(words: set[str]) -> str | None:
@@ -80,7 +90,9 @@ def _part_named(words: set[str]) -> str | None:
 
 
 def model_names(column: Profile) -> bool:
-    named = vocabulary.hints(column.name, "model_name") or vocabulary.hints(column.name, "run_name")
+    """Not a payment's method, or a car's model."""
+    words, own = set(vocabulary.words(column.name)), HINTS["model_name"] | HINTS["run_name"]
+    named = bool(words & own) and words <= own | _NUMBERING | {"name", "type", "ml"}
     return named and not column.indicator and few_even_groups(column)
 
 
@@ -117,20 +129,33 @@ def ids(column: Profile) -> bool:
 
 
 def repeated_ids(column: Profile) -> bool:
-    if not ids(column):
+    """Or any column whose every group has one score and one truth, as copies of a case have."""
+    if not (ids(column) or _groups_copies(column)):
         return False
-    cells = id_cells(column.sample, column.name).drop_null()
-    distinct = pc.count_distinct(cells).as_py()
-    return distinct >= 5 and len(cells) - distinct >= min(0.02 * len(cells), 10)
+    sizes = _sizes(column.sample, column.name)
+    return len(sizes) >= 5 and sizes.sum() - len(sizes) >= min(0.02 * sizes.sum(), 10)
+
+
+def _groups_copies(column: Profile) -> bool:
+    table = column.sample
+    judged = [n for n in table.names[:50] if vocabulary.meanings(n) & vocabulary.ROLE_MEANINGS]
+    if column.meanings or column.fractional or column.prose or len(judged) < 2:
+        return False
+    groups = _distinct(table, column.name)
+    if not _MANY_GROUPS <= groups <= 0.7 * len(table):
+        return False
+    return len(table.cells.group_by([column.name, *judged]).aggregate([])) == groups
 
 
 def repeated_cases(column: Profile) -> bool:
-    """The id of a person, a case or the like."""
-    words = set(vocabulary.words(column.name))
-    of_a_person = bool(words & (HINTS["cluster"] - {"no", "number", "name", "cluster"}))
-    return repeated_ids(column) and (
-        of_a_person or _distinct(column.sample, column.name) >= _MANY_GROUPS
-    )
+    """There are many, or they are plainly persons; and none holds much of the file."""
+    if not (ids(column) and repeated_ids(column)):
+        return False
+    words = set(vocabulary.words(column.name)) - _NUMBERING
+    of_a_person = bool(words) and words <= HINTS["cluster"] - {"name", "cluster"}
+    sizes = np.bincount(dependence_codes(column.sample, column.name))
+    enough = of_a_person or len(sizes) >= _MANY_GROUPS
+    return enough and 1 < sizes.max() <= 0.4 * len(column.sample)
 
 
 def names_people(column: Profile) -> bool:
@@ -153,6 +178,10 @@ def _says_only(column: Profile, meaning: str, beside: frozenset[str]) -> bool:
 
 def _distinct(table: Table, column: str) -> int:
     return pc.count_distinct(table.cells[column]).as_py()
+
+
+def _sizes(table: Table, column: str) -> Array:
+    return pc.value_counts(id_cells(table, column).drop_null()).field("counts").to_numpy()
 
 
 def _never_negative(column: Profile) -> bool:

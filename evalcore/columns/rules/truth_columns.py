@@ -37,9 +37,9 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
     if len(fitting) == 1 and not fitting[0].meanings & {"truth", "label"}:
         fitting += [c for c in clues.labelled if _says_it_in_words(c, fitting[0])]
     few_classes = [c for c in clues.labelled if len(c.classes) <= max(20, 0.9 * len(c.sample))]
-    candidates = fitting or few_classes
+    candidates = _one_of_each(fitting or few_classes, clues)
     if len(candidates) > 1:
-        raise _truth_question(clues, candidates, given)
+        raise _truth_question(clues, candidates, few_classes, given)
     if not candidates:
         raise InputError(
             "No column holds the actual class: labels such as 0 and 1, or cat and dog. The "
@@ -56,6 +56,24 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
             role="truth",
         )
     return (candidates[0].name,)
+
+
+def _one_of_each(candidates: list[Profile], clues: Clues) -> list[Profile]:
+    """A label and its index give one result, so only the one that suits the outputs is kept."""
+    if not 1 < len(candidates) < 5 or len(candidates[0].sample) < 20:
+        return candidates
+    sample = candidates[0].sample
+    combinations = len(sample.cells.group_by([c.name for c in candidates]).aggregate([]))
+    if any(len(column.labels.keys) != combinations for column in candidates):
+        return candidates
+    if len({frozenset(column.classes) for column in candidates}) == 1:  # one may be a prediction
+        return candidates
+    return [
+        max(
+            candidates,
+            key=lambda c: (_fits(c, clues.scores, clues.preds), c.indicator, not c.numeric),
+        )
+    ]
 
 
 def _clues(columns: dict[str, Profile], given: Columns) -> Clues:
@@ -111,7 +129,14 @@ def _twins(clues: Clues) -> list[Profile]:
     """Two columns of the same classes may be a truth and its prediction."""
     few = [c for c in clues.labelled if 2 < len(c.classes) <= len(c.sample) / 3]
     times = Counter(frozenset(column.classes) for column in few)
-    return [column for column in few if times[frozenset(column.classes)] > 1 and not column.numeric]
+    twins = [column for column in few if times[frozenset(column.classes)] > 1][:30]
+    agree = {c for pair in itertools.combinations(twins, 2) if mostly_agree(*pair) for c in pair}
+    return [column for column in twins if not column.numeric or column in agree]
+
+
+def mostly_agree(one: Profile, other: Profile) -> bool:
+    places = {key: i for i, key in enumerate(one.classes | other.classes)}
+    return bool((one.labels.recoded(places) == other.labels.recoded(places)).mean() > 0.6)
 
 
 def _named_as_labels(clues: Clues) -> list[Profile]:
@@ -150,12 +175,16 @@ def _without_models(clues: Clues, candidates: list[Profile]) -> list[Profile]:
     return [column for column in candidates if clues.scores or "model" not in column.meanings]
 
 
-def _truth_question(clues: Clues, candidates: list[Profile], given: Columns) -> InputError:
+def _truth_question(
+    clues: Clues, candidates: list[Profile], others: list[Profile], given: Columns
+) -> InputError:
     likeliest = sorted(candidates, key=lambda c: _likelihood(c, clues.scores), reverse=True)
     answers = [Answer(c.name, c.describe(), {"truth": c.name}) for c in likeliest]
     if len(candidates) == len(clues.scores) > 2 and all(c.indicator for c in candidates):
         everything = [column.name for column in candidates]
         answers.append(Answer("all of these", "one column for each label", {"truth": everything}))
+    others = [column for column in others if column not in candidates and len(column.classes) > 1]
+    answers += [Answer(c.name, c.describe(), {"truth": c.name}) for c in others[:6]]
     question = Question("Which column holds the actual class?", "--truth COLUMN", answers, given)
     question.role = "truth"
     return question
@@ -348,9 +377,8 @@ def _is_pycaret_2(truth: Profile, label: Profile, scores: list[Profile], order: 
     """Its two closing columns, with a confidence in a label that mostly matches this truth."""
     if order[-2:] != vocabulary.CLOSING_PAIR or len(truth.sample) < 20:
         return False
-    places = {key: i for i, key in enumerate(truth.classes | label.classes)}
-    agreement = (truth.labels.recoded(places) == label.labels.recoded(places)).mean()
-    return agreement > 0.6 and any(c.name == order[-1] and c.present.min() >= 0.5 for c in scores)
+    is_sure = any(c.name == order[-1] and c.present.min() >= 0.5 for c in scores)
+    return is_sure and mostly_agree(truth, label)
 
 
 def _may_be_either(column: Profile, clues: Clues) -> bool:

@@ -10,6 +10,7 @@ from evalcore.io.table import Table
 from evalcore.predictions import Array
 
 GAPS = ("", "na", "nan", "null", "none", "n/a", "#n/a")
+_NOBODY = ("0", "0.0", "-1", "-1.0", "guest", "anonymous", "unknown")
 
 
 def id_cells(table: Table, column: str) -> pa.Array:
@@ -46,3 +47,16 @@ def cluster_codes(table: Table, column: str) -> Array:
         return np.random.default_rng(0).permutation(codes.max() + 1).astype(np.int32)[codes]
 
     return table.parsed("clusters", column, parse)
+
+
+def dependence_codes(table: Table, column: str) -> Array:
+    """As `cluster_codes`, but an id that stands for nobody, as guests share 0, is a missing one."""
+    codes = cluster_codes(table, column)
+    sizes = np.bincount(codes)
+    shared = codes == sizes.argmax()
+    if len(sizes) < 20 or sizes.max() < 20 * np.median(sizes):
+        return codes
+    mark = table.cells[column][int(shared.argmax())].as_py()
+    if shared.mean() < 0.4 and str(mark).strip().casefold() not in _NOBODY:
+        return codes
+    return np.where(shared, len(sizes) + shared.cumsum() - 1, codes).astype(np.int32)

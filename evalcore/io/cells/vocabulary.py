@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-_MEANING = {word: meaning for meaning, words in _DATA["names"].items() for word in words}
+NAMES: dict[str, list[str]] = _DATA["names"]
+_MEANING = {word: meaning for meaning, words in NAMES.items() for word in words}
 _UNSPACED = [word for word in _MEANING if unicodedata.east_asian_width(word[0]) == "W"]
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
@@ -59,6 +60,4 @@ def obvious_positive(keys: Iterable[str]) -> str | None:
 
 def side(key: str) -> bool | None:
     """Whether a label is a usual word for positive or for negative."""
-    if key in CELLS["positive"] or any(key == yes for _, yes in PAIRS):
-        return True
-    return False if key in CELLS["negative"] or any(key == no for no, _ in PAIRS) else None
+    return next((key == pair[1] for pair in PAIRS if key in pair), None)

@@ -109,7 +109,7 @@ def _names(cells: pa.Table, header: Header) -> dict[int, str]:
         if not name and _equal(column, "").all():
             continue
         # R names neither its row numbers nor a column that was bound on from outside the frame.
-        distinct = 0 if name else pc.count_distinct(column[:2000]).as_py()
+        distinct = 0 if name else pc.count_distinct(column).as_py()
         is_labels = 1 < distinct <= min(len(column) / 3, 20) and not _equal(column, "").any()
         if not name and any(header.names[:place]) and not is_labels:
             raise InputError(
