@@ -3,7 +3,7 @@ import streamlit as st
 from evalcore.blocks import Text
 from evalcore.session import roles, uploads
 from evalcore.topics import provenance
-from pages.ui import draw, file_list, frame, roles_form, unlabelled, upload_views
+from pages.ui import draw, file_list, frame, role_table, roles_form, unlabelled, upload_views
 from pages.ui.uploader import uploader
 
 session = frame.start()
@@ -27,7 +27,7 @@ if not draft.error and not session.whole.has_truth and table is not None:
     file_list.show(draft)
     unlabelled.show(session)
     with st.expander("The truth is in another column"):
-        roles_form.columns_form(session, table)
+        role_table.show(session, table)
     st.stop()
 left, right = st.columns(2, gap="medium")
 with left:
@@ -37,16 +37,17 @@ with left:
     if draft.error:
         upload_views.problem(session, draft.error)
     else:
-        upload_views.outcome(session)
+        upload_views.outcome(session, table)
 with right:
     file_list.show(draft)
-    if table is not None:
-        upload_views.preview(table)
-    if not draft.error:
-        draw.blocks(provenance.rows_in_words(session.whole))
 if table is not None:
-    with st.expander("Change the columns", key="columns_open", on_change="rerun"):
-        roles_form.columns_form(session, table)
+    role_table.show(session, table)
+    if draft.error:
+        roles_form.positive_class(session, table)
+    else:
+        draw.blocks(provenance.rows_in_words(session.whole))
+    with st.expander("Change what the cells mean", key="columns_open", on_change="rerun"):
+        roles_form.cells_form(session, table)
 with st.expander("Change how the file is read", key="reading_open", on_change="rerun"):
     roles_form.files_form(draft)
     roles_form.reading_form(draft.settings.reading, table, roles.say)

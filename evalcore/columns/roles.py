@@ -53,7 +53,7 @@ ROLES = {
         Role(
             "confidence_column",
             "the confidence",
-            "Confidence in the predicted class",
+            "Confidence",
             "output",
             voids=("score",),
         ),
@@ -89,7 +89,7 @@ ROLES = {
         Role(
             "split",
             "the split",
-            "Validation and test marks",
+            "Split",
             recognises=recognisers.split,
             certain=recognisers.split,  # and `split_marks.py` then holds it against the results
             parse=labels,

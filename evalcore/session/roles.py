@@ -103,6 +103,12 @@ def set_outputs(session: Session, **options: Any) -> Session:
     return say(session, **{name: getattr(columns, name) for name in _OUTPUTS} | options)
 
 
+def set_class_scores(session: Session, pairs: list[tuple[str, str]]) -> Session:
+    ignored = [n for n in draft_of(session).settings.ignore_column if n not in dict(pairs).values()]
+    unset = dict.fromkeys(("score", *_TURNS))
+    return set_outputs(session, class_score=pairs, ignore_column=ignored, **unset)
+
+
 def assign(session: Session, option: str, names: list[str]) -> Session:
     """A column has one role. If it leaves the truth or an output, the two change places."""
     columns, role, given = in_force(session), ROLES[option], draft_of(session).settings

@@ -39,7 +39,11 @@ def drop(session: Session, *files: File) -> Session:
         waiting = [f for f in session.pending.work.files.files if f not in session.work.files.files]
         tries.append(open_alone(session, *waiting, *files))
     tries.append(open_alone(session, *files))
-    return _announced(session, min(tries, key=lambda tried: _distance(tried, files)))
+    best, alone = min(tries, key=lambda tried: _distance(tried, files)), tries[-1].pending
+    fault = alone.error if alone and not isinstance(alone.error, Question) else None
+    if fault and not fault.role and best.pending and isinstance(best.pending.error, _WhatAreThey):
+        best = tries[-1]  # its fault comes before the question of what it is
+    return _announced(session, best)
 
 
 def _distance(tried: Session, new: tuple[File, ...]) -> int:

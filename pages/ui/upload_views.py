@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from evalcore import phrasing
-from evalcore.blocks import Grid, Text
+from evalcore.blocks import Grid
 from evalcore.columns.roles import JOINING
 from evalcore.columns.rules.proposals import proposals
 from evalcore.errors import InputError, Question
@@ -18,7 +18,7 @@ from evalcore.session import roles
 from evalcore.session.state import Session
 from evalcore.topics import provenance
 from evalcore.topics.wording import chosen_how
-from pages.ui import draw, row_reader
+from pages.ui import draw, roles_form, row_reader
 from pages.ui.state import button
 
 SHAPES = Grid(
@@ -71,15 +71,17 @@ def problem(session: Session, error: InputError) -> None:
             button("Go back to it", partial(replace, pending=None))
 
 
-def outcome(session: Session) -> None:
+def outcome(session: Session, table: Table | None) -> None:
     evaluation = session.whole
     dataset = evaluation.dataset
     sizes = [provenance.size_row(subset) for subset in dataset.subsets]
     if evaluation.saved and evaluation.choices:
         sizes.append(["Threshold", chosen_how(evaluation, next(iter(evaluation.choices)))])
-    draw.blocks([Grid([], [*provenance.roles(evaluation), *sizes])])
+    draw.blocks([Grid([], sizes)])
     draw.findings(evaluation, "data", skip=["default_applied"])
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if table is not None:
+            roles_form.positive_class(session, table)
         if evaluation.saved and st.button("See then and now", type="primary"):
             st.switch_page("pages/compare.py")
         page, label = (
@@ -111,12 +113,3 @@ def outcome(session: Session) -> None:
                 row_reader.show(
                     subset, input_rows.dropped(subset), f"dropped {dataset.subsets.index(subset)}"
                 )
-
-
-def preview(table: Table) -> None:
-    draw.blocks([Text(f"Read as: {provenance.read_as(table)}.", "aside")])
-    st.dataframe(
-        input_rows.first(table, 5).iloc[:, :60],
-        hide_index=True,
-        alt="The first rows",
-    )

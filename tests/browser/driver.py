@@ -120,9 +120,6 @@ def click(page, name, role="button"):
 def choose(page, label, option):
     settle(page)  # a rerun or an opening expander moves the box, and that closes its list
     box = page.get_by_role("combobox", name=label).first
-    if not box.is_visible() and (more := page.get_by_text("More roles and options")).is_visible():
-        more.click()
-        page.wait_for_timeout(600)
     box.evaluate("box => box.scrollIntoView({block: 'center'})")  # scrolling later would close it
     page.wait_for_timeout(300)
     box.click()

@@ -136,7 +136,7 @@ def test_a_goal_rows_pins_and_best_thresholds_keep_to_the_band(page, url, tmp_pa
     expect(page.get_by_role("button", name=f"Download {missed} row")).to_be_visible()
 
 
-def test_the_frozen_table_follows_the_costs_and_a_refused_goal_is_not_frozen(page, url):
+def test_the_frozen_table_follows_the_costs_and_outlives_a_refused_goal(page, url):
     start(page, url, PAYMENTS)
     go(page, "Threshold")
     click(page, "Cost", "radio")
@@ -153,8 +153,7 @@ def test_the_frozen_table_follows_the_costs_and_a_refused_goal_is_not_frozen(pag
     click(page, "Add a constraint")
     enter(page, "Limit 2", 1)
     expect(page.get_by_text("Until the goal can be met")).to_be_visible()
-    click(page, "Freeze again")
-    expect(page.get_by_text("there is nothing to test")).to_be_visible()
+    expect(page.locator(".ec-box")).to_have_value(str(threshold))
 
 
 def test_a_bad_test_file_is_named_at_once(page, url, tmp_path):
@@ -196,8 +195,8 @@ def test_the_other_class_goes_with_its_column(page, url, tmp_path):
     rows = frame.assign(score=1 - frame.score, spare=frame.score)
     start(page, url, written(tmp_path, "scores.csv", rows))
     click(page, "is the other class's probability")
-    page.get_by_text("Change the columns").click()
-    choose(page, "Score", "spare")
+    choose(page, "Role of the column spare", "Score")
+    choose(page, "Role of the column score", "Not used")
     go(page, "Threshold")
     assert tuple(counts(page).values()) == counted(frame.y_true, frame.score >= 0.5)
 

@@ -133,13 +133,12 @@ def test_boxes_step_with_the_arrows_and_esc_changes_nothing(page, url):
         page.get_by_label("Limit 1", exact=True).press("ArrowDown")
     expect(page.get_by_text("recall at least 0.78")).to_be_visible()
     go(page, "Upload")
-    page.get_by_text("Change the columns").click()
     choose(page, "Positive class", "0")
     page.get_by_role("combobox", name="Positive class").click()
     for _ in range(2):
         page.keyboard.press("Escape")
     settle(page)
-    expect(page.get_by_role("row", name="Positive class")).to_contain_text('"0"')
+    expect(page.get_by_role("combobox", name="Positive class")).to_have_value("0")
 
 
 def test_beta_is_asked_for_once_f_beta_is_the_goal(page, url, tmp_path):

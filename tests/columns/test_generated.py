@@ -38,11 +38,14 @@ def counts(evaluation, name):
     return subset.predictions.cases, evaluation.value(subset, name, "accuracy")
 
 
+@pytest.mark.parametrize("step", [12, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("content", UNRELATED)
 @pytest.mark.parametrize("kind", ["score", "class", "classes"])
-def test_an_unrelated_column_under_any_name_changes_nothing_or_is_asked_about(kind, content):
+def test_an_unrelated_column_under_any_name_changes_nothing_or_is_asked_about(kind, content, step):
     clean, changed = opened(FILES[kind]), []
-    for name in (name for name in NAMES if name not in FILES[kind]):
+    for name in (
+        name for name in NAMES[len(kind + content) % step :: step] if name not in FILES[kind]
+    ):
         try:
             evaluation = opened(FILES[kind].assign(**{name: UNRELATED[content]}))
         except Question:

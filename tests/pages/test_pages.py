@@ -162,13 +162,26 @@ def test_a_page_that_does_not_apply_says_why_and_where_to_go(dashboard, kind, pa
 def test_a_direction_outlives_a_change_of_the_other_scores(dashboard):
     frame = binary().assign(low=lambda f: 9 - f.score, other=lambda f: f.score**2)
     app, holder = dashboard(holding(frame))
-    app.selectbox("score1").set_value("low").run()
+    app.selectbox("use low").set_value("Score").run()
     assert "no model is called better" in visit(app, "compare")
     visit(app, "upload")
-    app.selectbox("direction1").set_value("Low means positive").run()
-    for box, score, lower in (("score0", "other", ("low",)), ("score1", "(none)", ())):
-        app.selectbox(box).set_value(score).run()
+    for column, use, lower in (
+        ("low", "Score, low is positive", ("low",)),
+        ("other", "Score", ("low",)),
+        ("score", "Not used", ("low",)),
+        ("low", "Not used", ()),
+    ):
+        app.selectbox(f"use {column}").set_value(use).run()
         assert holder.session.evaluation.dataset.columns.lower_is_positive == lower
+    assert holder.session.evaluation.models == ["other"]
+
+
+def test_a_file_that_is_refused_can_be_mended_in_the_table(dashboard):
+    frame = binary().rename(columns={"y_true": "oracle_prediction"})
+    app, holder = dashboard(uploads.drop(Session(), file(frame)))
+    assert "No column holds the actual class" in app.error[0].value
+    app.selectbox("use oracle_prediction").set_value("Truth").run()
+    assert holder.session.evaluation.models == ["score"] and not app.error
 
 
 @pytest.mark.parametrize(
@@ -203,7 +216,7 @@ def test_only_costs_that_were_typed_outlast_the_cost_form(dashboard, typed):
 
 def test_columns_can_be_changed_and_settings_survive_page_switches(dashboard):
     app, holder = dashboard(forms.change(holding(PAYMENTS), beta=1.5))
-    app.selectbox("score0").set_value("(none)").run()
+    app.selectbox("use boosted").set_value("Not used").run()
     visit(app, "threshold")
     app.text_input("beta").set_value("3").run()
     visit(app, "report")

@@ -259,14 +259,7 @@ class Walk:
             assert self.result == before, "looking at a model changed the result"
         same = (c for c in self.controls() if (c.key, c.label) == (control.key, control.label))
         again = next(same, None) if control.key else None
-        # Where a role has several boxes, the next column moves up into one that is emptied.
-        shifted = [again.value] if again is not None and new == "(none)" != again.value else []
-        if (
-            whole
-            and again is not None
-            and again.value not in (old, *shifted)
-            and self.random.random() < 0.3
-        ):
+        if whole and again is not None and again.value != old and self.random.random() < 0.3:
             if again.type == "selectbox" and old not in values_of(again):
                 return
             self.log.append(f"set it back to {old!r}")
@@ -380,8 +373,15 @@ def appeal(control):
     main = {"mode", "slider0", "model", "focus", "recalibrate", "baseline", "match", "band", "by"}
     if control.key in main or control.label.startswith(("Freeze", "Back to", *DECIDING)):
         return 12
-    rare = ("Label of row", "Score of", "20 rows", "Payment fraud", "Ten digits", "Start afresh")
-    return 0.5 if control.label.startswith(rare) else 3
+    rare = (
+        "Label of row",
+        "Role of the column",
+        "20 rows",
+        "Payment fraud",
+        "Ten digits",
+        "Start afresh",
+    )
+    return 1 if control.label.startswith(rare) else 3
 
 
 def walk(seed):

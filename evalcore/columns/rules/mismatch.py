@@ -11,7 +11,7 @@ from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.rules.evidence import Evidence, has_one_class_a_row, truth_classes
 from evalcore.columns.rules.output_columns import agreement
-from evalcore.columns.rules.truth_columns import is_prediction
+from evalcore.columns.rules.truth_columns import is_prediction, share_classes
 from evalcore.errors import Answer, InputError, Question
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
@@ -192,6 +192,7 @@ def _contradicts(pred: Profile, columns: Columns, profiled: dict[str, Profile]) 
         or score_columns[0] in turned
         or len(pred.classes) != 2
         or not columns.positive
+        or not share_classes(pred.classes, profiled[columns.truth[0]].classes)
     ):
         return False
     # Any threshold may lie behind a prediction, so only the direction can be wrong.

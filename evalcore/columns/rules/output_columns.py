@@ -268,7 +268,7 @@ def _binary(
     classes: dict[str, str],
 ) -> Columns:
     scores = likely_scores(numeric, preds, truth)
-    own = [pred for pred in preds if share_classes(pred.classes, set(classes))]
+    own = [p for p in preds if is_prediction(p) and share_classes(p.classes, set(classes))]
     if own and not any(agrees_with(score, pred) for score in scores for pred in own):
         if plain := [score for score in scores if score.scored and score.unit]:
             raise _score_or_class_question(plain, preds, truth, given)
@@ -316,11 +316,12 @@ def _score_question(
     answers = [Answer(c.name, _means(c, truth), {"score": c.name}) for c in candidates]
     if 1 < len(candidates) <= 8 and rivals:
         answers.append(Answer("all of these", "compare them", {"score": _names(candidates)}))
-    answers += [
-        Answer(c.name, "it is the predicted class", {"pred": c.name})
-        for c in profiles(truth.sample).values()
-        if c.name != truth.name and not c.fractional and c.classes == truth.classes
-    ][:8]
+    taken = _names([truth, *candidates])
+    others = [column for column in profiles(truth.sample).values() if column.name not in taken]
+    preds = [c for c in others if not c.fractional and c.classes == truth.classes]
+    answers += [Answer(c.name, "it is the predicted class", {"pred": c.name}) for c in preds[:6]]
+    scores = [column for column in others if column.fractional] if answers else []
+    answers += [Answer(c.name, _means(c, truth), {"score": c.name}) for c in scores[:6]]
     if not answers:
         return _nothing_found(given)
     prompt = "Which column scores the positive class?"

@@ -8,11 +8,12 @@ from evalcore import phrasing
 from evalcore.columns.predictions.truth import is_one_hot
 from evalcore.columns.rules.class_columns import families
 from evalcore.columns.rules.evidence import Evidence, has_one_class_a_row, truth_classes
+from evalcore.columns.rules.predicted_classes import idle_predictions
 from evalcore.errors import Answer, InputError, Question
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import in_order, key_of, labels, predicted_labels, spelling
 from evalcore.io.cells.numbers import numbers
-from evalcore.io.profile import profiles
+from evalcore.io.profile import is_cut_of, profiles
 from evalcore.io.table import Table
 from evalcore.options import Columns
 
@@ -62,7 +63,18 @@ def _named_by_scores(table: Table, columns: Columns, classes: dict[str, str]) ->
     if len(columns.class_score) == 1:
         return {key_of(columns.class_score[0][0])}
     scores = [profiles(table)[n] for n in columns.score if n not in columns.of_other_class]
-    return {key for score in scores for family in families([score], set(classes)) for key in family}
+    named = {key for score in scores for own in families([score], set(classes)) for key in own}
+    if named or len(scores) != 1 or columns.lower_is_positive:
+        return named
+    if vocabulary.obvious_positive(classes):
+        return set()
+    # The class that is predicted for the high scores.
+    preds, values = (profiles(table)[n] for n in idle_predictions(table, columns)), scores[0].values
+    return {
+        max(pred.classes, key=lambda key: np.nanmean(values[pred.labels.recoded({key: 0}) == 0]))
+        for pred in preds
+        if pred.classes == classes.keys() and is_cut_of(pred, values)
+    }
 
 
 def _positive_question(table: Table, columns: Columns, classes: dict[str, str]) -> InputError:

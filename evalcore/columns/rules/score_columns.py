@@ -17,21 +17,31 @@ _ENOUGH_TO_TELL = 30  # rows
 def likely_scores(numeric: list[Profile], preds: list[Profile], truth: Profile) -> list[Profile]:
     named = _without_inputs(list(filter(_is_named_as_a_score, numeric)), truth)
     named = [
-        c for c in named if _is_on_a_scale(c) or (is_plain(c) and not preds and len(named) < 2)
+        c for c in named if _is_on_a_scale(c) or (_is_plain(c) and not preds and len(named) < 2)
     ]
     if any(column.unit and column.fractional for column in named):
         # Beside probabilities, a credit_score is a feature and a bare margin is their raw form.
-        return [column for column in named if column.unit or "model" in column.meanings]
+        named = [column for column in named if column.unit or "model" in column.meanings]
+        return [c for c in numeric if c in named or _is_another_model(c, named)]
     if preds:
         return _behind_a_prediction(list(filter(_is_on_a_scale, numeric)), named, preds)
     unit = [c for c in numeric if c.unit and c.fractional and not _MEASURED.search(c.name)]
     if named:
-        return named if all(map(is_plain, named)) or not unit else []
+        return named if all(map(_is_plain, named)) or not unit else []
     alone = numeric if len(numeric) == 1 and _stands_alone(numeric[0]) else []
     return [c for c in (unit if len(unit) == 1 else alone) if _acts_as_a_score(c, truth)]
 
 
-def is_plain(column: Profile) -> bool:
+def _is_another_model(column: Profile, named: list[Profile]) -> bool:
+    """Where columns are called after their models, one that follows theirs is a model's too."""
+    models = [other for other in named if other.meanings == {"model"}]
+    if column.meanings or not (len(models) > 1 and column.unit and _is_on_a_scale(column)):
+        return False
+    both = np.nan_to_num([column.values, models[0].values]).clip(0, 1)
+    return len(column.present) >= _ENOUGH_TO_TELL and bool(np.corrcoef(both)[0, 1] > 0.7)
+
+
+def _is_plain(column: Profile) -> bool:
     """Its name says what it is, and nothing else."""
     return not vocabulary.subject(column.name)
 
@@ -77,7 +87,7 @@ def _behind_a_prediction(
     numeric: list[Profile], named: list[Profile], preds: list[Profile]
 ) -> list[Profile]:
     cut = [c for c in numeric if c.fractional and any(is_cut_of(p, c.values) for p in preds)]
-    plain = [column for column in named if is_plain(column) or column in cut]
+    plain = [column for column in named if _is_plain(column) or column in cut]
     return plain or (cut if len(cut) == 1 and len(cut[0].sample) >= 20 else [])
 
 

@@ -68,12 +68,13 @@ def _one_of_each(candidates: list[Profile], clues: Clues) -> list[Profile]:
         return candidates
     if len({frozenset(column.classes) for column in candidates}) == 1:  # one may be a prediction
         return candidates
-    return [
-        max(
-            candidates,
-            key=lambda c: (_fits(c, clues.scores, clues.preds), c.indicator, not c.numeric),
-        )
-    ]
+
+    def suits(column: Profile) -> tuple[bool, ...]:
+        names_scores = any(len(family) > 1 for family in families(clues.scores, column.classes))
+        fits = _fits(column, clues.scores, clues.preds)
+        return names_scores, fits, column.indicator, not column.numeric
+
+    return [max(candidates, key=suits)]
 
 
 def _clues(columns: dict[str, Profile], given: Columns) -> Clues:

@@ -24,6 +24,7 @@ ROLE_MEANINGS = SCORE_MEANINGS | {"truth", "label", "prediction"}
 
 def words(name: str) -> list[str]:
     name = unicodedata.normalize("NFKC", name)
+    name = re.sub(r"(?i)^(predicted|actual)(?=class|label|prob)", r"\1 ", name)
     if not name.isascii():
         for word in _UNSPACED:
             name = name.replace(word, f" {word} ")

@@ -11,7 +11,18 @@ from evalcore.errors import InputError
 from evalcore.findings import Finding
 
 # What spreadsheets and databases write. Among all encodings, a rare one often fits by chance.
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp949", "cp932", "gb18030", "big5", "cp1251", "cp1250")
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp949",
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp1251",
+    "cp1250",
+    "mac-roman",
+)
 _CONTROL = re.compile(b"[\0-\x08\x0e-\x1a]")
 
 
@@ -32,12 +43,13 @@ def utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return body.removeprefix(codecs.BOM_UTF8), encoding or best.encoding.replace("_", "-")
 
 
-def _rank(match: charset_normalizer.CharsetMatch) -> tuple[bool, float, bool]:
+def _rank(match: charset_normalizer.CharsetMatch) -> tuple[bool, bool, float, bool]:
     """Short labels look messy to the detector, but text that is valid UTF-8 is UTF-8. Western
     text also decodes as CP1250, which is rarer."""
     western = "cp1252" in match.could_be_from_charset
     return (
         match.encoding != "utf_8",
+        match.encoding == "mac_roman" and not western,  # any bytes decode as that
         round(match.chaos, 2),
         match.encoding == "cp1250" and not western,
     )
