@@ -63,7 +63,8 @@ def _shown(uses: dict[str, column_uses.Use | None], wanted: str | None) -> list[
         by_option.setdefault(use.option if use else "", []).append(name)
     idle = by_option.pop("", [])
     truth = by_option.pop("truth", [])
-    used = [name for names in (truth, *by_option.values()) for name in names[:_MOST_ALIKE]]
+    most = _MOST_ALIKE if len(uses) > _MOST_COLUMNS else None
+    used = [name for names in (truth, *by_option.values()) for name in names[:most]]
     first = [wanted] if wanted in uses else []
     return list(dict.fromkeys([*first, *used, *idle]))[:_MOST_COLUMNS]
 

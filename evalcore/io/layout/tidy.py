@@ -121,5 +121,7 @@ def _names(cells: pa.Table, header: Header) -> dict[int, str]:
             if header.row and not is_labels
             else f"column {place + 1}"
         )
-        names[place] = " ".join(name.splitlines()) or unnamed
+        twin = header.names.index(name)
+        is_copy = bool(name) and twin < place and column.equals(cells.column(twin))
+        names[place] = f"column {place + 1}" if is_copy else " ".join(name.splitlines()) or unnamed
     return names
