@@ -12,7 +12,7 @@ from evalcore.columns.arrays import Arrays, as_table
 from evalcore.columns.estimators import arrays_of
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
-from evalcore.loading.entry import is_several, open_evaluation, unmet_goal
+from evalcore.loading.entry import open_evaluation, paths_among, unmet_goal
 from evalcore.options import OPTIONS, Settings
 from evalcore.result import Result
 
@@ -100,5 +100,4 @@ def _evaluated(
     if refusal := unmet_goal(evaluation):
         raise refusal
     gates(evaluation)  # a requirement that names no result is an error now, not later
-    inputs = (*(data if is_several(data) else [data]), test, truth_file, from_report)
-    return evaluation, [Path(p) for p in inputs if isinstance(p, str | os.PathLike)]
+    return evaluation, paths_among(data, test, from_report, options, truth_file)

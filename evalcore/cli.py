@@ -15,7 +15,7 @@ from evalcore.errors import InputError, flag
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io import row_writer
-from evalcore.loading.entry import open_evaluation, unmet_goal
+from evalcore.loading.entry import open_evaluation, paths_among, unmet_goal
 from evalcore.loading.file import saved_at
 from evalcore.options import OPTIONS, Reading, Settings
 from evalcore.policy.apply import of_model, share_in, with_kind_of
@@ -172,21 +172,7 @@ def report(
     Column options are needed only where a file is ambiguous.
     """
     for path in outputs:
-        files.check_destination(
-            path,
-            [
-                Path(p)
-                for p in (
-                    *file,
-                    truth_file,
-                    test,
-                    from_report,
-                    options["corrections"],
-                    options["baseline"],
-                )
-                if p
-            ],
-        )
+        files.check_destination(path, paths_among(file, test, from_report, options, truth_file))
     if any(path.suffix.lower() == ".html" for path in outputs):
         html.start_packing()
     with progress() as step:

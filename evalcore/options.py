@@ -349,7 +349,7 @@ class Settings(ByHand, Costs, ForGoal, Columns, Reading):
         False,
     )
     scale_by: Text = Option(
-        "COL", "Put the threshold on the probability times this column: the expected loss."
+        "[NAME=]COL", "Put the threshold on the probability times this column: the expected loss."
     )
     recalibrate: Text = Option(
         "METHOD",
@@ -373,7 +373,7 @@ class Settings(ByHand, Costs, ForGoal, Columns, Reading):
         parsing.pairs,
         write=dict,
     )
-    max_fpr: Number = Option("X", "Also give the partial AUC up to this FPR.", between(0, 1))
+    max_fpr: Number = Option("X", "Also give the partial AUC up to this FPR.", parsing.up_to_one)
     period: Text = Option(
         "UNIT",
         "day, week, month or quarter. The default suits the dates' range.",
@@ -391,6 +391,7 @@ class Settings(ByHand, Costs, ForGoal, Columns, Reading):
     corrections: Text = Option(
         "FILE", "Ids with their corrected truth. The file of predictions stays as it is."
     )
+    as_of: Text = Option("NAME", "This entry's name in the history, such as 2026-05.")
     seed: Option[int, int] = Option(
         "N", "The bootstrap's seed. The default is 0.", parsing.whole, 0
     )

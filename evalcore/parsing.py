@@ -158,6 +158,10 @@ def between(low: float, high: float) -> Callable[[str, Any], float]:
     return parse
 
 
+def up_to_one(option: str, value: Any) -> float:
+    return 1.0 if parse_number(option, value) == 1 else between(0, 1)(option, value)
+
+
 def one_of(*allowed: str) -> Callable[[str, Any], str]:
     def parse(option: str, value: Any) -> str:
         if str(value).lower() not in allowed:

@@ -10,6 +10,8 @@ def number(value: float) -> str:
     """Three decimals, and more where three would pass for exactly 0 or exactly 1."""
     if math.isnan(value):
         return UNDEFINED
+    if value == math.inf:
+        return "infinite"
     gap = min(abs(value), 1 - value)
     if 1e-12 < gap < 0.001:
         return f"{value:.{min(1 - math.floor(math.log10(gap)), 9)}f}"

@@ -66,6 +66,7 @@ with left:
     st.text_input(
         "Title", placeholder=outline.title(evaluation), max_chars=200, **described("title")
     )
+    st.text_input("Name in the history", placeholder="2026-05", max_chars=60, **described("as_of"))
     st.text_area("Notes on the model", max_chars=5000, **described("notes"))
     st.text_area("How the data was split", max_chars=5000, **described("split_notes"))
     st.checkbox(

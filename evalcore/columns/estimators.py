@@ -129,8 +129,10 @@ def _own_threshold(model: Any, scores: Array, flagged: Array, first: bool) -> fl
     stated = getattr(model, "best_threshold_", getattr(model, "threshold", None))
     if isinstance(stated, int | float | np.floating) and (flagged == (ranked >= stated)).all():
         return float(stated) * sign
-    if (flagged == (ranked >= usual))[ranked != usual].all():
+    if (flagged == (ranked >= usual)).all():
         return None
+    if (flagged == (ranked > usual)).all():  # a tie goes to the first class
+        return float(np.nextafter(ranked.dtype.type(usual), np.inf)) * sign
     lowest = ranked.min(where=flagged, initial=np.inf)
     if (ranked[~flagged] >= lowest).any():
         raise InputError(

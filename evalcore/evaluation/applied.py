@@ -14,6 +14,7 @@ from evalcore.columns.rules import recognisers
 from evalcore.columns.rules.split_marks import marks_by_part
 from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.io.cells import privacy
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import profiles
@@ -41,8 +42,9 @@ def applied_defaults(evaluation: Evaluation) -> list[Default]:
                 found.append(_ignoring(dataset.columns, name, words, unset))
     for name, in_use in dataset.in_use.items():
         if evaluation.choices[name].how == "default" and evaluation.scores[name].in_use is not None:
+            of = f" of {phrasing.quoted(name)}" * (len(evaluation.models) > 1)
             words = (
-                f"The threshold is {phrasing.exact(in_use.threshold)}, as "
+                f"The threshold{of} is {phrasing.exact(in_use.threshold)}, as "
                 f"{phrasing.quoted(in_use.column)} shows"
             )
             found.append(_ignoring(dataset.columns, in_use.column, words, {}))
@@ -92,7 +94,7 @@ def _of_marks(dataset: Dataset) -> Iterator[Default]:
     columns = dataset.columns
     for mark in columns.ignore_truth:
         present = any(key_of(mark) in labels(dataset.table, name).keys for name in columns.truth)
-        if present and len(columns.truth) == 1:
+        if present and len(columns.truth) == 1 and privacy.is_plain(mark):
             undo = {
                 "ignore_truth": [other for other in columns.ignore_truth if other != mark],
                 "map_truth": (*columns.map_truth, (mark, mark)),

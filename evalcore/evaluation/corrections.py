@@ -1,5 +1,6 @@
 """Corrected labels. They live beside the user's file, which is never changed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from evalcore.columns.rules.evidence import is_listed
 from evalcore.errors import InputError
 from evalcore.io.cells.ids import id_cells
 from evalcore.io.cells.labels import key_of, labels
+from evalcore.io.cells.vocabulary import PAIRS
 from evalcore.io.profile import profiles
 from evalcore.io.table import Table
 from evalcore.options import Columns
@@ -63,12 +65,12 @@ def corrections_in(file: Table) -> Corrections:
             f"{phrasing.quoted(file.name)} must have two columns, the id and the corrected "
             f"label. It has {phrasing.names(file.names)}."
         )
-    ids = id_cells(file, file.names[0]).to_pylist()
+    ids = [key and _unguarded(key) for key in id_cells(file, file.names[0]).to_pylist()]
     given: dict[str, str] = {}
     for row, (key, cell) in enumerate(
         zip(ids, file.cells[file.names[-1]].to_pylist(), strict=True)
     ):
-        label = "" if cell is None else str(cell).strip()
+        label = "" if cell is None else _unguarded(str(cell).strip())
         if key is None or not label:
             raise file.cell_error(
                 file.names[-1 if key else 0],
@@ -80,7 +82,22 @@ def corrections_in(file: Table) -> Corrections:
                 file.names[0], row, "which an earlier row gives another label. Keep one."
             )
     sha256 = str(file.cells[file.names[1]][0]) if by_row else None
-    return Corrections(None if by_row else file.names[0], tuple(given.items()), sha256, file.name)
+    return Corrections(
+        None if by_row else _unguarded(file.names[0]), tuple(given.items()), sha256, file.name
+    )
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that kept a spreadsheet from running it."""
+    return re.sub(r"^'(?='* *[=+@-])", "", cell)
+
+
+def classes_to_choose(table: Table, columns: Columns) -> dict[str, str]:
+    """By their keys. A batch that had no positive may get its first."""
+    present = labels(table, table.find(columns.truth[0]))
+    pair = next((pair for pair in PAIRS if present.classes <= set(pair)), ())
+    others = (*pair, *filter(None, [columns.positive]), *dict(columns.class_score))
+    return {key_of(name): name for name in (*others, *present.names)}
 
 
 def positions_of(corrections: Corrections, table: Table) -> Array:
@@ -113,7 +130,7 @@ def corrected(table: Table, columns: Columns, corrections: Corrections) -> tuple
         )
     truth, places = table.find(columns.truth[0]), positions_of(corrections, table)
     old = labels(table, truth)
-    known = {key_of(name): name for name in (*dict(columns.class_score), *old.names)}
+    known = classes_to_choose(table, columns)
     codes = {key: code for code, key in enumerate(known)}
     if strange := [
         label for _, label in corrections.labels if label != LEFT_OUT and key_of(label) not in known

@@ -10,9 +10,10 @@ from evalcore.columns.formulas.expression import of, values_in
 from evalcore.columns.predictions import groupings
 from evalcore.errors import InputError
 from evalcore.evaluation.subset import Subset
+from evalcore.io.table import Table
 from evalcore.options import Settings
 from evalcore.policy.recalibration import SUFFIX, Recalibration, fitted, fitted_temperature
-from evalcore.predictions import Array, Classifier, Detector, Predictions, score_kind
+from evalcore.predictions import Array, Classifier, Detector, Predictions, Weights, score_kind
 
 Maps = dict[str, Recalibration]  # by the model or label that each one makes
 Fit = Callable[[Array], Recalibration]  # to these rows
@@ -27,18 +28,21 @@ def derived_by(settings: Settings) -> tuple[object, ...]:
 def with_derived(
     subsets: tuple[Subset, ...], settings: Settings, fold: str | None
 ) -> tuple[tuple[Subset, ...], Maps]:
-    maps: Maps = {}
-    if settings.recalibrate or settings.calibration_map:
+    """A map that is given stays as it is, and `recalibrate` fits the others."""
+    maps = {name: Recalibration.parse(text) for name, text in settings.calibration_map}
+    if settings.recalibrate or maps:
         first = subsets[0].predictions
         fits = _fits(first, settings.recalibrate or "logistic")
-        maps = {name: Recalibration.parse(text) for name, text in settings.calibration_map}
         if not fits or maps.keys() - fits.keys():
             raise InputError(
                 "There are no scores here to recalibrate in that way. Give the model's scores.",
                 "--score",
             )
-        folds = None if maps else _folds(subsets[0], fold)
-        maps = maps or {name: fit(np.arange(first.length)) for name, fit in fits.items()}
+        fits = {
+            name: fit for name, fit in fits.items() if settings.recalibrate and name not in maps
+        }
+        folds = _folds(subsets[0], fold) if fits else None
+        maps |= {name: fit(np.arange(first.length)) for name, fit in fits.items()}
         subsets = tuple(
             _with(subset, _recalibrated(subset.predictions, maps, fits, None if number else folds))
             for number, subset in enumerate(subsets)
@@ -46,6 +50,14 @@ def with_derived(
     if settings.scale_by:
         subsets = tuple(_with(subset, _scaled(subset, settings.scale_by)) for subset in subsets)
     return subsets, maps
+
+
+def amount_of(scale_by: str, table: Table) -> tuple[str | None, str]:
+    """The one model that it is for, if it names one, and the column."""
+    model, _, column = scale_by.partition("=")
+    if column and scale_by.casefold() not in map(str.casefold, table.names):
+        return model, table.find(column)
+    return None, table.find(scale_by)
 
 
 def refitted(plain: Subset, settings: Settings, rows: Array) -> Subset:
@@ -72,15 +84,15 @@ def _name(predictions: Predictions, model: Detector | Classifier) -> str:
 
 
 def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
-    def mass(rows: Array, known: Array | None = None) -> Array | None:
-        return predictions.weights.only(known).take(rows).mass
+    def weights(rows: Array, known: Array | None = None) -> Weights:
+        return predictions.weights.only(known).take(rows)
 
     def of_detector(model: Detector) -> Fit:
         return lambda rows: fitted(
             method,
             model.scores[rows],
             model.actual[rows],
-            mass(rows, model.known),
+            weights(rows, model.known),
             model.kind == "probability",
         )
 
@@ -91,7 +103,7 @@ def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
                 score_kind(confidence.clip(min=0)) == "probability",
             )
             return lambda rows: fitted(
-                method, confidence[rows], right[rows], mass(rows), is_probability
+                method, confidence[rows], right[rows], weights(rows), is_probability
             )
         if not model.probabilities or not np.isin(model.actual, list(model.class_scores)).all():
             raise InputError(
@@ -102,7 +114,7 @@ def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
             np.array(list(model.class_scores.values())),
             np.searchsorted(list(model.class_scores), model.actual),
         )
-        return lambda rows: fitted_temperature(table[:, rows], places[rows], mass(rows))
+        return lambda rows: fitted_temperature(table[:, rows], places[rows], weights(rows).mass)
 
     fits = {
         _name(predictions, d): of_detector(d) for d in predictions.detectors if d.kind != "labels"
@@ -138,14 +150,13 @@ def _held_out(fit: Fit, folds: Array, apply: Callable[[Recalibration, Array], Ar
 def _recalibrated(
     predictions: Predictions, maps: Maps, fits: dict[str, Fit], folds: Array | None
 ) -> Predictions:
-    """Decisions follow the map that is deployed. With `folds`, these are the rows that it was
-    fitted
-    to, and it is judged on them by maps that each leave a fold out."""
+    """Decisions follow the map that is deployed. With `folds`, these are the rows that `fits` were
+    fitted to, and those are judged by maps that each leave a fold out."""
 
     def detector(model: Detector, name: str) -> Detector:
         held = (
             None
-            if folds is None
+            if folds is None or name not in fits
             else _held_out(fits[name], folds, lambda m, rows: m(model.scores[rows]))
         )
         if held is not None and model.known is not None:
@@ -177,7 +188,8 @@ def _recalibrated(
             return np.vstack([(table * chosen).sum(axis=0), table])
 
         deployed = apply(maps[name], every)
-        judgement = deployed if folds is None else _held_out(fits[name], folds, apply)
+        own = folds if name in fits else None
+        judgement = deployed if own is None else _held_out(fits[name], own, apply)
         scores = dict(zip(model.class_scores, judgement[1:], strict=False))
         confidence = np.where(np.isnan(deployed[0]), -np.inf, deployed[0])
         return replace(
@@ -186,7 +198,7 @@ def _recalibrated(
             confidence=confidence,
             class_scores=scores,
             probabilities=bool(scores),
-            held_out=None if folds is None else judgement[0],
+            held_out=None if own is None else judgement[0],
         )
 
     added = tuple(
@@ -205,10 +217,11 @@ def _recalibrated(
     )
 
 
-def _scaled(subset: Subset, column: str) -> Predictions:
-    predictions = subset.predictions
-    scalable = [d for d in predictions.detectors if d.kind == "probability"]
-    plain = [d.name for d in predictions.detectors if d.kind == "decision"]
+def _scaled(subset: Subset, scale_by: str) -> Predictions:
+    predictions, (model, column) = subset.predictions, amount_of(scale_by, subset.source.table)
+    wanted = [d for d in predictions.detectors if model in (None, d.name)]
+    scalable = [d for d in wanted if d.kind == "probability"]
+    plain = [d.name for d in wanted if d.kind == "decision"]
     if not scalable or any(name + SUFFIX not in (d.name for d in scalable) for name in plain):
         raise InputError(
             f"An expected loss is a probability times {phrasing.quoted(column)}, and "

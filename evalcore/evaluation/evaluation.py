@@ -2,6 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -28,6 +29,7 @@ from evalcore.policy.families import Flagging
 from evalcore.policy.goals import goal_of, rules_of
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice, Policies, Policy, Request
+from evalcore.policy.recalibration import SUFFIX
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
@@ -66,6 +68,7 @@ class Evaluation(ABC):
     saved: SavedReport | None = None
     fixed: Policies = ()  # held whole: an earlier report's, a fold's, or one that was set by hand
     worse: frozenset[str] = frozenset()  # the candidates that the release review turns down
+    ahead: str | None = None  # the model that is clearly the best on the rows for choosing
     hide_test: bool = False  # the dashboard holds test rows back until a policy is frozen
     seen_on_test: tuple[Policies, ...] = ()  # others whose test results were looked at
     pins: Policies = ()  # the dashboard's, for the JSON report to keep
@@ -148,6 +151,9 @@ class Evaluation(ABC):
     def first_model(self) -> str:
         return self.deciding or self.models[0]
 
+    def deciding_first(self, names: Iterable[str]) -> list[str]:
+        return sorted(names, key=lambda name: name != self.deciding)
+
     @property
     def baseline(self) -> str | None:
         if not (self.settings.baseline and self.has_truth):
@@ -161,7 +167,8 @@ class Evaluation(ABC):
     @property
     def candidates(self) -> list[str]:
         baseline = self.baseline
-        return [name for name in self.models if name != baseline]
+        others = [name for name in self.models if name != baseline]
+        return [name for name in others if name + SUFFIX != baseline] or others
 
     def pairs(self, among: list[str]) -> list[Pair]:
         """Each difference is the first minus the second, so a candidate's gain is positive."""
@@ -215,7 +222,25 @@ class Evaluation(ABC):
     def rivals(self) -> list[str]:
         """The models that a verdict is about. Several are compared once they are recalibrated."""
         recalibrated = [name for name in self.models if name in self.dataset.maps]
-        return recalibrated if len(recalibrated) > 1 else self.models
+        among = recalibrated if len(recalibrated) > 1 else self.models
+        return [name for name in among if name not in self.copies]
+
+    @cached_property
+    def copies(self) -> dict[str, str]:
+        """The models that are an earlier one again, with its scores and its threshold."""
+
+        def output(name: str) -> Array:
+            classifier = None if self.dataset.maps else self.choosing.classifiers.get(name)
+            if classifier or name not in self.choices:
+                return self.choosing.classifiers[name].predicted
+            return self.choosing.analyses[name].detector.scores
+
+        def are_same(one: str, other: str) -> bool:
+            cuts = {self.choices[n].policy.cuts for n in (one, other) if n in self.choices}
+            return len(cuts) < 2 and np.array_equal(output(one), output(other))
+
+        pairs = itertools.combinations([] if self.baseline else self.models, 2)
+        return {later: first for first, later in reversed(list(pairs)) if are_same(first, later)}
 
     @property
     def unmet(self) -> dict[str, str]:
@@ -282,6 +307,8 @@ class Evaluation(ABC):
             return one_named(self.settings.model, self.models)
         recalibrated = [name for name in self.candidates if name in self.dataset.maps]
         candidates = [name for name in recalibrated or self.candidates if name not in self.worse]
+        if self.ahead in candidates:
+            return self.ahead
         if len(candidates) > 1:
             return best_of(self, candidates)
         return next(iter(candidates), self.baseline)

@@ -1,5 +1,6 @@
 """Requirements on the table of results, which decide the command's exit status."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,12 +14,15 @@ from evalcore.evaluation.gate_targets import (
     parts_named,
 )
 from evalcore.evaluation.monitoring import Watch, with_unlabelled
+from evalcore.evaluation.reference_group import is_named, reference_group
 from evalcore.evaluation.results import Row, rows
+from evalcore.evaluation.standard_tables import ITSELF, ratios_to_the_extreme
 from evalcore.io.cells.labels import key_of
 from evalcore.stats.constraints import Constraint, parse_gate
 from evalcore.stats.intervals import Estimate, undefined
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.paired import FLIPS
+from evalcore.stats.ratios import RATES
 from evalcore.stats.tally import AT_ANY_PREVALENCE
 
 _NOT_YET = undefined("the rows have no truth yet, and an estimate never passes")
@@ -47,6 +51,8 @@ def gates(evaluation: Evaluation) -> list[Check]:
 
 def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool) -> list[Check]:
     table = _read_by(evaluation, constraint.metric.name)
+    if constraint.metric.name in RATES and table:
+        table = _with_the_reference_group(evaluation, constraint, table)
     if constraint.relative and constraint.metric.name in FLIPS:
         raise InputError(
             f"{constraint.metric.label} is counted against the baseline already. Give a plain "
@@ -72,6 +78,26 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
     watched = evaluation.watches
     biased = next((replace(each, counted={}) for each in watched.values() if each.selected), None)
     return [with_unlabelled(check, watched.get(check.subject, biased)) for check in checks]
+
+
+def _with_the_reference_group(
+    evaluation: Evaluation, constraint: Constraint, table: list[Row]
+) -> list[Row]:
+    """A group that is the reference only for being the largest is checked too. It is set against
+    the group at the far end, and under a * so are all the others."""
+    subset, ratio, added = evaluation.reported, constraint.metric.name, {}
+    for column, name in itertools.product(evaluation.settings.segmented_by, evaluation.subjects):
+        reference = reference_group(evaluation.settings, subset, column)
+        each = {reference: ITSELF}
+        if not is_named(evaluation.settings, column):
+            highest = constraint.direction > 0
+            _, each = ratios_to_the_extreme(evaluation, subset, column, name, ratio, highest)
+            each = each if "*" in (constraint.of or "") else {reference: each[reference]}
+        about = {"split": subset.name, "by": subset.grouping(column).column, "model": name}
+        for group, estimate in each.items():
+            added[frozenset((about | {"segment": group}).items())] = estimate
+    kept = [row for row in table if frozenset(row.about.items()) not in added]
+    return kept + [Row(ratio, estimate, dict(about)) for about, estimate in added.items()]
 
 
 def _minus_the_baseline(evaluation: Evaluation, table: list[Row]) -> list[Row]:

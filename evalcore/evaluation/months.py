@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from evalcore.policy.storage import restored, stored
 from evalcore.stats.distribution import Distribution
 from evalcore.stats.intervals import Estimate, Estimates
 
@@ -20,6 +21,15 @@ class Month:
     policy: str
     fingerprint: str  # of the scores, which stay the same when the labels arrive
     scores: Distribution | None = None  # a reference keeps them
+    as_of: str | None = None  # the name that it was given
+    ids: str | None = None  # a fingerprint of the rows' ids, if they have any
+    labels: str | None = None  # and of their labels
+    labelled: float | None = None  # how many rows have one
+    whole_policy: dict[str, Any] | None = None  # as `policies` has it
+
+    @property
+    def name(self) -> str:
+        return self.as_of or self.file
 
     def figure(self, metric: str) -> Estimate:
         row = next((row for row in self.results if row["metric"] == metric), {})
@@ -38,11 +48,13 @@ class Month:
         return next((row.get("class", row.get("model")) for row in self.results), None)
 
     def as_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "scores" or value}
+        always = "population_stability_index"
+        return {k: v for k, v in asdict(self).items() if v is not None or k == always}
 
     @classmethod
     def from_dict(cls, entry: dict[str, Any]) -> "Month":
         scores, index = entry.get("scores"), entry["population_stability_index"]
+        as_of, ids, labels = (entry.get(k) and str(entry[k]) for k in ("as_of", "ids", "labels"))
         results = [
             row
             | {"metric": str(row["metric"])}
@@ -59,8 +71,12 @@ class Month:
             bool(entry["estimated"]),
             str(entry["policy"]),
             str(entry["fingerprint"]),
-            scores
-            and Distribution(*(tuple(map(float, scores[key])) for key in ("cuts", "shares"))),
+            scores and Distribution.from_dict(scores, entry["rows"]),
+            as_of,
+            ids,
+            labels,
+            None if entry.get("labelled") is None else float(entry["labelled"]),
+            entry.get("whole_policy") and stored(restored(entry["whole_policy"])),
         )
 
 

@@ -1,6 +1,8 @@
 """The group that the others' rates are set against."""
 
 from evalcore import phrasing
+from evalcore.columns.predictions.groupings import MISSING
+from evalcore.columns.predictions.periods import NO_DATE
 from evalcore.errors import InputError
 from evalcore.evaluation.subset import Subset
 from evalcore.io.cells.labels import key_of
@@ -30,4 +32,14 @@ def reference_group(settings: Settings, subset: Subset, column: str) -> str:
                     f"{phrasing.quoted(name)} has no group {phrasing.quoted(wanted)}{rows}. "
                     f"Choose from {phrasing.names(subset.segments(name))}."
                 )
-    return max(fitting, key=lambda group: groups[group].predictions.mass)
+    return max(fitting, key=lambda group: (is_a_group(group), groups[group].predictions.mass))
+
+
+def is_a_group(name: str) -> bool:
+    """And not the rows that have none."""
+    return not {MISSING, NO_DATE} & set(name.split(CROSS))
+
+
+def is_named(settings: Settings, column: str) -> bool:
+    names = {name.casefold() for name in (column, *column.split(CROSS))}
+    return any(name.casefold() in names for name, _ in settings.reference)

@@ -8,6 +8,7 @@ from evalcore.evaluation.checks import Check
 from evalcore.evaluation.comparison import differences, restated_differences
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.model_verdict import model_verdict
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS, Metric
@@ -92,7 +93,15 @@ def outcome_of(gap: Estimate, better: int, margin: float, breach: Check | None =
 
 
 def with_verdict(evaluation: Evaluation) -> Evaluation:
-    """A candidate that is found worse decides only if it is named."""
-    found = reviews(evaluation, evaluation.reported) if evaluation.baseline else []
-    worse = frozenset(review.candidate for review in found if review.outcome == "worse")
-    return evaluation if worse == evaluation.worse else replace(evaluation, worse=worse)
+    """A candidate that is found worse decides only if it is named. Without a baseline or a goal,
+    a model that is clearly the best decides."""
+    settings = evaluation.settings
+    if evaluation.baseline:
+        found = reviews(evaluation, evaluation.reported)
+        worse = frozenset(review.candidate for review in found if review.outcome == "worse")
+        return evaluation if worse == evaluation.worse else replace(evaluation, worse=worse)
+    if settings.model or settings.has_goal or evaluation.saved or len(evaluation.models) < 2:
+        return evaluation
+    verdict = model_verdict(evaluation, evaluation.choosing)
+    leader = verdict.leads[0].leader if verdict.outcome == "ahead" else evaluation.deciding
+    return evaluation if leader == evaluation.deciding else replace(evaluation, ahead=leader)

@@ -12,6 +12,7 @@ from evalcore.columns.roles import CONTEXT, JOINING
 from evalcore.errors import flag
 from evalcore.evaluation.derived import DERIVING
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.io.cells import privacy
 from evalcore.options import Columns, options_of
 from evalcore.parsing import SEPARATORS, pair_text
 from evalcore.version import __version__
@@ -38,6 +39,9 @@ def options(evaluation: Evaluation, with_policies: bool = True) -> dict[str, Any
 
 def _explicit_columns(evaluation: Evaluation) -> Columns:
     columns, given = evaluation.dataset.columns, evaluation.settings.columns
+    # A stray truth is left out again without being named.
+    marks = [m for m in columns.ignore_truth if m in given.ignore_truth or privacy.is_plain(m)]
+    columns = replace(columns, ignore_truth=marks)
     if evaluation.hide_test:
         columns = replace(columns, test_on=None)
     if len(evaluation.dataset.table.aliases) < 2:

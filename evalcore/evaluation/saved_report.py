@@ -181,5 +181,8 @@ class SavedReport:
     def _deriving(self) -> dict[str, Any]:
         scores = [policy.score for policy in self.policies.values()]
         maps = {score.name: str(score.recalibration) for score in scores if score.recalibration}
-        scale_by = next((score.scale_by for score in scores if score.scale_by), None)
+        scaled = [score for score in scores if score.scale_by]
+        scale_by = scaled[0].scale_by if scaled else None
+        if len(scaled) == 1 < len(scores):
+            scale_by = f"{scaled[0].name}={scale_by}"
         return {"calibration_map": maps or None, "scale_by": scale_by}

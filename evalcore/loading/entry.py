@@ -17,7 +17,7 @@ from evalcore.evaluation.release import with_verdict
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.io.cells.labels import key_of
 from evalcore.io.files import read_path
-from evalcore.loading.baselines import with_baseline_from
+from evalcore.loading.baselines import baseline_in, with_baseline_from, with_its_score
 from evalcore.loading.file import File, saved_at
 from evalcore.loading.file_sets import FileSet, Role
 from evalcore.options import ByHand, ForGoal, Reading, Settings
@@ -40,7 +40,7 @@ def open_evaluation(
         options["corrections"] = corrections_in(
             read_path(Path(given.corrections), Reading(), as_text=True)
         )
-    files = _named_apart(data) if is_several(data) else [File(data)]
+    files = _named_apart(data) if _is_several(data) else [File(data)]
     named = {Role.TEST: test, Role.TRUTH: truth_file, Role.EARLIER: from_report}
     said = {File(content): role for role, content in named.items() if content is not None}
     reads_all = given.find_slices or given.include_rows or given.model_column or given.corrections
@@ -77,6 +77,8 @@ def requested(files: FileSet, options: Mapping[str, Any]) -> Evaluation:
             "new threshold or goal."
         )
     if live:
+        settings = with_its_score(settings, *baseline_in(evaluation, live))
+        evaluation = inputs.evaluation(settings, evaluation.fixed, corrections)
         evaluation = evaluation.asked(
             with_baseline_from(evaluation, live).with_options(match=match)
         )
@@ -128,7 +130,16 @@ def unmet_goal(evaluation: Evaluation) -> InputError | None:
     )
 
 
-def is_several(data: Any) -> bool:
+def paths_among(
+    data: Any, test: Any, from_report: Any, options: dict[str, Any], truth_file: Any
+) -> list[Path]:
+    """All that `open_evaluation` reads, which no report may overwrite."""
+    given = (*(data if _is_several(data) else [data]), test, from_report, truth_file)
+    given += options.get("corrections"), options.get("baseline")
+    return [Path(path).absolute() for path in given if isinstance(path, str | os.PathLike)]
+
+
+def _is_several(data: Any) -> bool:
     return (
         isinstance(data, list | tuple)
         and bool(data)

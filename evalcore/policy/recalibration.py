@@ -10,7 +10,7 @@ from evalcore import phrasing
 from evalcore.columns.formulas.expression import Expression, clipped, of, values_in
 from evalcore.columns.formulas.scores import logarithm, sigmoid, softmax
 from evalcore.errors import InputError
-from evalcore.predictions import Array
+from evalcore.predictions import Array, Weights
 from evalcore.stats.calibration import EPSILON, logit
 
 SUFFIX = " (recalibrated)"
@@ -79,13 +79,16 @@ class Recalibration:
 
 
 def fitted(
-    method: str, scores: Array, actual: Array, mass: Array | None, is_probability: bool
+    method: str, scores: Array, actual: Array, weights: Weights, is_probability: bool
 ) -> Recalibration:
     from sklearn.isotonic import IsotonicRegression  # slow to import
     from sklearn.linear_model import LogisticRegression
 
-    usable = np.isfinite(scores) & (True if mass is None else mass > 0)
-    scores, actual, mass = scores[usable], actual[usable], None if mass is None else mass[usable]
+    usable = np.flatnonzero(
+        np.isfinite(scores) & (True if weights.mass is None else weights.mass > 0)
+    )
+    scores, actual, weights = scores[usable], actual[usable], weights.take(usable)
+    mass = np.ones(len(scores)) if weights.mass is None else weights.mass
     if actual.all() or not actual.any():
         raise InputError(
             "Recalibrating takes rows of both outcomes, in every part of the data. Collect more."
@@ -97,20 +100,18 @@ def fitted(
         raise InputError(
             "A temperature is for probabilities or logits. Recalibrate by logistic or isotonic."
         )
-    x = logit(scores) if is_probability else scores
-    if x[actual].min() >= x[~actual].max():
-        raise InputError(
-            "The scores separate the classes perfectly, so no line fits. Recalibrate by isotonic."
-        )
+    x = logit(scores) if is_probability else _reined_in(scores, actual)
+    if x[actual].min() >= x[~actual].max():  # then no line fits best
+        targets = _smoothed_targets(actual, weights)
+        x, mass = np.tile(x, 2), np.append(mass * targets, mass * (1 - targets))
+        actual = np.arange(len(x)) < len(targets)
     line = LogisticRegression(
         C=1e15, solver="newton-cholesky", tol=1e-10, fit_intercept=method == "logistic"
     )
     # The solver needs numbers near 1, whatever the scores' scale.
     centre, spread = float(x.mean()) if method == "logistic" else 0.0, float(x.std())
     with warnings.catch_warnings(action="ignore"):
-        line.fit(
-            (x[:, None] - centre) / spread, actual, None if mass is None else mass / mass.mean()
-        )
+        line.fit((x[:, None] - centre) / spread, actual, mass / mass.mean())
     slope = float(line.coef_[0, 0]) / spread
     if slope <= 0:
         raise InputError(
@@ -120,6 +121,20 @@ def fitted(
         return Recalibration(method, (1 / slope,))
     intercept = float(line.intercept_[0]) - slope * centre
     return Recalibration(method if is_probability else "platt", (intercept, slope))
+
+
+def _reined_in(scores: Array, actual: Array) -> Array:
+    """A score far out on its own class's side adds nothing to the fit, but stalls the solver."""
+    distinct = np.unique(scores)
+    low, high = np.quantile(distinct, [0.1, 0.9], method="nearest")
+    reach = 30 * (high - low) or np.inf
+    return np.where(actual, scores.clip(max=high + reach), scores.clip(min=low - reach))
+
+
+def _smoothed_targets(actual: Array, weights: Weights) -> Array:
+    """Platt's (1999): as if each class had one more case of either outcome."""
+    negatives, positives = np.bincount(actual, weights.count, 2)
+    return np.where(actual, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
 
 def fitted_temperature(probabilities: Array, actual: Array, mass: Array | None) -> Recalibration:

@@ -24,7 +24,7 @@ from evalcore.findings import Finding
 from evalcore.policy.storage import for_programs, stored
 from evalcore.stats.distribution import distribution, stability_index
 from evalcore.topics.findings import findings
-from evalcore.topics.weak_spots import conditions, describe_slice, weak_spots
+from evalcore.topics.weak_spots import conditions, describe_slice, quotable, weak_spots
 
 FORMAT = 1
 
@@ -89,8 +89,8 @@ def _slices(evaluation: Evaluation) -> dict[str, Any]:
     found = [
         {
             "model": model,
-            "where": conditions(weak_spot),
-            "description": describe_slice(weak_spot),
+            "where": conditions(weak_spot, quotable(evaluation, search)),
+            "description": describe_slice(weak_spot, quotable(evaluation, search)),
             "rows": round(weak_spot.rows),
         }
         | {
@@ -99,7 +99,8 @@ def _slices(evaluation: Evaluation) -> dict[str, Any]:
             "p_adjusted": weak_spot.p_adjusted,
         }
         for model in evaluation.models
-        for weak_spot in weak_spots(evaluation, evaluation.reported, model).slices
+        for search in [weak_spots(evaluation, evaluation.reported, model)]
+        for weak_spot in search.slices
     ]
     return {"slices": found}
 

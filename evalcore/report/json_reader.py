@@ -100,7 +100,10 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
         held=_held(report.get("checks", ())),
         results={(subject_of(r), r["metric"], r.get("average")): _estimate(r) for r in overall},
         overall_rows=overall,
-        distributions={n: _distribution(entry["scores"]) for n, entry in decisions.items()},
+        distributions={
+            n: Distribution.from_dict(entry["scores"], last["rows"])
+            for n, entry in decisions.items()
+        },
         rates={n: _rates(d["calibration"]) for n, d in decisions.items() if "calibration" in d},
         digests=tuple(_text(sizes.get("sha256")) for sizes in splits.values()),
         pins=tuple(map(restored, dashboard.get("pins", ()))),
@@ -166,10 +169,3 @@ def _estimate(row: dict[str, Any]) -> Estimate:
 
 def _text(value: object) -> str | None:
     return None if value is None else str(value)
-
-
-def _distribution(entry: dict[str, Any]) -> Distribution:
-    cuts, shares = (tuple(map(float, entry[key])) for key in ("cuts", "shares"))
-    if len(shares) != len(cuts) + 1:
-        raise ValueError
-    return Distribution(cuts, shares)

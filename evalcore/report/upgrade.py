@@ -159,7 +159,9 @@ def _without_defaults(report: Report) -> None:
     odd = [c for c in classes if key_of(c) in marks or (data["positive"] and len(classes) > 2)]
     options["map_truth"] = {label: label for label in (*odd, *chain(*look_alikes(classes)))}
     if "score_kind" not in options:
-        decisions = (d["model"] for d in report["decisions"] if d["score_kind"] == "decision")
+        # An expected loss was of that kind too, though its column holds probabilities.
+        own = (d for d in report["decisions"] if "scale_by" not in d.get("policy", {}))
+        decisions = (d["model"] for d in own if d["score_kind"] == "decision")
         options["score_kind"] = [
             f"{name}=decision" for name in decisions if name in options.get("score", ())
         ]

@@ -145,7 +145,7 @@ def _opened(work: Work) -> _InForce:
 def _against_the_rest(work: Work, positive: str) -> _InForce:
     whole, files = outcome(work, None).evaluation, _without_reports(work.files)
     options = {f.name: getattr(whole.settings, f.name) for f in fields(whole.settings.reading)}
-    options |= _picked(work.said, "title", "notes", "split_notes", "include_rows", "seed")
+    options |= _picked(work.said, "title", "as_of", "notes", "split_notes", "include_rows", "seed")
     options |= _picked(vars(whole.settings), "test_reading", "test_column")
     options |= vars(replace(whole.dataset.columns, positive=positive))
     return _InForce(files, options, requested(files, options))

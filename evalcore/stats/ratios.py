@@ -16,37 +16,40 @@ _RATES = {
     "recall": (_TP, _TP + _FN),
     "fpr": (_FP, _FP + _TN),
 }
+RATES = {"selection_ratio": "flagged_share", "recall_ratio": "recall", "fpr_ratio": "fpr"}
+_LIKELIHOODS = {
+    "lr_positive": ([_TP, _FP + _TN], [_FP, _TP + _FN]),
+    "lr_negative": ([_FN, _FP + _TN], [_TN, _TP + _FN]),
+    "diagnostic_odds_ratio": ([_TP, _TN], [_FP, _FN]),
+}
 
 
 def ratio(metric: str, cells: Cells, above: list[Array], below: list[Array]) -> Estimate:
     """The product of some sums of cells, over that of others. Each sum is a mask."""
     masks, signs = np.array([*above, *below]), np.repeat([1, -1], [len(above), len(below)])
     sums = masks @ cells.mass
-    if not sums[signs < 0].all():
+    top, bottom = float(sums[signs > 0].prod()), float(sums[signs < 0].prod())
+    if not bottom and not (top and metric in _LIKELIHOODS):
         return undefined(METRICS[metric].undefined)
-    value = float(sums[signs > 0].prod() / sums[signs < 0].prod())
+    value = top / bottom if bottom else math.inf
+    inside = 0 < value < math.inf
     # A rate of 0 or 1 has no variance of its own, so an empty cell gets half a case.
     padded = smoothed(cells, masks.sum(axis=0) > 0)
     influence = (signs / (masks @ padded.mass)) @ masks
-    scatter = spread(influence, cells if cells.clusters is not None and value else padded)
+    scatter = spread(influence, cells if cells.clusters is not None and inside else padded)
     if not 0 < scatter.variance < math.inf:
         return Estimate(value)
     half = (scatter.critical if scatter.clustered else Z) * math.sqrt(scatter.variance)
-    reach, centre = math.exp(min(half, 50)), value or float(np.prod((masks @ padded.mass) ** signs))
-    return Estimate(
-        value, value / reach, centre * reach, "cluster_jackknife" if scatter.clustered else "log"
-    )
+    reach = math.exp(min(half, 50))
+    centre = value if inside else float(np.prod((masks @ padded.mass) ** signs))
+    method = "cluster_jackknife" if scatter.clustered else "log"
+    reason = None if bottom else f"it is infinite, since {METRICS[metric].undefined}"
+    return Estimate(value, min(centre / reach, value), max(centre * reach, value), method, reason)
 
 
 def likelihood_ratios(cells: Cells) -> Estimates:
     """`cells` has TP, FP, FN and TN."""
-    positives, negatives = _TP + _FN, _FP + _TN
-    forms = {
-        "lr_positive": ([_TP, negatives], [_FP, positives]),
-        "lr_negative": ([_FN, negatives], [_TN, positives]),
-        "diagnostic_odds_ratio": ([_TP, _TN], [_FP, _FN]),
-    }
-    return {name: ratio(name, cells, *form) for name, form in forms.items()}
+    return {name: ratio(name, cells, *form) for name, form in _LIKELIHOODS.items()}
 
 
 def against_reference(group: Cells, reference: Cells) -> Estimates:

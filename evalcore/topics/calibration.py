@@ -202,7 +202,7 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
             if unseen
             else "Each row is judged by a map that was fitted without its fold."
         )
-    if not top_score and not evaluation.settings.scale_by:
+    if not top_score and not evaluation.scores[name].scale_by:
         cut, useful = evaluation.choices[name].policy.mark, useful_thresholds(analysis)
         charts.append(Chart("Decision curve", lambda: probabilities.net_benefit(analysis, cut)))
         remarks += " On the decision curve for these rows, the model " + (
@@ -255,5 +255,7 @@ def of_calibration(evaluation: Evaluation) -> Iterator[Finding]:
         if name in analyses and analyses[name].calibration:
             judgement = calibration_verdict(analyses[name])
             if judgement.outcome == "off":
-                message = f"{lead}{calibration_faults(judgement)} They still rank the rows."
+                area = analyses[name].ranking["roc_auc"]
+                ranks = " They still rank the rows." * (area.value > 0.5 and area.excludes(0.5))
+                message = f"{lead}{calibration_faults(judgement)}{ranks}"
                 yield Finding("miscalibrated", message, "calibration", subject=name)

@@ -1,5 +1,6 @@
 """How the results and the scores compare with an earlier report's."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -42,6 +43,7 @@ _MOVED = {
     "steady": "The distribution of the scores, which says nothing of accuracy, is much the same",
     "shifted": "The scores have shifted somewhat",
     "at_threshold": "Away from the threshold the scores have moved little",
+    "unknown": "The earlier report has its scores in one bin, so it can't show a shift",
     "far": "The scores have shifted a lot",
     "too_few": "There are too few rows to tell whether the scores have shifted",
 }
@@ -52,22 +54,23 @@ class DriftVerdict:
     index: float  # the population stability index
     then: Distribution
     now: Distribution
-    outcome: Literal["steady", "shifted", "far", "too_few"]
+    outcome: Literal["steady", "shifted", "far", "too_few", "unknown"]
     acted: tuple[float, float] | None  # the shares flagged or answered, if they clearly differ
 
 
 def drift_verdict(
     then: Distribution,
     analysis: ScoreAnalysis,
-    rows: tuple[float, float],
     shares: tuple[Estimate | None, Estimate | None] = (None, None),
 ) -> DriftVerdict:
     now = distribution(analysis, np.array(then.cuts))
     index, (before, after), acted = stability_index(then, now), shares, None
-    by_chance = index_by_chance(len(then.cuts), rows)
+    by_chance = index_by_chance(then, now.cases)
     if before and after and (p_between(before, after) or 0) < 0.025:
         low, high = sorted((before.value, after.value))
         acted = (before.value, after.value) if high > 1.1 * low else None
+    if math.isnan(index):
+        return DriftVerdict(index, then, now, "unknown", acted)
     if index < by_chance and by_chance > 0.1:
         return DriftVerdict(index, then, now, "too_few", acted)
     return DriftVerdict(
@@ -79,9 +82,7 @@ def drift_of(watched: Watch, saved: SavedReport) -> DriftVerdict | None:
     if watched.name not in saved.distributions:
         return None
     shares = saved.figures(watched.name).get(watched.acted), watched.counted[watched.acted]
-    return drift_verdict(
-        saved.distributions[watched.name], watched.scores, (saved.scored_rows, watched.rows), shares
-    )
+    return drift_verdict(saved.distributions[watched.name], watched.scores, shares)
 
 
 @section(10)
@@ -128,8 +129,7 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
             blocks += moved(
                 drift_verdict(
                     saved.distributions[name],
-                    (scores := evaluation.all_scores(name)),
-                    (saved.scored_rows, scores.sweep.total),
+                    evaluation.all_scores(name),
                     shares,
                 ),
                 acted,

@@ -54,7 +54,7 @@ def expected_loss(evaluation: Evaluation, subset: Subset, name: str) -> list[str
     gain = scaling_gain(evaluation, subset, name)
     if gain is None:
         return []
-    money, column = evaluation.settings.costs.money, quoted(evaluation.settings.scale_by)
+    money, column = evaluation.settings.costs.money, quoted(evaluation.scores[name].scale_by)
     text = (
         f"The positives that it flags add up to {money(gain.caught)} of {column}. As many alerts "
         "by "

@@ -39,7 +39,7 @@ def partly_labelled(evaluation: Evaluation) -> Section:
 
 
 def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
-    names, saved = list(source.watches), source.saved
+    names, saved = source.deciding_first(source.watches), source.saved
     blocks: list[Block] = []
     for watched in (source.watches[name] for name in names[:_MOST_SUBJECTS]):
         checks = [
@@ -107,8 +107,9 @@ def _then_and_now(watched: Watch, saved: SavedReport) -> Grid:
 
 @finds(0)
 def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
-    watches = sorted(evaluation.watches.values(), key=lambda watched: not watched.selected)
-    for watched in watches[:1]:
+    for watched in map(
+        evaluation.watches.__getitem__, evaluation.deciding_first(evaluation.watches)[:1]
+    ):
         rest, acted = map(phrasing.percent, watched.labelled)
         message = (
             f"Only {phrasing.amount(evaluation.reported.predictions.mass)} of "

@@ -11,10 +11,10 @@ from evalcore.charts import groups, style
 from evalcore.charts.style import Figure
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
-from evalcore.evaluation.history import history, up_to_now
+from evalcore.evaluation.history import history, replaced, up_to_now
 from evalcore.evaluation.months import Month
 from evalcore.findings import Finding
-from evalcore.stats.distribution import index_by_chance
+from evalcore.stats.distribution import distribution, index_by_chance
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import finds, section
 
@@ -29,7 +29,7 @@ def month_by_month(evaluation: Evaluation) -> Section | None:
     known = {m for month in months for m, figure in month.figures.items() if figure.defined}
     shown = [m for m in (*evaluation.family.trade, "roc_auc") if m in known]
     shown += ["accuracy"] if not known & {*evaluation.family.trade} and "accuracy" in known else []
-    names = _told_apart([month.file for month in months])
+    names = _told_apart([month.name for month in months])
     rows: list[list[Cell]] = [
         [
             (
@@ -104,10 +104,22 @@ def of_the_drift(evaluation: Evaluation) -> Iterator[Finding]:
     if len(months) < 3 or reference is None or reference is months[-2]:
         return
     index = months[-1].population_stability_index or 0
-    cuts = len(reference.scores.cuts) if reference.scores else 1
-    if index >= max(0.1, index_by_chance(cuts, (reference.rows, months[-1].rows))):
+    scores = evaluation.all_scores(evaluation.deciding or evaluation.subjects[0]) if index else None
+    if not (scores and reference.scores):
+        return
+    if index >= max(0.1, index_by_chance(reference.scores, distribution(scores).cases)):
         message = (
             f"The scores have drifted since {phrasing.quoted(reference.file)}, which the policy "
             f"was chosen on (population stability index {phrasing.number(index)})."
         )
         yield Finding("drifted_from_reference", message, "comparison")
+
+
+@finds(17, truth=None)
+def of_a_month_run_again(evaluation: Evaluation) -> Iterator[Finding]:
+    if month := replaced(evaluation) if evaluation.saved else None:
+        message = (
+            f"These rows take the place of {phrasing.quoted(month.name)} in the history, where "
+            f"they are judged by the rule {up_to_now(evaluation)[-1].policy}."
+        )
+        yield Finding("history_replaced", message, "comparison", "note")

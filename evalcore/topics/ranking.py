@@ -134,7 +134,8 @@ def from_the_top(evaluation: Evaluation, subset: Subset, names: list[str]) -> li
     drawn = marked(evaluation, subset, names)
     if not drawn:
         return []
-    analysis, prevalence = drawn[0].analysis, evaluation.settings.prevalence
+    first = evaluation.deciding_first(curve.analysis.name for curve in drawn)[0]
+    analysis, prevalence = evaluation.for_goals(subset)[first], evaluation.settings.prevalence
     metrics = ("flagged_share", "recall", "lift")
     share, recall, lift = (float(METRICS[m].of(analysis.top_tenth)) for m in metrics)
     where = f", where {phrasing.percent(prevalence)} are positive" if prevalence else ""

@@ -19,7 +19,7 @@ from evalcore.blocks import (
 from evalcore.charts import curves, groups
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.scope import scope_of
-from evalcore.evaluation.standard_tables import group_ratios
+from evalcore.evaluation.standard_tables import group_ratios, ratios_to_the_extreme
 from evalcore.evaluation.subset import Subset
 from evalcore.options import Costs
 from evalcore.policy.operating_point import OperatingPoint
@@ -160,7 +160,20 @@ def between_groups(evaluation: Evaluation, subset: Subset, column: str, name: st
             f"By {phrasing.quoted(column)}, against the reference group "
             f"{phrasing.quoted(reference)}. A ratio of 1 means equal rates."
         ),
-        metrics_across("Group", figures, _RATES_AND_RATIOS),
+        replace(
+            metrics_across("Group", figures, _RATES_AND_RATIOS),
+            note=_lowest_over_highest(evaluation, subset, column, name),
+        ),
         *([chart(f"Ratios to {phrasing.shortened(reference, 30)}", draw)] if dots else []),
     ]
     return scoped(blocks, scope_of(evaluation, subset))
+
+
+def _lowest_over_highest(evaluation: Evaluation, subset: Subset, column: str, name: str) -> str:
+    sentences = []
+    for ratio, rate in ratios.RATES.items():
+        highest, each = ratios_to_the_extreme(evaluation, subset, column, name, ratio, True)
+        lowest = min((group for group in each if each[group].defined), key=lambda g: each[g].value)
+        pair = f"{phrasing.quoted(lowest)} over {phrasing.quoted(highest)}"
+        sentences.append(f"{METRICS[rate].phrase} {phrasing.number(each[lowest].value)} ({pair})")
+    return f"The lowest group's rate over the highest's: {'; '.join(sentences)}."

@@ -250,8 +250,9 @@ def _classes(evaluation: Evaluation) -> _Story:
         _ranges(figures, figures.keys() & {"accuracy", "subset_accuracy"}),
         provenance.independence(evaluation),
     ]
+    who = quoted(first) if len(evaluation.models) > 1 else "the model"
     decision = (
-        f"Take the {evaluation.class_noun['labels' in evaluation.traits]} that the model predicts.",
+        f"Take the {evaluation.class_noun['labels' in evaluation.traits]} that {who} predicts.",
         "",
     )
     if "labels" in evaluation.traits and evaluation.acting:
@@ -260,9 +261,8 @@ def _classes(evaluation: Evaluation) -> _Story:
             "Give a row each label that reaches its own threshold.",
             f"Each is {'; or '.join(ways[:3])}.",
         )
-    elif evaluation.acting:
-        acting = [policy.score.name for policy in evaluation.acting]
-        model = first if first in acting else acting[-1]
+    elif first in [policy.score.name for policy in evaluation.acting]:
+        model = first
         rule, how, result = abstaining(evaluation, subset, model)
         decision = rule, how
         if evaluation.biased_sample:

@@ -51,7 +51,7 @@ def on_test(evaluation: Evaluation) -> Section | None:
     if not evaluation.tested:
         return None
     blocks: list[Block] = []
-    for name in evaluation.models[:MOST_SLIDERS]:
+    for name in evaluation.deciding_first(evaluation.models)[:MOST_SLIDERS]:
         blocks += heading_for(name, evaluation.models)
         blocks.append(verification(evaluation, name))
     text = (
@@ -68,7 +68,10 @@ def sliders(evaluation: Evaluation) -> Section:
     names = [
         policy.score.name for policy in evaluation.policies if policy.adjustable and policy.cuts
     ]
-    return Section("Move the threshold", [Live(name) for name in names[:MOST_SLIDERS]])
+    return Section(
+        "Move the threshold",
+        [Live(name) for name in evaluation.deciding_first(names)[:MOST_SLIDERS]],
+    )
 
 
 @section(30, "operating_point")

@@ -1,6 +1,6 @@
 """The groups of rows in which a model fails, found without being asked."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.blocks import Block, Grid, Section, Text, heading_for
 from evalcore.caching import cached
-from evalcore.columns.predictions.features import MOST_COLUMNS, cut_up
+from evalcore.columns.predictions.features import MOST_COLUMNS, cut_up, may_be_quoted
 from evalcore.columns.roles import context_columns
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
@@ -34,8 +34,28 @@ def weak_spots(evaluation: Evaluation, subset: Subset, model: str) -> slices.Sea
     return slices.search(features, *evaluation.errors(subset, model), subset.predictions.weights)
 
 
-def conditions(found: slices.Slice) -> list[dict[str, Any]]:
-    return [{"column": feature.name} | feature.meanings[place] for feature, place in found.where]
+def conditions(found: Slice, shown: Collection[str] | None = None) -> list[dict[str, Any]]:
+    """The values of the columns that are not `shown` are withheld."""
+
+    def told(feature: slices.Feature, place: int) -> dict[str, Any]:
+        meaning = feature.meanings[place]
+        is_open = shown is None or feature.name in shown or "missing" in meaning
+        return meaning if is_open else {"withheld": True}
+
+    return [{"column": feature.name} | told(feature, place) for feature, place in found.where]
+
+
+def quotable(evaluation: Evaluation, search: Search) -> Collection[str] | None:
+    """The columns whose values a report may hold."""
+    if evaluation.settings.include_rows:
+        return None
+    named, table = set(map(str.casefold, evaluation.settings.by)), evaluation.reported.source.table
+    return [
+        feature.name
+        for found in search.slices
+        for feature, _ in found.where
+        if feature.name.casefold() in named or may_be_quoted(table, feature.name, feature.meanings)
+    ]
 
 
 @cached(1)
@@ -67,8 +87,9 @@ def weak_spots_section(evaluation: Evaluation) -> Section:
     blocks: list[Block] = []
     for model in models:
         search = weak_spots(evaluation, subset, model)
-        blocks += [*heading_for(model, models), Text(verdict(search), "lead")]
-        rows = [[describe_slice(weak_spot), *figures(weak_spot)] for weak_spot in search.slices]
+        shown = quotable(evaluation, search)
+        blocks += [*heading_for(model, models), Text(verdict(search, shown), "lead")]
+        rows = [[describe_slice(found, shown), *figures(found)] for found in search.slices]
         scope = scope_of(evaluation, evaluation.reported)
         blocks.append(Grid(["Rows where", *FIGURES], rows, method(search), scope=scope))
     return Section(titled("Where it fails", subset), blocks)
@@ -83,7 +104,7 @@ def figures(found: Slice) -> list[str]:
     ]
 
 
-def verdict(search: Search) -> str:
+def verdict(search: Search, shown: Collection[str] | None = None) -> str:
     if not search.columns:
         return (
             "There is no column to search. Export some beside the predictions, such as a region "
@@ -102,7 +123,7 @@ def verdict(search: Search) -> str:
             f"Nothing stands out: among so many groups, chance can explain the errors of each.{few}"
         )
     more = phrasing.counted(len(search.slices) - 1, "other group stands", "other groups stand")
-    return describe_weak_spot(search.slices[0]) + (
+    return describe_weak_spot(search.slices[0], shown) + (
         f" {more} out too." if len(search.slices) > 1 else ""
     )
 
@@ -118,13 +139,14 @@ def method(search: Search) -> str:
     )
 
 
-def describe_slice(found: Slice) -> str:
+def describe_slice(found: Slice, shown: Collection[str] | None = None) -> str:
     def text(column: str, **rule: Any) -> str:
         said = {
             key: phrasing.exact(v) if isinstance(v, float) else quoted(v) for key, v in rule.items()
         }
         forms = {
             ("missing",): "is empty",
+            ("withheld",): "has one particular value",
             ("equals",): "is {equals}",
             ("at_least",): "is {at_least} or more",
             ("below",): "is under {below}",
@@ -132,12 +154,12 @@ def describe_slice(found: Slice) -> str:
         }
         return f"{phrasing.shortened(column)} {forms[tuple(rule)].format(**said)}"
 
-    return " and ".join(text(**condition) for condition in conditions(found))
+    return " and ".join(text(**condition) for condition in conditions(found, shown))
 
 
-def describe_weak_spot(found: Slice) -> str:
+def describe_weak_spot(found: Slice, shown: Collection[str] | None) -> str:
     return (
-        f"Where {describe_slice(found)}, {percent(found.errors / found.rows)} of "
+        f"Where {describe_slice(found, shown)}, {percent(found.errors / found.rows)} of "
         f"{phrasing.counted(found.rows, 'row')} "
         f"are wrong, and {percent(found.expected / found.rows)} would be expected."
     )
@@ -147,5 +169,7 @@ def describe_weak_spot(found: Slice) -> str:
 def of_weak_spots(evaluation: Evaluation) -> Iterator[Finding]:
     searched = [model for model in evaluation.models if model + SUFFIX not in evaluation.models]
     for model, lead in with_leads(searched if evaluation.settings.find_slices else []):
-        for found in weak_spots(evaluation, evaluation.reported, model).slices[:1]:
-            yield Finding("weak_spot", lead + describe_weak_spot(found), "comparison")
+        search = weak_spots(evaluation, evaluation.reported, model)
+        for found in search.slices[:1]:
+            message = lead + describe_weak_spot(found, quotable(evaluation, search))
+            yield Finding("weak_spot", message, "comparison")

@@ -10,10 +10,10 @@ from evalcore import phrasing
 from evalcore.blocks import Record
 from evalcore.columns.rules.evidence import has_one_class_a_row
 from evalcore.evaluation import input_rows
-from evalcore.evaluation.corrections import LEFT_OUT
+from evalcore.evaluation.corrections import LEFT_OUT, classes_to_choose
 from evalcore.evaluation.subset import Subset
 from evalcore.io.blocks import Block
-from evalcore.io.cells.labels import in_order, labels
+from evalcore.io.cells.labels import in_order
 from evalcore.io.row_writer import write_rows
 from evalcore.io.table import Table
 from evalcore.predictions import Array
@@ -95,7 +95,7 @@ def _label_box(position: int, number: object, key: str) -> None:
     dataset = session.whole.dataset
     now = relabelling.label_at(dataset, position)
     classes = in_order(
-        labels((dataset.uncorrected or dataset).table, dataset.columns.truth[0]).names
+        classes_to_choose((dataset.uncorrected or dataset).table, dataset.columns).values()
     )
     words = {label: label for label in (*classes, now, LEFT_OUT)}
     state.choice(

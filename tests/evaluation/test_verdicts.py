@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from evalcore.evaluation.model_verdict import model_verdict
 from evalcore.topics.calibration import calibration_verdict
-from evalcore.topics.comparison import model_verdict
 from tests.helpers import binary, opened
 
 FRAME = binary(2000)

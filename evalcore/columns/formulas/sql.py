@@ -52,8 +52,10 @@ def sql_of(
             top.replace(sqlglot.exp.Anonymous(this="MAX", expressions=[top.this, *top.expressions]))
     if dialect in FOLDED and not exact_names:
         for name in tree.find_all(sqlglot.exp.Identifier):
-            if re.fullmatch(r"[A-Za-z_]\w*", name.name, re.ASCII):
-                name.set("this", FOLDED[dialect](name.name))
+            # PostgreSQL takes any letter in such a name, and folds those of ASCII alone.
+            if re.fullmatch(r"[^\W\d]\w*", name.name, 0 if dialect == "postgres" else re.ASCII):
+                folded = re.sub("[A-Za-z]+", lambda run: FOLDED[dialect](run[0]), name.name)
+                name.set("this", folded)
     for division in tree.find_all(sqlglot.exp.Div):
         division.set("safe", False)
     return tree.sql(dialect=dialect)
@@ -126,9 +128,21 @@ def _read(node: Expression, table: Table, dialect: str) -> str:
             text = f"REPLACE({text}, {_literal(old, dialect)}, '{new}')"
     as_text = swaps or gaps or (is_float32(table, column) and dialect in _HAVE_FLOAT32)
     value = f"CAST({text if as_text else cells} AS DOUBLE)"
+    if dialect == "sqlite":
+        value = _sqlite_number(text if as_text else cells)
     for mark in numeric_marks(marks):
         value = f"NULLIF({value}, {_literal(mark, dialect)})"
     return value
+
+
+def _sqlite_number(cell: str) -> str:
+    """SQLite would cast any text that is no number to 0."""
+    is_number = f"LTRIM({cell}, '0123456789.eE+- ') = '' AND LTRIM({cell}, '.eE+- ') <> ''"
+    return (
+        f"CASE WHEN {is_number} THEN CAST({cell} AS DOUBLE) "
+        f"WHEN LOWER({cell}) IN ('inf', '+inf', 'infinity') THEN 9e999 "
+        f"WHEN LOWER({cell}) IN ('-inf', '-infinity') THEN -9e999 END"
+    )
 
 
 def _literal(value: Any, dialect: str) -> str:

@@ -1,6 +1,7 @@
 """The columns that have no role, as a few codes each, for the search for weak spots."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from evalcore.columns.rules import recognisers
 from evalcore.errors import InputError
-from evalcore.io.cells import numbers, vocabulary
+from evalcore.io.cells import numbers, privacy, vocabulary
 from evalcore.io.cells.dates import holds_dates
 from evalcore.io.cells.labels import labels
 from evalcore.io.profile import profiles
@@ -57,6 +58,16 @@ def cut_up(table: Table, column: str) -> Cut | None:
     return (
         None if distinct > max(min(len(table), 5000) / 4, _MOST_VALUES) else _values(table, column)
     )
+
+
+def may_be_quoted(table: Table, column: str, meanings: Iterable[dict[str, Any]]) -> bool:
+    """A plain category, or a measurement: not the numbers of cards, or a customer's number."""
+    if any(isinstance(meaning.get("equals"), str) for meaning in meanings):
+        return privacy.is_category(column, labels(table, column).names)
+    profile = profiles(table)[column]
+    is_long = len(profile.present) > 0 and np.median(np.abs(profile.present)) >= 1e7
+    is_a_number = {"no", "number", "code", "zip"} & set(vocabulary.words(column)[-1:])
+    return profile.fractional or not (is_long or is_a_number)
 
 
 def _ranges(values: Array) -> Cut | None:

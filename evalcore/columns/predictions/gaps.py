@@ -5,6 +5,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.columns.predictions.truth import Classes, LabelSets
 from evalcore.findings import Finding
+from evalcore.io.cells import privacy
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.table import Table
@@ -44,7 +45,7 @@ def gaps_in(
     if ignored.any():
         message = (
             f"Left out: {phrasing.counted(int(ignored.sum()), 'row')} with the truth "
-            f"{phrasing.names(columns.ignore_truth)}."
+            f"{privacy.named_or_counted(columns.ignore_truth)}."
         )
         findings.append(Finding("rows_skipped", message, level="note"))
     if unsure := int((lacking.pop(columns.confidence_column or "", False) & known).sum()):

@@ -11,7 +11,7 @@ import numpy as np
 from evalcore import limits, phrasing
 from evalcore.columns.rules.evidence import is_listed
 from evalcore.findings import Finding
-from evalcore.io.cells import vocabulary
+from evalcore.io.cells import privacy, vocabulary
 from evalcore.io.cells.label_lists import items
 from evalcore.io.cells.labels import (
     Labels,
@@ -68,15 +68,34 @@ def read_classes(table: Table, columns: Columns) -> Classes:
         spellings.setdefault(key_of(name), Counter([spelling(name)]))
     what, advice = "Actual and predicted classes", "Check that neither column holds ids."
     limits.require_at_most(len(spellings), limits.CLASSES, what, advice)
-    keys = {commonest(raw): key for key, raw in spellings.items()}
+    known = {*truth.keys, *map(key_of, declared)}
+    keys = _named(spellings, known, set(map(key_of, declared)))
     names = in_order(keys)
     places = {keys[name]: i for i, name in enumerate(names)}
     predicted = {name: _codes(pred, aliases[name], places) for name, pred in preds.items()}
     actual = truth.recoded({key: place for key, place in places.items() if key not in ignored})
     classes = Classes(tuple(names), actual, predicted)
     findings = _merged(spellings, [truth, *preds.values()]) + _similar(names)
-    findings += _of_strangers(classes, {*truth.keys, *map(key_of, declared)}, columns)
+    expected = {name for name in names if keys[name] in known}
+    findings += _of_strangers(classes, expected, columns)
     return replace(classes, findings=findings)
+
+
+def _named(
+    spellings: dict[str, Counter[str]], actual: set[str], declared: set[str]
+) -> dict[str, str]:
+    """Each class's key by its name. A stray answer or truth that isn't plain may be anyone's data,
+    so it gets a number for a name."""
+    keys, strays = {}, 0
+    for key, raw in sorted(spellings.items()):
+        name = commonest(raw)
+        if key in actual:
+            is_stray = raw.total() == 1 and len(spellings) > 2 and privacy.is_personal(name)
+        else:
+            is_stray = not privacy.is_plain(name)
+        strays += is_stray and key not in declared
+        keys[f"(other {strays})" if is_stray and key not in declared else name] = key
+    return keys
 
 
 def _missing_marks(truth: Labels, preds: Iterable[Labels], declared: list[str]) -> frozenset[str]:
@@ -106,7 +125,7 @@ def _of_strangers(classes: Classes, expected: set[str], columns: Columns) -> tup
     """Of the answers that are no class of the truth."""
     if len(classes.names) <= 2:
         return ()
-    strange = {name: i for i, name in enumerate(classes.names) if key_of(name) not in expected}
+    strange = {name: i for i, name in enumerate(classes.names) if name not in expected}
     findings = _against_the_rest(columns, list(strange)) if columns.positive else ()
     if strange:
         findings += (_unknown(list(strange), list(strange.values()), classes.predicted),)
@@ -183,6 +202,7 @@ def _merged(spellings: dict[str, Counter[str]], columns: list[Labels]) -> tuple[
         f"{phrasing.names(sorted(raw), 4)} as {phrasing.quoted(commonest(raw))}"
         for key, raw in spellings.items()
         if (key in uneven or len(set(map(spelling, raw))) > 1) and not key.lstrip("-").isdigit()
+        if not privacy.is_personal(key)
     ]
     message = (
         f"Labels that differ only in case or spaces were taken as one: {'; '.join(merged[:5])}."

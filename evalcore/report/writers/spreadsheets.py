@@ -87,7 +87,7 @@ def as_threshold_csv(evaluation: Evaluation) -> bytes:
 
 def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
     def inert(cell: Any) -> Any:
-        formula = isinstance(cell, str) and cell.lstrip(" ").startswith(
+        formula = isinstance(cell, str) and cell.lstrip("'").lstrip(" ").startswith(
             ("=", "+", "-", "@", "\t", "\r", "\n")
         )
         return "'" + cell if formula and not looks_numeric(cell) else cell
