@@ -255,20 +255,24 @@ def _complain(message: str) -> None:
         _silence(sys.stderr)
 
 
-def _stop(number: int, frame: object) -> NoReturn:
-    """As an exit, so that a half-written file is cleared away. The status is the shell's own."""
-    sys.exit(128 + number)
-
-
 def main() -> None:
     """Python's and Click's own status for any trouble, 1, would read as a failed requirement."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> NoReturn:
+        """As an exit, so that a half-written file is cleared away. The status is the shell's."""
+        received.append(128 + number)
+        sys.exit(received[0])
+
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _stop)
+            signal.signal(number, stop)
     try:
         cli(prog_name="evalcore")
     except InputError as error:
+        if received:  # DuckDB turns the exit into an error of its own
+            sys.exit(received[0])
         _complain(f"Error: {error}")
     except MemoryError:
         _complain(
@@ -277,8 +281,8 @@ def main() -> None:
         )
     except Exception as error:
         _complain(f"Error: a fault in evalcore stopped it ({error!r}). Please report this.")
-    except SystemExit as stop:
-        if stop.code != 1 or isinstance(stop, _GateFailed):
+    except SystemExit as ending:
+        if ending.code != 1 or isinstance(ending, _GateFailed):
             raise
         _silence(sys.stdout)  # Click met a closed pipe while it printed the help
         sys.exit(_CLOSED_PIPE)

@@ -1,5 +1,7 @@
 """Counting in DuckDB and in Spark gives what loading the rows gives."""
 
+import threading
+
 import duckdb
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import evalcore
 from evalcore import InputError, limits
 from evalcore.columns import engine_counts
 from evalcore.io import blocks
+from evalcore.io.engines import large_files
 from evalcore.report.writers.html import as_html
 from tests.helpers import binary, cells, codes, counted, multiclass, opened, report, value
 
@@ -139,6 +142,23 @@ def test_a_fault_deep_in_a_large_file_names_its_row(large, row, told):
     lines = FRAME[["y_true", "score"]].to_csv(index=False).splitlines()
     with pytest.raises(InputError, match=told):
         report(large("\n".join([*lines[:3001], row, *lines[3001:]])))
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
+def test_being_stopped_ends_the_reading_and_gives_no_report(large, monkeypatch, stop):
+    read = []
+
+    def stopping(path, reading):
+        for place, block in enumerate(blocks.blocks_of(path, reading)):
+            read.append((place, threading.current_thread()))
+            if len(read) == 12:
+                raise stop
+            yield block
+
+    monkeypatch.setattr(large_files, "blocks_of", stopping)
+    with pytest.raises(stop):
+        report(large(FRAME[["y_true", "score"]].to_csv(index=False)))
+    assert len(read) == 12 and {thread for _, thread in read} == {threading.main_thread()}
 
 
 @pytest.mark.parametrize("column", ["amount", "mass"])

@@ -48,6 +48,8 @@ def with_duckdb(path: Path, reading: Reading, refusal: TooLarge) -> Remote:
             magic = file.read(4)
         if magic == b"PAR1":
             return remote(connection.read_parquet(pattern), path.name)
+        # Only the main thread hears Ctrl-C, so that one reads the blocks.
+        connection.execute("SET threads = 1")
         blocks = _Blocks(path, reading)
         return replace(remote(connection.from_arrow(blocks), path.name), noticed=blocks.noticed)
     except (duckdb.Error, OSError, EOFError) as error:
@@ -61,7 +63,7 @@ class _Blocks:
 
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, self.reading = path, reading
-        self.faults: dict[str | None, InputError] = {}  # by column; None is for the whole file
+        self.faults: dict[str | None, BaseException] = {}  # by column; None is for the whole file
         self.findings: dict[Finding, None] = {}
         self.head = next(blocks_of(path, reading)).table
         self.scores = {name for name, column in profiles(self.head).items() if column.fractional}
@@ -78,12 +80,14 @@ class _Blocks:
         return tuple(self.findings)
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
+        if None in self.faults:
+            return
         try:
             for table in (block.table for block in blocks_of(self.path, self.reading)):
                 self.findings |= dict.fromkeys(table.findings)
                 cells = {name: self._column(table, name) for name in self.head.names}
                 yield from pa.table(cells).to_batches()
-        except InputError as fault:  # DuckDB would bury it in an error of its own
+        except (InputError, KeyboardInterrupt, SystemExit) as fault:  # DuckDB would bury these
             self.faults[None] = fault
 
     def _column(self, table: Table, name: str) -> Any:
