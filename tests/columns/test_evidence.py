@@ -62,7 +62,7 @@ def test_any_one_mark_beside_training_rows_is_judged(name, mark):
 
 
 def test_a_part_without_a_usual_name_is_asked_about():
-    frame = trained(("train", "val", "oot"))
+    frame = trained(("train", "val", "spare"))
     assert evalcore.evaluate(frame, **asked(frame)["test rows"]).value("roc_auc") == auc(
         frame[600:]
     )
@@ -236,3 +236,39 @@ def test_only_an_array_called_so_names_the_classes():
     assert value(found, "accuracy") == 1 and "worst_classes" in json.dumps(found["findings"])
     with pytest.raises(InputError, match="differ in length"):
         opened(archive(y_pred=np.arange(89) % 3))
+
+
+SURE = np.maximum(CLEAN.score, 1 - CLEAN.score)
+ANSWERED = pd.DataFrame({"label": CLEAN.y_true, "pred": FLAGS, "confidence": SURE})
+
+
+@pytest.mark.parametrize("column", [{"prob": CLEAN.score}, {"confidence": 100 * SURE}])
+def test_a_confidence_is_no_score(column):
+    found = report(ANSWERED.assign(**column))
+    assert len(found["policies"]) == 1 and value(found, "roc_auc") == auc(CLEAN)
+
+
+def test_each_model_keeps_its_own_confidence():
+    other = CLEAN.assign(score=(CLEAN.score + RANDOM.random(600)) / 2)
+    frame = ANSWERED.rename(columns={"pred": "bert_pred", "confidence": "bert_confidence"}).assign(
+        gpt_pred=(other.score >= 0.5) * 1, gpt_confidence=np.maximum(other.score, 1 - other.score)
+    )
+    assert value(report(frame, **asked(frame)["gpt_pred"]), "roc_auc") == auc(other)
+    assert value(report(frame, confidence_column="gpt_confidence"), "roc_auc") == auc(other)
+
+
+def test_a_score_that_quotes_another_column_puts_the_truth_in_doubt():
+    columns = {"target": np.arange(600) % 2, "converted": CLEAN.y_true, "p_converted": CLEAN.score}
+    assert asked(pd.DataFrame(columns)).keys() == {"converted", "target"}
+
+
+def test_the_score_of_another_target_is_no_model():
+    frame = binary(600, seed=3).set_axis(["churn", "churn_prob"], axis=1)
+    found = report(frame.assign(upsell=CLEAN.y_true, upsell_prob=CLEAN.score), truth="upsell")
+    assert len(found["policies"]) == 1 and value(found, "roc_auc") == auc(CLEAN)
+
+
+def test_a_derivation_cohort_and_lone_training_marks_are_never_pooled():
+    frame = trained(("derivation", "external validation"), "cohort")
+    assert report(frame)["data"]["rows"] == 200
+    assert list(asked(trained(("train", None)))) == ["it is no split"]

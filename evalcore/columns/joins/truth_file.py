@@ -71,7 +71,7 @@ def with_a_shared_truth(runs: list[Table], given: Columns) -> list[Table]:
     if truth is None:
         return runs
     return [
-        run if own else beside(run, replace(run, cells=truth), (), {})
+        run if own else replace(beside(run, replace(run, cells=truth), (), {}), inputs=frozenset())
         for run, own in zip(runs, names, strict=True)
     ]
 

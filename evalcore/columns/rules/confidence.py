@@ -29,6 +29,22 @@ def is_confidence(score: Profile, pred: Profile) -> bool:
     return _lowest(one) + _lowest(other) > 1 - 1e-9
 
 
+def is_confidence_of(score: Profile, probability: Profile) -> bool:
+    larger = np.maximum(probability.values, 1 - probability.values)
+    is_either_side = probability.unit and not _never_under_half(probability)
+    return is_either_side and np.allclose(score.values, larger, atol=0.006, equal_nan=True)
+
+
+def is_in_percent(score: Profile) -> bool:
+    """Of two classes, the likelier has 50 or more."""
+    stated = score.present[score.present != 0]
+    return (
+        "confidence" in score.meanings
+        and len(stated) > 0
+        and 50 <= _lowest(stated) <= stated.max() <= 100
+    )
+
+
 def _lowest(scores: Array) -> float:
     """But for an odd cell in a hundred."""
     odd = 0 if len(scores) < _ROWS_BEYOND_CHANCE else 1 + len(scores) // 100
@@ -80,11 +96,10 @@ def _never_under_half(score: Profile) -> bool:
 
 def _two_sides(score: Profile, pred: Profile) -> tuple[Array, Array] | None:
     """The scores beside the two commonest predictions. A few odd cells don't change a role."""
-    codes = pred.class_codes
-    known = (codes >= 0) & ~np.isnan(score.values)
-    usable = known & (score.values > 0 if _has_failed_calls(score) else score.values >= 0)
-    usable &= score.values <= 1
+    codes, values = pred.class_codes, score.values / (100 if is_in_percent(score) else 1)
+    known = (codes >= 0) & ~np.isnan(values)
+    usable = known & (values > 0 if _has_failed_calls(score) else values >= 0) & (values <= 1)
     commonest = np.argsort(-np.bincount(codes[usable], minlength=2), kind="stable")[:2]
-    one, other = (score.values[usable & (codes == code)] for code in commonest)
+    one, other = (values[usable & (codes == code)] for code in commonest)
     strays = known.sum() - len(one) - len(other)
     return (one, other) if len(other) and strays <= max(1, _STRAY_SHARE * known.sum()) else None

@@ -7,7 +7,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.columns.roles import context_columns
 from evalcore.columns.rules.class_columns import Family, families, is_ranked
-from evalcore.columns.rules.confidence import is_confidence, may_be_confidence
+from evalcore.columns.rules.confidence import is_confidence, is_confidence_of, may_be_confidence
 from evalcore.columns.rules.predicted_classes import find_predictions
 from evalcore.columns.rules.score_columns import agrees_with, likely_scores
 from evalcore.columns.rules.truth_columns import is_prediction, quotes, share_classes
@@ -25,7 +25,10 @@ def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str,
     free = _without_other_tasks(free, given.truth)
     preds = find_predictions(free, set(classes), columns[given.truth[0]])
     if given.confidence_column:
-        return replace(given, pred=_names(preds[:1]))
+        sure = columns.get(given.confidence_column)
+        return replace(
+            given, pred=_names([_class_of(sure, preds)] if sure and preds else preds[:1])
+        )
     if len(given.truth) > 1:
         return _paired_with_truth(free, given)
     numeric = [c for c in free if c.numeric and (c not in preds or c.scored)]
@@ -273,16 +276,26 @@ def _binary(
         if plain := [score for score in scores if score.scored and score.unit]:
             raise _score_or_class_question(plain, preds, truth, given)
         scores = []
-    if len(scores) == 1 and preds:
-        score, pred = scores[0], preds[0]
-        if len(preds) == 1 and len(classes) > 2:
-            return replace(given, pred=pred.name)
-        if is_confidence(score, pred):
-            # A call that failed is often given a confidence of 0.
-            gaps = (*given.missing_score, *["0"] * bool((score.present == 0).any()))
-            return replace(given, pred=pred.name, confidence_column=score.name, missing_score=gaps)
-        if may_be_confidence(score, pred):
-            raise _confidence_question(score.name, pred.name, _means(score, truth), given)
+    if len(scores) == 1 and len(preds) == 1 and len(classes) > 2:
+        return replace(given, pred=preds[0].name)
+    # A confidence that follows from a probability beside it is that model once more.
+    scores = [s for s in scores if not any(is_confidence_of(s, other) for other in scores)]
+    sure = [s for s in scores if preds and is_confidence(s, _class_of(s, preds))]
+    answers = [_as_a_model(s, preds, given) for s in sure]
+    if len(scores) == len(sure) == 1:
+        return replace(given, **answers[0].options)
+    if sure:
+        others = _names([score for score in scores if score not in sure])
+        answers += [Answer(phrasing.listed(others), "a score", {"score": others})] * bool(others)
+        raise Question(
+            "Which model is to be judged? To compare models that give a class and a confidence, "
+            "put each in a file of its own.",
+            "--pred COLUMN with --confidence-column COLUMN, or --score COLUMN",
+            answers,
+            given,
+        )
+    if len(scores) == 1 and preds and may_be_confidence(scores[0], preds[0]):
+        raise _confidence_question(scores[0].name, preds[0].name, _means(scores[0], truth), given)
     if len(scores) > 1 and sum_to_one([score.values for score in scores]):
         raise _score_question(scores, truth, given, rivals=False)
     if scores:
@@ -290,6 +303,20 @@ def _binary(
     if preds:
         return replace(given, pred=_names(preds))
     raise _score_question([c for c in numeric if not c.indicator], truth, given)
+
+
+def _class_of(confidence: Profile, preds: list[Profile]) -> Profile:
+    """bert_confidence goes with bert_pred."""
+    subject = vocabulary.subject(confidence.name)
+    return next((pred for pred in preds if vocabulary.subject(pred.name) == subject), preds[0])
+
+
+def _as_a_model(confidence: Profile, preds: list[Profile], given: Columns) -> Answer:
+    pred = _class_of(confidence, preds).name
+    # A call that failed is often given a confidence of 0.
+    gaps = (*given.missing_score, *["0"] * bool((confidence.present == 0).any()))
+    options = {"pred": pred, "confidence_column": confidence.name, "missing_score": gaps}
+    return Answer(pred, f"with the confidence in {confidence.name}", options)
 
 
 def _score_or_class_question(

@@ -76,7 +76,9 @@ def parts_marked(name: str, keys: set[str]) -> dict[str, str]:
     if vocabulary.obvious_positive(keys) and (said := _part_named(set(vocabulary.words(name)))):
         other = "test" if said == "training" else "training"
         return {key: said if vocabulary.side(key) else other for key in keys}
-    bare = {key: re.sub(r"[\W\d_]+|(set|data|split)$", "", key) for key in keys}
+    bare = {
+        key: re.sub(r"[\W\d_]+|^(in|ex)ternal|(set|data|split|cohort)$", "", key) for key in keys
+    }
     return {key: part for key in keys for part in _PARTS if bare[key] in CELLS[part]}
 
 

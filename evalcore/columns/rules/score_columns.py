@@ -108,6 +108,8 @@ def _without_inputs(scores: list[Profile], truth: Profile) -> list[Profile]:
     shared = {word for column in own for word in vocabulary.words(column.name)}
 
     def is_about_another(column: Profile) -> bool:
+        if vocabulary.topic(column.name) in map(str.casefold, truth.sample.names):
+            return True
         subject = " ".join(w for w in vocabulary.subject(column.name).split() if w not in shared)
         versioned = re.search(r"\d|\b(old|new|\w)\b", subject)
         return column.meanings <= vocabulary.SCORE_MEANINGS and bool(subject) and not versioned

@@ -8,6 +8,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.columns.formulas.scores import SHARED_OUT
 from evalcore.columns.predictions.truth import is_one_hot
+from evalcore.columns.rules.confidence import is_in_percent
 from evalcore.columns.rules.evidence import Evidence, has_one_class_a_row
 from evalcore.errors import InputError
 from evalcore.findings import Finding
@@ -69,6 +70,7 @@ def _own_kind(column: Profile) -> str | None:
         and (
             (high > 1 and in_percent and column.scored)
             or (high > 5 and "probability" in column.meanings)
+            or is_in_percent(column)
         )
     ):
         return "percent"

@@ -38,6 +38,14 @@ def _is_split(table: Table, columns: Columns, name: str) -> bool:
     if not any(marks.values()):  # then only the results can show which rows were trained on
         return any(_do_better(table, columns, name, [mark]) for mark in cells.names)
     if len(cells.classes) < 2:
+        if shares["training"] and trained_on(table, columns, name):
+            raise Question(
+                f"Column {phrasing.quoted(name)} marks training rows, and is blank in the others. "
+                "To judge the others alone, mark them too, such as with test.",
+                "--ignore-column COLUMN",
+                [_no_split(replace(columns, split=name))],
+                columns,
+            )
         return False
     if profiles(table)[name].indicator:
         is_plain = vocabulary.words(name)[:2] in (["is", "test"], ["is", "train"])

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,8 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
         return tuple(column.name for column in several)
     named = _named_and_fitting(clues)
     if len(named) == 1:
+        if quoted := _scored_instead(named[0], clues):
+            raise _truth_question(clues, [*quoted, *named], [], given)
         return (named[0].name,)
     fitting = _without_outputs(clues, named) if named else _by_contents(clues)
     if len(fitting) == 1 and not fitting[0].meanings & {"truth", "label"}:
@@ -56,6 +58,14 @@ def find_truth(columns: dict[str, Profile], given: Columns) -> tuple[str, ...]:
             role="truth",
         )
     return (candidates[0].name,)
+
+
+def _scored_instead(named: Profile, clues: Clues) -> list[Profile]:
+    """Beside `target`, p_converted says that the model is about `converted`."""
+    two_sided = [column for column in clues.labelled if len(column.classes) == 2]
+    quoted = _quoted_by_outputs(replace(clues, preds=[]), two_sided)
+    fit = {column: _likelihood(column, clues.scores)[1] for column in (named, *quoted)}
+    return [c for c in quoted if len(named.classes) == 2 and fit[c] > fit[named] + 1]
 
 
 def _one_of_each(candidates: list[Profile], clues: Clues) -> list[Profile]:
