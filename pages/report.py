@@ -61,7 +61,7 @@ with left:
     if evaluation.test_hidden:
         st.warning("The test rows are not in the report until you freeze the threshold.")
         state.button("Freeze and test", freezing.freeze)
-        if session.form.freeze:
+        if freezing.as_frozen(session):
             state.button("Back to the frozen threshold", freezing.return_to_frozen)
     st.text_input(
         "Title", placeholder=outline.title(evaluation), max_chars=200, **described("title")

@@ -208,8 +208,10 @@ def remove(session: Session, *gone: File) -> Session:
 def _tried(session: Session, work: Work) -> Session:
     own, before = work.files.own_report, session.draft
     if own and not (before and before.work.files.own_report is own and work.restored):
-        work = restored(work, own.report)
         session = session.telling(f"Your work was restored from {phrasing.quoted(own.name)}.")
+        if work.forms:
+            session = session.telling("Its settings replace yours. Undo brings yours back.")
+        work = restored(work, own.report)
         if own.report.settings.corrections and not work.corrections:
             session = session.telling("It had corrected labels. Add their file too.")
     tried = session.trying(work)
@@ -218,8 +220,10 @@ def _tried(session: Session, work: Work) -> Session:
     closed = (
         [f for f in session.work.files.files if f not in work.files.files] if session.work else []
     )
-    if not session.work or len(closed) < len(session.work.files.files):
+    if not session.work:
         return tried
+    if len(closed) < len(session.work.files.files):
+        return _telling_who_decides(session, tried)
     if {file.name for file in closed} & {file.name for file in work.files.files}:
         return tried
     fresh = replace(tried, focus=None, subject=None, show_test=False)
@@ -227,6 +231,16 @@ def _tried(session: Session, work: Work) -> Session:
         return fresh
     names = phrasing.names((file.name for file in closed), 3)
     return fresh.telling(f"This takes the place of {names}. Undo brings that back, with your work.")
+
+
+def _telling_who_decides(before: Session, after: Session) -> Session:
+    then, now = before.whole, after.whole
+    if len(now.models) < 2 or now.deciding is None or now.deciding == then.deciding:
+        return after
+    return after.telling(
+        f"{phrasing.quoted(now.deciding)} now decides, at {now.as_shown(now.deciding)}. To "
+        'keep another, set "The model that decides".'
+    )
 
 
 class _WhatAreThey(Question):

@@ -39,7 +39,8 @@ def test_verdict(session: Session, name: str) -> None:
             draw.text(
                 "The threshold or the rows changed since the freeze, so the report has no test."
             )
-            button("Back to the frozen threshold", freezing.return_to_frozen, type="tertiary")
+            if freezing.as_frozen(session):
+                button("Back to the frozen threshold", freezing.return_to_frozen, type="tertiary")
 
 
 def test_result(session: Session, name: str) -> None:

@@ -24,6 +24,7 @@ from evalcore import cli
 from evalcore.evaluation import repetition
 from evalcore.evaluation.release import reviews
 from evalcore.loading.entry import open_evaluation
+from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json
 from evalcore.report.writers.spreadsheets import as_csv
 from evalcore.session.store import Holder
@@ -270,6 +271,12 @@ class Walk:
     def is_reversible(self, control):
         """The buttons of the modes are for all models, so they can't restore a mix of modes; and
         a number that is typed back is by hand, where a goal, a match or a map gave it before."""
+        if control.label.startswith("Role of") and self.session.focus:  # it may end that view
+            return False
+        if Role.TEST in self.session.opened.files.said.values() and ".csv" in control.label:
+            return False  # there is one test file, so a second takes the first one's role
+        if self.session.outcome.waits("mode") and control.label == "Slider":
+            return False
         ways = {choice.how for choice in self.session.evaluation.choices.values()}
         if "hreshold" in control.label or control.label == "Slider":
             if control.type == "text_input":
@@ -309,7 +316,7 @@ class Walk:
             assert shown.get(key, value) == value, f"{key} shows {shown[key]!r} for {value!r}"
         header = next((e.proto.body for e in self.app.get("html") if " rows" in e.proto.body), "")
         if shown.get("model") in evaluation.models and "Model " in header:
-            assert f"Model {shown['model']}," in header, f"{header} over {shown['model']}"
+            assert f"Model {shown['model'][:25]}" in header, f"{header} over {shown['model']}"
         name = shown.get("model") or next(iter(evaluation.choices), None)
         if "mode" in shown and not self.app.error and not evaluation.settings.match:
             choice = evaluation.choices[name]

@@ -27,6 +27,10 @@ SETS = {
         {"a.csv": TRUTH.assign(discount=np.linspace(0, 1, 200).round(3)), "b.csv": LIVE},
         [Role.TRUTH, Role.MODEL],
     ),
+    "one of two runs has the truth": (
+        {"live.csv": WITH_TRUTH["live.csv"], "new.csv": NEW[::-1]},
+        [Role.MODEL, Role.MODEL],
+    ),
     "validation and test": (
         {"val.csv": binary(160), "test.csv": binary(120, seed=1)},
         [Role.TEST, Role.MODEL],
@@ -125,3 +129,11 @@ def test_wrong_files_push_no_work_out_of_undo():
     while session.past:
         session = history.undo(session)
     assert session.evaluation.policies == opened(binary(), threshold=0.3).policies
+
+
+def test_a_change_of_the_deciding_model_and_of_the_settings_is_announced():
+    live, new = files_of(WITH_TRUTH)
+    session = forms.set_threshold(uploads.drop(Session(), live), "score", "0.27")
+    assert '"new" now decides' in uploads.drop(session, new).notices[-1]
+    own = File(as_json(uploads.drop(Session(), live).evaluation).encode(), "own.json")
+    assert "replace yours" in uploads.drop(session, own).notices[-1]
