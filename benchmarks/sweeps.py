@@ -9,9 +9,10 @@ from sklearn import metrics
 
 import evalcore
 from benchmarks.measuring import CONDITIONS, Rows, condition, fastest, scores
-from evalcore.predictions import Array, Weights
+from evalcore.design.replicates import RESAMPLES
+from evalcore.design.rows import Design
+from evalcore.predictions import Array
 from evalcore.stats.area_intervals import ranking
-from evalcore.stats.resampling import RESAMPLES, Resampling
 from evalcore.stats.sweep import Sweep
 from evalcore.stats.tally import Tally
 
@@ -70,10 +71,10 @@ def _intervals(actual: Array, score: Array) -> dict[str, str]:
     ends = {}
 
     def fast() -> None:
-        sweep = Sweep.of(actual, score, Weights())
+        sweep = Sweep.of(actual, score, Design())
         found = (
             ranking(sweep)["average_precision"],
-            Tally(sweep).estimates(0.5, Resampling())["f1"],
+            Tally(sweep).estimates(0.5)["f1"],
         )
         ends["fast"] = np.array([[estimate.low, estimate.high] for estimate in found])
 

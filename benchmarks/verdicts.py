@@ -1,14 +1,14 @@
 """How often each verdict cries wolf, on synthetic data in which nothing differs."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
 from benchmarks.measuring import Rows
-from benchmarks.simulations import CLUSTERED, PREVALENCE, SIZES, Population
+from benchmarks.simulations import CLUSTERED, SIZES, WEIGHTED, Population
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_verdict import model_verdict
 from evalcore.loading.file import File
@@ -23,9 +23,11 @@ DRAWS = 1000
 
 def _tables(population: Population) -> Iterator[dict[str, Any]]:
     """Two equally good models whose scores are the true probabilities, and groups by chance."""
-    for actual, scores, cluster in itertools.islice(population.draws(models=2), DRAWS):
-        one, other = expit(logit(PREVALENCE) + population.gap * (scores - population.gap / 2))
-        units = np.arange(len(actual)) if cluster is None else cluster
+    for actual, scores, design in itertools.islice(population.draws(models=2), DRAWS):
+        one, other = expit(
+            logit(population.prevalence) + population.gap * (scores - population.gap / 2)
+        )
+        units = np.arange(len(actual)) if design.cluster is None else design.cluster
         yield {
             "y_true": actual,
             "a": one,
@@ -33,7 +35,7 @@ def _tables(population: Population) -> Iterator[dict[str, Any]]:
             "unit": units,
             "group": units % 5,
             "day": np.datetime64("2026-01-15") + 30 * (units % 6),
-        }
+        } | ({} if design.weight is None else {"sample_weight": design.weight})
 
 
 def _opened(table: dict[str, Any], population: Population, **options: Any) -> Evaluation:
@@ -41,11 +43,11 @@ def _opened(table: dict[str, Any], population: Population, **options: Any) -> Ev
     return Inputs(File(table)).evaluation(Settings(**options))
 
 
-def false_alarms() -> Rows:
-    for population in (*SIZES[1:], *CLUSTERED):
+def false_alarms(populations: Iterable[Population] = ()) -> Rows:
+    for population in populations or (*SIZES[1:], *CLUSTERED, *WEIGHTED):
         cried = []
         for table in _tables(population):
-            one = _opened(table, population, score="a", threshold=0.2, time="day")
+            one = _opened(table, population, score="a", threshold=population.prevalence, time="day")
             both = _opened(table, population, score=["a", "b"])
             aimed = _opened(
                 table,

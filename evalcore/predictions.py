@@ -1,11 +1,11 @@
 """A file's predictions as arrays: what reading hands to analysis."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
 from numpy.typing import NDArray
+
+from evalcore.design.rows import Design
 
 Array = NDArray[Any]
 Task = Literal["binary", "multiclass", "multilabel"]
@@ -15,45 +15,6 @@ ROUNDING = 1e-6  # by which a probability may leave 0 to 1
 
 def _take(values: Array | None, rows: Array) -> Array | None:
     return None if values is None else values[rows]
-
-
-@dataclass(frozen=True, eq=False)
-class Weights:
-    """A count repeats a row. A weight changes its importance but not the sample's size."""
-
-    weight: Array | None = None
-    count: Array | None = None
-    cluster: Array | None = None  # rows with one number belong together; the numbers are shuffled
-
-    @cached_property
-    def mass(self) -> Array | None:
-        if self.weight is None or self.count is None:
-            return self.count if self.weight is None else self.weight
-        return self.weight * self.count
-
-    @cached_property
-    def squares(self) -> Array | None:
-        """Each row's sum of squared weights, from which effective sample sizes follow."""
-        return self.count if self.weight is None else self.weight * self.mass
-
-    def take(self, rows: Array) -> "Weights":
-        return Weights(_take(self.weight, rows), _take(self.count, rows), _take(self.cluster, rows))
-
-    def sums(self, groups: Array, size: int) -> tuple[Array, Array]:
-        """The mass and the squares of each numbered group."""
-        mass = np.bincount(groups, self.mass, size).astype(float)
-        return mass, mass if self.weight is None else np.bincount(groups, self.squares, size)
-
-    def cluster_sums(self, values: Array) -> Array | None:
-        if self.cluster is None:
-            return None
-        return np.bincount(self.cluster, values if self.mass is None else values * self.mass)
-
-    def only(self, rows: Array | None) -> "Weights":
-        """The other rows count for nothing."""
-        if rows is None:
-            return self
-        return replace(self, count=rows * (1.0 if self.count is None else self.count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +77,7 @@ class Classifier:
 @dataclass(frozen=True, eq=False)
 class Predictions:
     task: Task
-    weights: Weights
+    design: Design
     detectors: tuple[Detector, ...]
     classifiers: tuple[Classifier, ...] = ()
 
@@ -132,16 +93,16 @@ class Predictions:
     @property
     def cases(self) -> int:
         """The number of rows, with each counted row repeated."""
-        return self.length if self.weights.count is None else int(self.weights.count.sum())
+        return self.length if self.design.count is None else int(self.design.count.sum())
 
     @property
     def mass(self) -> float:
-        return self.length if self.weights.mass is None else float(self.weights.mass.sum())
+        return self.length if self.design.mass is None else float(self.design.mass.sum())
 
     def take(self, rows: Array) -> "Predictions":
         return Predictions(
             self.task,
-            self.weights.take(rows),
+            self.design.take(rows),
             tuple(d.take(rows) for d in self.detectors),
             tuple(c.take(rows) for c in self.classifiers),
         )

@@ -9,6 +9,7 @@ from tests.helpers import ROOT, TWENTY
 # A module may import from its own part, and from the layers above its own in this list.
 SHARED = "caching errors findings grouping limits options parsing phrasing plugins predictions"
 LAYERS = [
+    {"design"},
     {*SHARED.split(), "progress", "version"},
     {"io", "stats"},
     {"columns"},
@@ -48,7 +49,9 @@ def test_imports_run_one_way():
         for package, *rest in imported(path):
             assert package not in ("streamlit", "pages", "tests", "benchmarks"), path
             if package == "evalcore" and rest[0] != own:
-                assert depth[rest[0]] < max(depth[own], 1), f"{path} imports {rest[0]}"
+                assert depth[rest[0]] < max(depth[own], 2 * bool(depth[own])), (
+                    f"{path} imports {rest[0]}"
+                )
 
 
 def test_pages_hold_no_arithmetic():
@@ -70,6 +73,12 @@ def test_only_the_tasks_know_their_names():
     asks = re.compile(r"""(==|!=|\bin) *[({]?"(binary|multiclass|multilabel)" """.strip())
     assert asks.search('task == "binary"')
     assert [path for path in (*CORE, *PAGES) if asks.search(path.read_text("utf-8"))] == []
+
+
+def test_only_the_design_reads_what_a_variance_is_made_of():
+    reads = re.compile(r"\.squares\b|cells\.clusters\b|\.multinomial\(|standard_gamma")
+    readers = {path.parent.name for path in CORE if reads.search(path.read_text("utf-8"))}
+    assert readers == {"design"}
 
 
 def test_the_command_needs_neither_streamlit_nor_scikit_learn(tmp_path):

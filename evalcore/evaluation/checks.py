@@ -110,10 +110,10 @@ def _estimate(
     metric, tally = constraint.metric, analysis.tally(point.costs)
     if not metric.parts or metric.name == "cost":
         return point.estimates[metric.name]
-    estimate = tally.estimates(cut, analysis.resampling, (metric,))[metric.name]
+    estimate = tally.estimates(cut, (metric,))[metric.name]
     if not metric.counts_rows:
         return estimate
     share = replace(metric, kind="rate", parts=lambda c: (getattr(c, metric.name), c.total))
-    rate = tally.estimates(cut, analysis.resampling, (share,))[metric.name]
+    rate = tally.estimates(cut, (share,))[metric.name]
     low, high = ((end or 0) * analysis.sweep.total for end in (rate.low, rate.high))
     return replace(estimate, low=low, high=high, method=rate.method)

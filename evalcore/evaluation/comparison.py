@@ -27,7 +27,7 @@ def _of_pair(evaluation: Evaluation, subset: Subset, pair: Pair) -> Estimates:
         gaps[goal.objective.name] = gap
     if evaluation.baseline:
         one, other = (~evaluation.answers(subset, name).wrong for name in pair)
-        gaps |= paired.flips((one, other), subset.predictions.weights)
+        gaps |= paired.flips((one, other), subset.predictions.design)
     return gaps
 
 

@@ -50,7 +50,6 @@ from evalcore.io.table import Table
 from evalcore.options import Columns, Settings
 from evalcore.policy.policy import Policies
 from evalcore.predictions import Array, Task
-from evalcore.stats.resampling import Resampling
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -140,7 +139,7 @@ def load(
         second = _test_part(test, table, columns, settings.with_parts(in_the_file))
         parts = [replace(parts[0], name="validation", title=None), second]
         findings += [*second.table.findings, *_same_file(table, second.table)]
-    plain = _subsets(parts, table, Resampling(settings.seed))
+    plain = _subsets(parts, table, settings.seed)
     subsets, maps = with_derived(plain, settings, columns.fold)
     return Dataset(
         task=subsets[0].predictions.task,
@@ -261,15 +260,14 @@ def _same_file(validation: Table, test: Table) -> tuple[Finding, ...]:
     return (Finding("chosen_on_same_data", message, "threshold"),)
 
 
-def _subsets(parts: list[Part], table: Table, resampling: Resampling) -> tuple[Subset, ...]:
+def _subsets(parts: list[Part], table: Table, seed: int) -> tuple[Subset, ...]:
     one_hot = is_one_hot(table, parts[0].columns) and all(
         is_one_hot(part.table, part.columns) for part in parts[1:]
     )
     subsets = tuple(
         Subset(
             part.name,
-            assemble(part.table, part.columns, one_hot),
-            resampling,
+            assemble(part.table, part.columns, one_hot, seed),
             None,
             part.title,
             table,

@@ -8,12 +8,13 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.columns.formulas.expression import of, values_in
 from evalcore.columns.predictions import groupings
+from evalcore.design.rows import Design
 from evalcore.errors import InputError
 from evalcore.evaluation.subset import Subset
 from evalcore.io.table import Table
 from evalcore.options import Settings
 from evalcore.policy.recalibration import SUFFIX, Recalibration, fitted, fitted_temperature
-from evalcore.predictions import Array, Classifier, Detector, Predictions, Weights, score_kind
+from evalcore.predictions import Array, Classifier, Detector, Predictions, score_kind
 
 Maps = dict[str, Recalibration]  # by the model or label that each one makes
 Fit = Callable[[Array], Recalibration]  # to these rows
@@ -72,7 +73,6 @@ def _with(subset: Subset, predictions: Predictions) -> Subset:
     return Subset(
         subset.name,
         replace(subset.source, predictions=predictions),
-        subset.resampling,
         title=subset.title,
         first_file=subset.first_file,
     )
@@ -84,15 +84,15 @@ def _name(predictions: Predictions, model: Detector | Classifier) -> str:
 
 
 def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
-    def weights(rows: Array, known: Array | None = None) -> Weights:
-        return predictions.weights.only(known).take(rows)
+    def design(rows: Array, known: Array | None = None) -> Design:
+        return predictions.design.only(known).take(rows)
 
     def of_detector(model: Detector) -> Fit:
         return lambda rows: fitted(
             method,
             model.scores[rows],
             model.actual[rows],
-            weights(rows, model.known),
+            design(rows, model.known),
             model.kind == "probability",
         )
 
@@ -103,7 +103,7 @@ def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
                 score_kind(confidence.clip(min=0)) == "probability",
             )
             return lambda rows: fitted(
-                method, confidence[rows], right[rows], weights(rows), is_probability
+                method, confidence[rows], right[rows], design(rows), is_probability
             )
         if not model.probabilities or not np.isin(model.actual, list(model.class_scores)).all():
             raise InputError(
@@ -114,7 +114,7 @@ def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
             np.array(list(model.class_scores.values())),
             np.searchsorted(list(model.class_scores), model.actual),
         )
-        return lambda rows: fitted_temperature(table[:, rows], places[rows], weights(rows).mass)
+        return lambda rows: fitted_temperature(table[:, rows], places[rows], design(rows).mass)
 
     fits = {
         _name(predictions, d): of_detector(d) for d in predictions.detectors if d.kind != "labels"
@@ -131,9 +131,9 @@ def _folds(subset: Subset, column: str | None) -> Array:
     predictions = subset.predictions
     if column:
         return subset.grouping(column, groupings.by_value).codes
-    if predictions.weights.cluster is not None:
-        return np.unique(predictions.weights.cluster, return_inverse=True)[1] % _FOLDS
-    shuffled = np.random.default_rng(subset.resampling.seed).permutation(predictions.length)
+    if predictions.design.cluster is not None:
+        return np.unique(predictions.design.cluster, return_inverse=True)[1] % _FOLDS
+    shuffled = np.random.default_rng(predictions.design.seed).permutation(predictions.length)
     actual = (predictions.detectors or predictions.classifiers)[0].actual
     folds = np.empty(predictions.length, int)
     folds[shuffled[np.argsort(actual[shuffled], kind="stable")]] = np.arange(len(folds)) % _FOLDS

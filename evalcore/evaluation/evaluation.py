@@ -396,8 +396,8 @@ class Evaluation(ABC):
             return {}
         figures, analysis = self.point(subset, name).restated(prevalence), subset.analyses[name]
         if analysis.has_scores and analysis.sweep.has_both:
-            areas = analysis.at_prevalence(prevalence).ranking
-            figures |= {m: Estimate(areas[m].value) for m in AREAS if m != "roc_auc"}
+            areas = zip(AREAS, analysis.at_prevalence(prevalence).areas, strict=True)
+            figures |= {metric: Estimate(area) for metric, area in areas if metric != "roc_auc"}
         if analysis.sweep.has_both and (saved := self.saving(self.goal_point(subset, name))):
             figures["saving"] = Estimate(saved.amount)
         return figures

@@ -75,7 +75,7 @@ def pooled_checks(evaluation: Evaluation, name: str) -> list[Check]:
 
 def clusters_in_several(evaluation: Evaluation) -> int:
     column, whole = evaluation.dataset.columns.fold, evaluation.choosing
-    clusters = whole.predictions.weights.cluster
+    clusters = whole.predictions.design.cluster
     if not column or clusters is None:
         return 0
     codes, any_fold = whole.grouping(column, groupings.by_value).codes, np.zeros(clusters.max() + 1)

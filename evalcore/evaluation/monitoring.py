@@ -7,8 +7,10 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.columns.formulas.expression import values_in
-from evalcore.columns.predictions.assemble import read_weights
+from evalcore.columns.predictions.assemble import read_design
 from evalcore.columns.predictions.gaps import ignored_rows
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Design
 from evalcore.errors import InputError
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.saved_report import SavedReport
@@ -18,14 +20,12 @@ from evalcore.options import Columns
 from evalcore.policy.goals import constraints_for
 from evalcore.policy.policy import Policy
 from evalcore.policy.zones import Zone
-from evalcore.predictions import Array, Detector, Weights, score_kind
-from evalcore.stats.cells import Cells
+from evalcore.predictions import Array, Detector, score_kind
 from evalcore.stats.constraints import parse_constraint
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import Estimate, Estimates, rate, undefined
 from evalcore.stats.label_free import ScoreRates, estimated
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.resampling import Resampling
 from evalcore.stats.scores import ScoreAnalysis
 
 ALL_ROWS = "all_rows"
@@ -87,13 +87,13 @@ def watch(
             f"No row of {phrasing.quoted(table.name)} has a score in "
             f"{phrasing.quoted(score.column)}. Fill the column."
         )
-    rows, weights = np.flatnonzero(usable), read_weights(table, columns, usable)
-    if columns.per_cluster and weights.cluster is not None:
-        rows, weights = (
-            rows[np.unique(weights.cluster[rows], return_index=True)[1]],
-            Weights(weights.weight),
+    rows, design = np.flatnonzero(usable), read_design(table, columns, usable)
+    if columns.per_cluster and design.cluster is not None:
+        rows, design = (
+            rows[np.unique(design.cluster[rows], return_index=True)[1]],
+            Design(design.weight),
         )
-    weights, scores = weights.take(rows), scores[rows]
+    design, scores = design.take(rows), scores[rows]
     detector = Detector(
         score.name,
         score.positive or "",
@@ -108,16 +108,16 @@ def watch(
         else Zone.ANSWER * values_in(table, policy.decision())[0][rows].astype(bool)
     )
     has_truth = np.zeros(len(rows), bool) if lacking is None else ~lacking[rows]
-    cells = Cells.of(weights, zones * 2 + has_truth, 6)
+    cells = Cells.of(design, zones * 2 + has_truth, 6)
     zone, known = np.arange(6) // 2, np.arange(6) % 2
     shares = [rate(cells, known * among, among) for among in (zone < Zone.FLAG, zone == Zone.FLAG)]
     low, high = sorted(share.value for share in shares)
     rates, why_not = _rates(policy, saved)
-    figures = estimated(rates, scores, zones == Zone.FLAG, weights) if rates else {}
+    figures = estimated(rates, scores, zones == Zone.FLAG, design) if rates else {}
     return Watch(
         score.name,
         policy,
-        ScoreAnalysis(detector, weights, lambda column, needed: needed, Resampling()),
+        ScoreAnalysis(detector, design, lambda column, needed: needed),
         _counted(policy, cells, zone),
         figures
         if score.positive is not None or not figures

@@ -18,7 +18,6 @@ from evalcore.stats.class_scores import score_results
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import Results
 from evalcore.stats.multiclass import Confusion
-from evalcore.stats.resampling import Resampling
 from evalcore.stats.scores import ScoreAnalysis
 
 RIGHT = "right answers"  # the positive class of "is this answer right?"
@@ -29,12 +28,11 @@ class Subset:
         self,
         name: str | None,
         source: Assembled,
-        resampling: Resampling,
         rows: Array | None = None,
         title: str | None = None,
         first_file: Table | None = None,
     ) -> None:
-        self.name, self.source, self.resampling = name, source, resampling
+        self.name, self.source = name, source
         self.title = title or name  # in a sentence, where "valid rows" or "1 rows" would puzzle
         self.first_file = source.table if first_file is None else first_file  # with every split
         self.rows = rows  # a part of the source's predictions, or None for all of them
@@ -63,7 +61,7 @@ class Subset:
 
     @cached()
     def confusion(self, model: str) -> Confusion:
-        return multiclass.confusion(self.classifiers[model], self.predictions.weights)
+        return multiclass.confusion(self.classifiers[model], self.predictions.design)
 
     def as_predicted(self, model: str, name: str) -> Counts:
         """One class against the rest, by the model's own answers."""
@@ -73,18 +71,18 @@ class Subset:
 
     @cached()
     def class_results(self, model: str, beta: float) -> Results:
-        return multiclass.class_results(self.confusion(model), beta, self.resampling)
+        return multiclass.class_results(self.confusion(model), beta)
 
     @cached()
     def class_score_results(self, model: str) -> Results:
-        return score_results(self.classifiers[model], self.predictions.weights)
+        return score_results(self.classifiers[model], self.predictions.design)
 
     def part(self, rows: Array) -> "Subset":
         rows = rows if self.rows is None else self.rows[rows]
-        return Subset(self.name, self.source, self.resampling, rows, self.title, self.first_file)
+        return Subset(self.name, self.source, rows, self.title, self.first_file)
 
     def parts(self, grouping: Grouping) -> dict[str, "Subset"]:
-        sizes = grouping.sizes(self.predictions.weights.mass)
+        sizes = grouping.sizes(self.predictions.design.mass)
         return {name: self.part(rows) for name, rows in grouping.rows.items() if sizes[name]}
 
     def grouping(self, column: str, cut: Cut | None = None) -> Grouping:
@@ -110,7 +108,7 @@ class Subset:
 
     @property
     def clusters(self) -> int | None:
-        codes = self.predictions.weights.cluster
+        codes = self.predictions.design.cluster
         if codes is None:
             return self.predictions.length if self.source.merged_by else None
         return int(np.count_nonzero(np.bincount(codes)))
@@ -121,9 +119,8 @@ class Subset:
 
     def analysis_of(self, detector: Detector) -> ScoreAnalysis:
         prices = partial(_amounts, self.source, self.rows)
-        return ScoreAnalysis(
-            detector, self.predictions.weights.only(detector.known), prices, self.resampling
-        )
+        design = self.predictions.design.only(detector.known)
+        return ScoreAnalysis(detector, design.for_classes(detector.actual, detector.scores), prices)
 
 
 def _amounts(source: Assembled, rows: Array | None, column: str, needed: Array) -> Array:

@@ -86,7 +86,7 @@ class OperatingPoint:
         return self.measured()
 
     def measured(self) -> Estimates:
-        estimates = self.tally.estimates(self.cut, self.ranked.resampling, self.policy.measured)
+        estimates = self.tally.estimates(self.cut, self.policy.measured)
         if not self.ranked.is_probability:
             estimates.pop("net_benefit", None)
         return estimates | self.of_review() if self.policy.reviews else estimates
@@ -136,7 +136,7 @@ class OperatingPoint:
         """Every figure at the threshold that depends on the share of positives."""
         if prevalence is None:
             return {}
-        resampled = self.tally.restated(self.cut, prevalence, self.analysis.resampling)
+        resampled = self.tally.restated(self.cut, prevalence)
         if not self.analysis.sweep.has_both:
             return resampled
         weighted = self.at_prevalence(prevalence).estimates

@@ -9,8 +9,9 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.columns.formulas.expression import Expression, clipped, of, values_in
 from evalcore.columns.formulas.scores import logarithm, sigmoid, softmax
+from evalcore.design.rows import Design
 from evalcore.errors import InputError
-from evalcore.predictions import Array, Weights
+from evalcore.predictions import Array
 from evalcore.stats.calibration import EPSILON, logit
 
 SUFFIX = " (recalibrated)"
@@ -79,16 +80,16 @@ class Recalibration:
 
 
 def fitted(
-    method: str, scores: Array, actual: Array, weights: Weights, is_probability: bool
+    method: str, scores: Array, actual: Array, design: Design, is_probability: bool
 ) -> Recalibration:
     from sklearn.isotonic import IsotonicRegression  # slow to import
     from sklearn.linear_model import LogisticRegression
 
     usable = np.flatnonzero(
-        np.isfinite(scores) & (True if weights.mass is None else weights.mass > 0)
+        np.isfinite(scores) & (True if design.mass is None else design.mass > 0)
     )
-    scores, actual, weights = scores[usable], actual[usable], weights.take(usable)
-    mass = np.ones(len(scores)) if weights.mass is None else weights.mass
+    scores, actual, design = scores[usable], actual[usable], design.take(usable)
+    mass = np.ones(len(scores)) if design.mass is None else design.mass
     if actual.all() or not actual.any():
         raise InputError(
             "Recalibrating takes rows of both outcomes, in every part of the data. Collect more."
@@ -102,7 +103,7 @@ def fitted(
         )
     x = logit(scores) if is_probability else _reined_in(scores, actual)
     if x[actual].min() >= x[~actual].max():  # then no line fits best
-        targets = _smoothed_targets(actual, weights)
+        targets = _smoothed_targets(actual, design)
         x, mass = np.tile(x, 2), np.append(mass * targets, mass * (1 - targets))
         actual = np.arange(len(x)) < len(targets)
     line = LogisticRegression(
@@ -131,9 +132,9 @@ def _reined_in(scores: Array, actual: Array) -> Array:
     return np.where(actual, scores.clip(max=high + reach), scores.clip(min=low - reach))
 
 
-def _smoothed_targets(actual: Array, weights: Weights) -> Array:
+def _smoothed_targets(actual: Array, design: Design) -> Array:
     """Platt's (1999): as if each class had one more case of either outcome."""
-    negatives, positives = np.bincount(actual, weights.count, 2)
+    negatives, positives = np.bincount(actual, design.count, 2)
     return np.where(actual, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
 

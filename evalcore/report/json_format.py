@@ -148,7 +148,7 @@ def _sizes(subsets: tuple[Subset, ...]) -> dict[str, Any]:
         "file": subsets[0].source.table.name,
         "sha256": subsets[0].source.table.sha256,
     }
-    if subsets[0].predictions.weights.weight is not None:
+    if subsets[0].predictions.design.weight is not None:
         sizes["weight"] = sum(subset.predictions.mass for subset in subsets)
     if subsets[0].clusters is not None:
         sizes["clusters"] = sum(subset.clusters or 0 for subset in subsets)

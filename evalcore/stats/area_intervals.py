@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import among_the_other_class, replicates
+from evalcore.design.shares import wilson_bounds
+from evalcore.design.variance import Spread, Z, critical, spread
 from evalcore.predictions import Array
-from evalcore.stats.cells import Cells
-from evalcore.stats.intervals import Estimate, Estimates, around, undefined, wilson_bounds
+from evalcore.stats.intervals import Estimate, Estimates, around, replicated, undefined
 from evalcore.stats.metrics import ONE_CLASS
-from evalcore.stats.ranking import AREAS, areas, blocks
-from evalcore.stats.spread import Spread, Z, critical, spread
+from evalcore.stats.ranking import AREAS, areas, blocks, cumulated, step_sum
 from evalcore.stats.sweep import Sweep
 
 PLAIN_DELONG = 200  # rows in the smaller class from which the interval is DeLong's own
@@ -23,13 +25,34 @@ def ranking(sweep: Sweep) -> Estimates:
         return dict.fromkeys(AREAS, undefined(ONE_CLASS))
     auc, steps, trapezoid = areas(sweep)
     cells = sweep.cells(corner_cuts(sweep))
-    estimates = _roc_auc(auc, sweep, cells), _average_precision(steps, sweep, cells)
+    if cells.is_even:
+        estimates = _roc_auc(auc, sweep, cells), _average_precision(steps, sweep, cells)
+    else:
+        estimates = _with_unequal_weights(sweep, auc, steps)
+        if all(cells.take(side).is_even for side in np.arange(len(cells.mass)).reshape(2, -1)):
+            estimates = _roc_auc(auc, sweep, cells), estimates[1]  # a class's weight cancels
     return dict(zip(AREAS, (*estimates, Estimate(trapezoid)), strict=True))
 
 
-def corner_cuts(sweep: Sweep) -> Array:
+def _with_unequal_weights(sweep: Sweep, auc: float, precision: float) -> tuple[Estimate, Estimate]:
+    """The areas are drawn on coarse curves, and moved to their exact values."""
+    cuts = np.append(corner_cuts(sweep, 40), sweep.negatives.landmarks(20))
+    cells = sweep.cells(np.unique(cuts[~np.isnan(cuts)])[::-1])
+    again = replicates(cells, among_the_other_class(cells))
+    tp, fp = cumulated(again.masses)
+    with np.errstate(all="ignore"):
+        areas = np.trapezoid(tp, fp) / tp[:, -1] / fp[:, -1], step_sum(tp, fp)
+    units = min(_sides(cells)[1:])
+    roc, pr = (
+        replicated(exact + (drawn - drawn[0]), again, (0, 1), units=units)
+        for drawn, exact in zip(areas, (auc, precision), strict=True)
+    )
+    return roc, pr
+
+
+def corner_cuts(sweep: Sweep, most: int = _CORNERS) -> Array:
     """Falling cuts that give the rows at each corner a cell, and those between two another."""
-    corners = sweep.positives.landmarks(_CORNERS)
+    corners = sweep.positives.landmarks(most)
     above = np.where(corners == np.inf, np.nan, np.nextafter(corners, np.inf))
     return np.column_stack([above, corners]).ravel()
 
@@ -37,13 +60,14 @@ def corner_cuts(sweep: Sweep) -> Array:
 def precision_influence(sweep: Sweep, cells: Cells) -> Array:
     """How far leaving out a row of each cell moves average precision, for a unit of its mass."""
     gained, raised = cells.mass.reshape(2, -1)
-    weights = [side.weights.weight for side in sweep.sides]
-    unit = min(1.0 if weight is None else float(weight.min()) for weight in weights)
+    unit, negative = (side.design.least_weight for side in sweep.sides)
     tp, fp, positives = gained.cumsum(), raised.cumsum(), gained.sum()
     flagged = np.maximum(tp + fp, unit)
-    fewer = np.maximum(flagged - unit, unit)
     value = (gained * tp / flagged).sum() / positives
-    lowered, lifted = ((gained * (c / flagged) / fewer)[::-1].cumsum()[::-1] for c in (tp, fp))
+    fewer = np.maximum(flagged - unit, unit)
+    lifted = (gained * (fp / flagged) / fewer)[::-1].cumsum()[::-1]
+    without_negative = np.maximum(flagged - negative, unit)
+    lowered = (gained * (tp / flagged) / without_negative)[::-1].cumsum()[::-1]
     precision_without = np.where(flagged > unit, (tp - unit) / fewer, 1)
     return np.append(
         (lifted + precision_without - value) / max(positives - unit, unit), -lowered / positives
@@ -65,7 +89,7 @@ def _roc_auc(auc: float, sweep: Sweep, cells: Cells) -> Estimate:
         ]
         scatter = spread(np.concatenate(centred), cells, positive)
     else:
-        scatter = Spread(delong_variance(sweep, auc))
+        scatter = Spread(delong_variance(sweep, auc, (m, n)))
         if (
             min(m, n) >= PLAIN_DELONG - 1e-6
             and Z * math.sqrt(scatter.variance) < min(auc, 1 - auc)
@@ -121,29 +145,21 @@ def _score_method(seen: Spread) -> str:
     return "cluster_score" if seen.clustered else "score"
 
 
-def delong_variance(sweep: Sweep, auc: float) -> float:
-    """DeLong, DeLong and Clarke-Pearson (1988), summed over the corners in place of the rows."""
+def delong_variance(sweep: Sweep, auc: float, cases: tuple[float, float]) -> float:
+    """DeLong, DeLong and Clarke-Pearson (1988), summed over the corners in place of the rows.
+    `cases` has the number in each class, whose weights are equal."""
+    if min(cases) < 1 + 1e-9:
+        return math.inf
     c, (positives, negatives) = sweep.corners, (side.total for side in sweep.sides)
-    tp2, fp2, above2 = c.tp, c.fp, c.fp_above
-    if sweep.weighted:
-        tp2, fp2 = (side.squares_at_least(c.thresholds) for side in sweep.sides)
-        above2 = sweep.negatives.squares_at_least(np.nextafter(c.thresholds, np.inf))
-        above2[c.thresholds == np.inf] = 0
-    squares = [float(side.squares_at_least(-np.inf)) for side in sweep.sides]
-    spread = [0.0, (squares[1] - fp2[-1]) * (1 - auc) ** 2]  # negatives below every positive
+    spread = [0.0, (negatives - c.fp[-1]) * (1 - auc) ** 2]  # negatives below every positive
     for before, here in blocks(c):
         beats = 1 - (c.fp[here] + c.fp_above[here]) / (2 * negatives)
-        spread[0] += ((tp2[here] - tp2[before]) * (beats - auc) ** 2).sum()
-        spread[1] += ((above2[here] - fp2[before]) * (c.tp[before] / positives - auc) ** 2).sum()
+        spread[0] += ((c.tp[here] - c.tp[before]) * (beats - auc) ** 2).sum()
+        between = c.fp_above[here] - c.fp[before]
+        spread[1] += (between * (c.tp[before] / positives - auc) ** 2).sum()
         tied = (c.tp[before] + c.tp[here]) / (2 * positives)
-        spread[1] += ((fp2[here] - above2[here]) * (tied - auc) ** 2).sum()
-    return sum(map(mean_variance, spread, (positives, negatives), squares))
-
-
-def mean_variance(spread: float, mass: float, squares: float) -> float:
-    """The variance of a weighted mean; with equal weights, the usual s²/n."""
-    room = mass**2 - squares
-    return float(spread / room) if room > 1e-9 * squares else np.inf
+        spread[1] += ((c.fp[here] - c.fp_above[here]) * (tied - auc) ** 2).sum()
+    return float(spread[0] / positives / (cases[0] - 1) + spread[1] / negatives / (cases[1] - 1))
 
 
 def _root_towards(excess: Callable[[float], float], value: float, far: float) -> float:

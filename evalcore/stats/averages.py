@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from evalcore.design.replicates import RESAMPLES, Replicates
 from evalcore.predictions import Array
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import Estimate, Estimates, from_replicates, undefined
 from evalcore.stats.metrics import METRICS, ONE_CLASS
-from evalcore.stats.resampling import RESAMPLES, Replicates
 
 AVERAGED = ("precision", "recall", "f1", "fbeta")
 MEANINGS = {

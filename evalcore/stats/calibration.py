@@ -1,25 +1,21 @@
-"""Calibration of the probabilities? After Van Calster and others, arXiv 2412.10288."""
+"""Whether the probabilities mean what they say. After Van Calster and others, arXiv 2412.10288."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import Replicates, replicates, with_twins
+from evalcore.design.shares import cases_behind, shares
+from evalcore.design.variance import spread
 from evalcore.predictions import Array
 from evalcore.stats import logistic
-from evalcore.stats.cells import Cells
 from evalcore.stats.counts import Counts
-from evalcore.stats.intervals import (
-    Estimate,
-    Estimates,
-    around,
-    effective_cases,
-    undefined,
-    wilson_bounds,
-)
+from evalcore.stats.intervals import Estimate, Estimates, around, replicated, undefined
 from evalcore.stats.metrics import METRICS, ONE_CLASS
-from evalcore.stats.spread import spread
 from evalcore.stats.sweep import Ranked, Sweep
 from evalcore.stats.tally import Tally
 
@@ -58,17 +54,29 @@ class _Groups:
     squared_error: Array
     surprise: Array
     logit: Array
+    possible: Array | None = None  # with unequal weights: where a case may have gone unseen
+
+    def estimate(self, value: float, influence: Array, bounds: tuple[float, float]) -> Estimate:
+        plain = around(value, spread(influence, self.cells), bounds, self.cells.units)
+        if self.possible is None:
+            return plain
+        moves = (self._replicates.masses - self.cells.mass) @ influence
+        return replicated(value + moves, self._replicates, bounds).widened_to(plain)
+
+    @cached_property
+    def _replicates(self) -> Replicates:
+        return replicates(self.cells, self.possible)
 
 
 def calibration(sweep: Sweep) -> Estimates:
     """Point values use every row. Intervals come from the influence of groups of like scores."""
     groups = _groups(sweep)
-    cells, units = groups.cells, groups.cells.units
+    cells = groups.cells
 
     def ratio(name: str, top: Array, bottom: Array) -> Estimate:
         value = float(cells.mass @ top / (cells.mass @ bottom))
         influence = (top - value * bottom) / (cells.mass @ bottom)
-        return around(value, spread(influence, cells), METRICS[name].bounds, units)
+        return groups.estimate(value, influence, METRICS[name].bounds)
 
     prevalence, ones = sweep.positives.total / sweep.total, np.ones(len(cells.mass))
     bins = reliability(sweep)
@@ -97,7 +105,7 @@ def calibration(sweep: Sweep) -> Estimates:
 def reliability(sweep: Sweep, bins: int = 10) -> Bins:
     """Bins of equal count, as scikit-learn's quantile strategy makes them: ties stay together."""
     cases = sum(
-        len(s.scores) if s.weights.count is None else s.weights.count.sum() for s in sweep.sides
+        len(s.scores) if s.design.count is None else s.design.count.sum() for s in sweep.sides
     )
     ranks = np.floor(np.arange(1, bins) * (cases - 1) / bins) + 1
     return binned(sweep, np.nextafter(np.unique(sweep.quantiles(ranks / cases)), np.inf))
@@ -105,23 +113,25 @@ def reliability(sweep: Sweep, bins: int = 10) -> Bins:
 
 def binned(sweep: Sweep, starts: Array) -> Bins:
     """A bin starts at each of these rising scores, and one lies below them all."""
-    pos, neg = (side.cells(starts[::-1]).take(slice(None, None, -1)) for side in sweep.sides)
     expected = sum(_sums(side, starts, [np.asarray])[0] for side in sweep.sides)
-    mass = pos.mass + neg.mass
+    positives, negatives = cells_by_bin(sweep, starts)
+    mass = positives.mass + negatives.mass
     held = mass > 0
-    cases, observed = bin_cases(pos, neg)[held], pos.mass[held] / mass[held]
-    predicted = np.asarray(expected)[held] / mass[held]
-    return Bins(predicted, observed, *wilson_bounds(observed, cases), mass[held], cases)
+    predicted, cells = (
+        np.asarray(expected)[held] / mass[held],
+        (positives.take(held), negatives.take(held)),
+    )
+    seen = shares(*cells)
+    return Bins(
+        predicted, seen.value, seen.low, seen.high, mass[held], cases_behind(predicted, *cells)
+    )
 
 
-def bin_cases(pos: Cells, neg: Cells) -> Array:
-    """The effective size of each bin, from its positives and its negatives."""
-    mass, by_cluster = pos.mass + neg.mass, None
-    if (clusters := Cells.joined(pos, neg).clusters) is not None:
-        hits, misses = np.hsplit(clusters, 2)
-        by_cluster = hits, hits + misses
-    cases = effective_cases(pos.mass, mass, pos.squares, pos.squares + neg.squares, by_cluster)
-    return np.where(mass > 0, cases, 0)
+def cells_by_bin(sweep: Sweep, starts: Array) -> tuple[Cells, Cells]:
+    """The positives and the negatives of each rising bin."""
+    cells = sweep.cells(starts[::-1])
+    positives, negatives = np.arange(len(cells.mass)).reshape(2, -1)
+    return cells.take(positives[::-1]), cells.take(negatives[::-1])
 
 
 def curve(sweep: Sweep) -> tuple[Array, Array, str]:
@@ -162,7 +172,7 @@ def _sums(side: Ranked, starts: Array, functions: list[Callable[[Array], Array]]
     sums = np.zeros((len(functions), len(bounds) - 1))
     for bins in filter(len, np.array_split(held, len(side.scores) // 2**15 + 1)):
         rows = slice(bounds[bins[0]], bounds[bins[-1] + 1])
-        mass = 1.0 if side.weights.mass is None else side.weights.mass[rows]
+        mass = 1.0 if side.design.mass is None else side.design.mass[rows]
         for row, function in zip(sums, functions, strict=True):
             row[bins] = np.add.reduceat(
                 function(side.scores[rows]) * mass, bounds[bins] - rows.start
@@ -180,7 +190,15 @@ def _groups(sweep: Sweep) -> _Groups:
     cells = Cells.joined(*parts)
     held, positive = cells.mass > 0, np.arange(len(cells.mass)) < len(parts[0].mass)
     means = np.hstack(sums)[:, held] / cells.mass[held]
-    return _Groups(cells.take(held), positive[held], exact, *means)
+    cells, positive = cells.take(held), positive[held]
+    if cells.is_even:
+        return _Groups(cells, positive, exact, *means)
+    probability, logits = means[0], means[3]
+    right = np.where(positive, 1 - probability, probability)  # had it been of the other class
+    twins = [probability, (1 - right) ** 2, -np.log(right.clip(EPSILON)), logits]
+    cells, possible = with_twins(cells, positive, right, sweep.positives.design)
+    groups = _Groups(cells, np.append(positive, ~positive), exact, *np.hstack([means, twins]))
+    return replace(groups, possible=possible)
 
 
 def _averaged(right: Callable[[Array], Array]) -> list[Callable[[Array], Array]]:
@@ -215,7 +233,7 @@ def _fit(sweep: Sweep, groups: _Groups, free_slope: bool) -> Array:
     def rows() -> Iterator[logistic.Part]:
         for side, positive in zip(sweep.sides, (True, False), strict=True):
             for start in range(0, len(side.scores), 16384):
-                block, mass = slice(start, start + 16384), side.weights.mass
+                block, mass = slice(start, start + 16384), side.design.mass
                 yield logit(side.scores[block]), positive, None if mass is None else mass[block]
 
     start = np.array([0.0, 0.0 if free_slope else 1.0])
@@ -238,4 +256,4 @@ def _coefficient(line: Array, groups: _Groups, free_slope: bool) -> Estimate:
         influence = lever * (groups.positive - fitted) / (curvature @ lever**2)
     if not (np.abs(influence) * groups.cells.mass < 1e30).all():
         return Estimate(value)
-    return around(value, spread(influence, groups.cells), (-math.inf, math.inf), 0)
+    return groups.estimate(value, influence, (-math.inf, math.inf))

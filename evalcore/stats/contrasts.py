@@ -14,16 +14,17 @@ def pooled(estimates: Sequence[Estimate], masses: Sequence[float]) -> Estimate |
         return pairs[0][0] if pairs else None
     total = sum(mass for _, mass in pairs)
     value = sum(e.value * mass for e, mass in pairs) / total
-    if all(e.cases for e, _ in pairs):
+    if all(e.binomial_cases for e, _ in pairs):
         return wilson(value, total**2 / sum(mass**2 / (e.cases or 1) for e, mass in pairs))
-    half = math.hypot(*(((e.high or 0) - (e.low or 0)) / 2 * mass / total for e, mass in pairs))
-    return Estimate(value, value - half, value + half)
+    below = math.hypot(*((e.value - (e.low or 0)) * mass / total for e, mass in pairs))
+    above = math.hypot(*(((e.high or 0) - e.value) * mass / total for e, mass in pairs))
+    return Estimate(value, value - below, value + above)
 
 
 def p_between(one: Estimate, other: Estimate) -> float | None:
     """Two-sided, for independent groups. A rate of 0 or 1 can be tested too."""
-    if one.cases and other.cases:
-        return _fisher(one.value, one.cases, other.value, other.cases)
+    if one.binomial_cases and other.binomial_cases:
+        return _fisher(one.value, one.binomial_cases, other.value, other.binomial_cases)
     errors = one.error_towards(other.value), other.error_towards(one.value)
     if errors[0] is None or errors[1] is None:
         return None

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
-from evalcore.predictions import Array, Weights
-from evalcore.stats.cells import Cells
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import Replicates
+from evalcore.design.rows import Design
+from evalcore.design.shares import shares, wilson_bounds
+from evalcore.design.variance import Spread, Z, of_clusters, spread
+from evalcore.predictions import Array
 from evalcore.stats.metrics import Metric
-from evalcore.stats.resampling import Replicates
-from evalcore.stats.spread import Spread, Z, critical, of_clusters, spread
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,18 @@ class Estimate:
     def defined(self) -> bool:
         return not math.isnan(self.value)
 
+    @property
+    def binomial_cases(self) -> float | None:
+        """If its interval is that of a share of so many cases."""
+        return self.cases if self.method in ("wilson", "cluster_wilson") else None
+
     def excludes(self, value: float) -> bool:
         return self.low is not None and self.high is not None and not self.low <= value <= self.high
+
+    def widened_to(self, other: "Estimate") -> "Estimate":
+        if self.low is None or self.high is None or other.low is None or other.high is None:
+            return Estimate(self.value)
+        return replace(self, low=min(self.low, other.low), high=max(self.high, other.high))
 
     def error_towards(self, value: float) -> float | None:
         """The standard error that the interval's end on that side implies."""
@@ -52,68 +63,35 @@ def undefined(reason: str) -> Estimate:
     return Estimate(math.nan, reason=reason)
 
 
-def effective_cases(
-    hits: Any, total: Any, hit_squares: Any, squares: Any, clusters: Any = None
-) -> Array:
-    """How many independent rows of equal weight would say as much about a rate.
-
-    `clusters` has each cluster's hits and total; the result is then Korn and Graubard's.
-    """
-    with np.errstate(all="ignore"):
-        share = np.true_divide(hits, total)
-        spread = (1 - share) ** 2 * hit_squares + share**2 * np.maximum(squares - hit_squares, 0)
-        inside = (share > 1e-12) & (share < 1 - 1e-12)
-        binomial = share * (1 - share)
-        cases = np.square(total) * np.where(inside, binomial / spread, np.true_divide(1, squares))
-        if clusters is None:
-            return cases
-        own_hits, totals = clusters
-        moves = np.where(totals > 0, (own_hits - share * totals) / (total - totals), 0)
-        variance, freedom = of_clusters(moves, np.count_nonzero(totals, axis=0) * 1.0)
-        seen = np.fmin(binomial / variance * (Z / critical(freedom)) ** 2, cases)
-        # At worst a cluster's rows all go one way, and at a rate of 0 or 1 nothing says otherwise.
-        whole = np.square(total) / (totals**2).sum(axis=0)
-        return np.where(
-            inside & np.isfinite(variance), np.maximum(seen, np.minimum(whole, 1)), whole
-        )
-
-
-def wilson_bounds(share: Any, cases: Any) -> tuple[Array, Array]:
-    with np.errstate(all="ignore"):
-        pull = Z**2 / np.asarray(cases, float)
-        centre = (share + pull / 2) / (1 + pull)
-        half = np.sqrt(pull * np.abs(share * (1 - share)) + pull**2 / 4) / (1 + pull)
-    return np.minimum(centre - half, share).clip(0, 1), np.maximum(centre + half, share).clip(0, 1)
-
-
 def wilson(share: float, cases: float, clustered: bool = False) -> Estimate:
     low, high = wilson_bounds(share, cases)
     method = "cluster_wilson" if clustered else "wilson"
     return Estimate(float(share), float(low), float(high), method, cases=float(cases))
 
 
+def rates(hits: Cells, misses: Cells, reason: str) -> list[Estimate]:
+    """Cell by cell. `reason` is for those without a case."""
+    found, prefix = shares(hits, misses), "cluster_" * hits.clustered
+    columns = (found.value, found.low, found.high, found.cases, found.even)
+    return [
+        undefined(reason)
+        if math.isnan(value)
+        else Estimate(value, low, high, prefix + ("wilson" if even else "gamma"), cases=cases)
+        for value, low, high, cases, even in zip(*(c.tolist() for c in columns), strict=True)
+    ]
+
+
 def rate(
     cells: Cells, hit: Array, among: Array | None = None, reason: str = "there are no rows"
 ) -> Estimate:
     """The share of the mass in some cells that is in the `hit` ones among them."""
-    masks = np.column_stack([hit, np.ones(len(hit)) if among is None else among]).astype(float)
-    (hits, total), (hit_squares, squares) = cells.mass @ masks, cells.squares @ masks
-    if not total:
-        return undefined(reason)
-    clusters = None if cells.clusters is None else (cells.clusters @ masks).T
-    cases = effective_cases(hits, total, hit_squares, squares, clusters)
-    return wilson(hits / total, float(cases), clusters is not None)
+    hit = np.asarray(hit, float)
+    both = cells.summed(np.column_stack([hit, (1.0 if among is None else among) - hit]))
+    return rates(both.take(slice(1)), both.take(slice(1, 2)), reason)[0]
 
 
-def share_of_rows(right: Array, weights: Weights) -> Estimate:
-    return rate(Cells.of(weights, right, 2), np.array([0, 1]))
-
-
-def smoothed(cells: Cells, possible: Array) -> Cells:
-    """Half a case in each empty cell: no false alarm in 80 rows doesn't mean none, ever."""
-    unit = cells.squares.sum() / cells.mass.sum()
-    empty = possible & (cells.mass <= 0)
-    return Cells(np.where(empty, unit / 2, cells.mass), np.where(empty, unit**2 / 2, cells.squares))
+def share_of_rows(right: Array, design: Design) -> Estimate:
+    return rate(Cells.of(design, right, 2), np.array([0, 1]))
 
 
 def _never_flat(estimate: Estimate, bounds: tuple[float, float], units: float) -> Estimate:
@@ -135,19 +113,24 @@ def replicated(
     units: float | None = None,
 ) -> Estimate:
     """The first value is the sample's own. `units` says how many cases are behind it."""
-    value, others = float(values[0]), values[1:][np.isfinite(values[1:])]
-    if len(others) <= (len(values) - 1) / 2:
-        return Estimate(value)
-    units = of.units if units is None else units
-    if of.jackknife:
-        variance, freedom = of_clusters(others - others.mean(), np.float64(len(others)))
+    value, units = float(values[0]), of.units if units is None else units
+    jackknife, drawn = (part[np.isfinite(part)] for part in np.split(values[1:], [of.left_out]))
+    ends: list[float] = []
+    if len(drawn) > (len(values) - 1 - of.left_out) / 2:
+        ends = np.interp([0.025, 0.975], np.linspace(0, 1, len(drawn)), np.sort(drawn)).tolist()
+    method = "paired_" * paired + of.method
+    if of.left_out:
+        if len(jackknife) <= of.left_out / 2:
+            return Estimate(value)
+        variance, freedom = of_clusters(jackknife - jackknife.mean(), np.float64(len(jackknife)))
         scatter = Spread(float(variance), float(freedom), True)
-        return around(value, scatter, bounds, units, "jackknife", plain=paired)
-    others.sort()
-    low, high = (
-        np.interp([0.025, 0.975], np.linspace(0, 1, len(others)), others).clip(*bounds).tolist()
-    )
-    method = "paired_bootstrap" if paired else "bootstrap"
+        clustered = around(value, scatter, bounds, units, plain=paired)
+        if not ends or clustered.low is None or clustered.high is None:
+            return clustered
+        ends, method = [*ends, clustered.low, clustered.high], "cluster_gamma"
+    if not ends:
+        return Estimate(value)
+    low, high = np.clip([min(ends), max(ends)], *bounds).tolist()
     return _never_flat(Estimate(value, min(low, value), max(high, value), method), bounds, units)
 
 
@@ -159,13 +142,11 @@ def from_replicates(
     return replicated(values, of, metric.bounds, units=units)
 
 
-def f1_of(jaccard: Estimate) -> Estimate:
+def f1_of(value: float, jaccard: Estimate) -> Estimate:
     """F1 is 2J / (1 + J) for the rate J = TP / (TP + FP + FN), whose interval holds up for a class
     of three rows, where a bootstrap would have no width."""
-    value, low, high = (
-        2 * j / (1 + j) for j in (jaccard.value, jaccard.low or 0, jaccard.high or 0)
-    )
-    return Estimate(value, low, high, f"{jaccard.method}_jaccard")
+    low, high = (2 * j / (1 + j) for j in (jaccard.low or 0, jaccard.high or 0))
+    return Estimate(value, min(low, value), max(high, value), f"{jaccard.method}_jaccard")
 
 
 def around(
@@ -203,11 +184,11 @@ def tested(
     return replace(estimate, p_value=estimate.p_against(0))
 
 
-def mean_estimate(values: Array, weights: Weights, bounds: tuple[float, float]) -> Estimate:
-    total = len(values) if weights.mass is None else weights.mass.sum()
-    mean = float(np.average(values, weights=weights.mass))
-    units = Cells.of(weights, np.zeros(len(values), np.int8), 1).units
-    return around(mean, spread((values - mean) / total, weights), bounds, units)
+def mean_estimate(values: Array, design: Design, bounds: tuple[float, float]) -> Estimate:
+    total = len(values) if design.mass is None else design.mass.sum()
+    mean = float(np.average(values, weights=design.mass))
+    units = Cells.of(design, np.zeros(len(values), np.int8), 1).units
+    return around(mean, spread((values - mean) / total, design), bounds, units)
 
 
 def holm(estimates: list[Estimate]) -> list[Estimate]:

@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalcore.predictions import Array, Weights
-from evalcore.stats.calibration import bin_cases
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Design
+from evalcore.design.shares import shares
+from evalcore.design.variance import Spread, of_rows
+from evalcore.predictions import Array
+from evalcore.stats.calibration import cells_by_bin
 from evalcore.stats.intervals import Estimate, Estimates, around, undefined
-from evalcore.stats.spread import Spread
 from evalcore.stats.sweep import Sweep
 
 _SHARES = np.arange(1, 20) / 20
@@ -31,24 +34,22 @@ def score_rates(sweep: Sweep, thresholds: Iterable[float]) -> ScoreRates:
     landmarks = [side.score_at(_SHARES * side.total) for side in sweep.sides if side.total]
     cuts = np.unique(np.concatenate([*landmarks, list(thresholds)]))
     cuts = cuts[np.isfinite(cuts)]
-    pos, neg = (side.cells(cuts[::-1]).take(slice(None, None, -1)) for side in sweep.sides)
-    cases = bin_cases(pos, neg)
-    rates = np.divide(pos.mass, pos.mass + neg.mass, out=np.zeros(len(cases)), where=cases > 0)
+    seen = shares(*cells_by_bin(sweep, cuts))
+    rates, cases = np.nan_to_num(seen.value), seen.cases
     return ScoreRates(
         tuple(cuts.tolist()), tuple(rates.round(9).tolist()), tuple(cases.round(2).tolist())
     )
 
 
-def estimated(known: ScoreRates, scores: Array, flags: Array, weights: Weights) -> Estimates:
+def estimated(known: ScoreRates, scores: Array, flags: Array, design: Design) -> Estimates:
     """The range allows for the earlier rows being a sample, and for chance among the new ones."""
     held = np.flatnonzero(known.cases)
     # A score in a bin that was empty goes by the next one down.
     bins = held[
         (np.searchsorted(held, np.searchsorted(known.cuts, scores, "right"), "right") - 1).clip(0)
     ]
-    mass, squares = (
-        total.reshape(-1, 2) for total in weights.sums(bins * 2 + flags, 2 * len(known.rates))
-    )
+    cells = Cells.of(design, bins * 2 + flags, 2 * len(known.rates)).as_heavy_as(0)
+    mass = cells.mass.reshape(-1, 2)
     rates, cases = np.array(known.rates), np.maximum(known.cases, 1)
     doubt = rates * (1 - rates) + (rates % 1 == 0) / (2 * cases + 2)  # none in 80 isn't none, ever
     missed, found = (rates @ mass).tolist()
@@ -58,7 +59,8 @@ def estimated(known: ScoreRates, scores: Array, flags: Array, weights: Weights) 
         if not bottom:
             return undefined(reason)
         moves = np.array(lever) / bottom
-        variance = doubt @ ((mass @ moves) ** 2 / cases + squares @ moves**2)
+        by_chance = of_rows(np.outer(doubt**0.5, moves).ravel(), cells).variance
+        variance = doubt @ ((mass @ moves) ** 2 / cases) + by_chance
         return replace(
             around(top / bottom, Spread(float(variance)), (0, 1), float(cases.sum())),
             method="estimated",

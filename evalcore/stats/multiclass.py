@@ -1,33 +1,26 @@
 """One class in each row: the confusion matrix and what follows from it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.predictions import Array, Classifier, Weights
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import replicates
+from evalcore.design.rows import Design
+from evalcore.predictions import Array, Classifier
 from evalcore.stats import averages
-from evalcore.stats.cells import Cells
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import (
     Estimate,
     Estimates,
     Results,
-    effective_cases,
     f1_of,
     from_replicates,
     rate,
+    rates,
     undefined,
-    wilson,
 )
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.resampling import Resampling
-
-_CLASS_RATES: dict[str, tuple[Callable[[Counts], Array], str]] = {
-    "precision": (lambda c: c.flagged, "the class is never predicted"),
-    "recall": (lambda c: c.positives, "the class is not in the truth"),
-    "f1": (lambda c: c.flagged + c.fn, ""),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,26 +97,26 @@ class Confusion:
         return np.array(list(dict.fromkeys(order.tolist()))[:most], int)
 
 
-def confusion(model: Classifier, weights: Weights) -> Confusion:
+def confusion(model: Classifier, design: Design) -> Confusion:
     size = len(model.classes)
     pairs = model.actual.astype(np.int64) * size + model.predicted
     cells = np.arange(size * size)
     if size > 1000:
         cells, pairs = np.unique(pairs, return_inverse=True)
-    held = weights.sums(pairs, len(cells))[0] > 0
+    held = design.masses(pairs, len(cells)) > 0
     cells, sums = (
         cells[held],
-        Cells.of(weights, (held.cumsum() - 1).clip(0)[pairs], int(held.sum())),
+        Cells.of(design, (held.cumsum() - 1).clip(0)[pairs], int(held.sum())),
     )
     codes, places = np.unique(np.concatenate([cells // size, cells % size]), return_inverse=True)
     names = tuple(model.classes[code] for code in codes)
     return Confusion(names, codes, places[: len(cells)], places[len(cells) :], sums, model.ignored)
 
 
-def class_results(matrix: Confusion, beta: float, resampling: Resampling) -> Results:
+def class_results(matrix: Confusion, beta: float) -> Results:
     if not matrix.classes:
         return Results({"accuracy": undefined("nothing is answered")})
-    again = resampling.replicates(matrix.cells, averages.resamples_for(len(matrix.mass)))
+    again = replicates(matrix.cells, times=averages.resamples_for(len(matrix.mass)))
     counts = matrix.counts(again.masses, beta)
     total, right, actual, predicted = (
         counts.positives.sum(axis=1),
@@ -164,29 +157,41 @@ def class_results(matrix: Confusion, beta: float, resampling: Resampling) -> Res
 
 
 def _each_class(matrix: Confusion) -> dict[str, Estimates]:
-    cells = matrix.cells
-    counts, squares = matrix.counts(cells.mass), matrix.counts(cells.squares)
-    clusters = None if cells.clusters is None else matrix.counts(cells.clusters)
-    amounts = {"support": counts.positives, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn}
-    classes: dict[str, Estimates] = {
-        name: {metric: Estimate(float(values[0, i])) for metric, values in amounts.items()}
+    size, right = len(matrix.classes), matrix.actual == matrix.predicted
+    tp, fp, fn = (
+        matrix.cells.take(cells).regrouped(groups[cells], size)
+        for groups, cells in (
+            (matrix.actual, right),
+            (matrix.predicted, ~right),
+            (matrix.actual, ~right),
+        )
+    )
+    tp, fp, fn = _with_unseen_mistakes(matrix, tp, fp, fn)
+    mistakes = Cells.joined(fp, fn).regrouped(np.tile(np.arange(size), 2), size)
+    if fp.unseen is not None and fn.unseen is not None:
+        mistakes = mistakes.as_heavy_as(np.maximum(fp.unseen, fn.unseen))
+    amounts = {"support": tp.mass + fn.mass, "tp": tp.mass, "fp": fp.mass, "fn": fn.mass}
+    f1 = (2 * tp.mass / (2 * tp.mass + fp.mass + fn.mass)).tolist()  # to the last digit
+    figures = {metric: [Estimate(v) for v in mass.tolist()] for metric, mass in amounts.items()} | {
+        "precision": rates(tp, fp, "the class is never predicted"),
+        "recall": rates(tp, fn, "the class is not in the truth"),
+        "f1": [f1_of(v, j) for j, v in zip(rates(tp, mistakes, ""), f1, strict=True)],
+    }
+    return {
+        name: {metric: each[i] for metric, each in figures.items()}
         for i, name in enumerate(matrix.classes)
     }
-    for metric, (among, reason) in _CLASS_RATES.items():
-        by_cluster = clusters and (clusters.tp, among(clusters))
-        hits, total = counts.tp[0], among(counts)[0]
-        cases = effective_cases(hits, total, squares.tp[0], among(squares)[0], by_cluster)
-        for i, estimates in enumerate(classes.values()):
-            share = (
-                wilson(hits[i] / total[i], cases[i], bool(clusters))
-                if total[i]
-                else undefined(reason)
-            )
-            estimates[metric] = f1_of(share) if metric == "f1" else share
-    for name, estimates in classes.items():  # by its own formula, to the last digit
-        tp, fp, fn = (estimates[cell].value for cell in ("tp", "fp", "fn"))
-        classes[name]["f1"] = replace(estimates["f1"], value=2 * tp / (2 * tp + fp + fn))
-    return classes
+
+
+def _with_unseen_mistakes(matrix: Confusion, tp: Cells, fp: Cells, fn: Cells) -> tuple[Cells, ...]:
+    """A row's weight follows its actual class, or else it may follow the predicted one."""
+    cells, size = matrix.cells, len(matrix.classes)
+    actual, predicted = (
+        cells.regrouped(by, size).weights for by in (matrix.actual, matrix.predicted)
+    )
+    if fn.mass.any() and np.allclose(cells.weights, actual[matrix.actual], rtol=1e-9, atol=0):
+        return tp.as_heavy_as(actual), fp.as_heavy_as(cells.weight), fn.as_heavy_as(actual)
+    return tp.as_heavy_as(predicted), fp.as_heavy_as(predicted), fn.as_heavy_as(cells.weight)
 
 
 def worst_classes(classes: dict[str, Estimates]) -> list[str]:

@@ -1,15 +1,14 @@
 """Any number of labels in each row: what can be said of the labels together."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from evalcore.predictions import Array, Detector, Weights
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import Replicates, replicates
+from evalcore.design.rows import Design
+from evalcore.predictions import Array, Detector
 from evalcore.stats import averages
-from evalcore.stats.cells import Cells
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import Estimates, mean_estimate, share_of_rows
-from evalcore.stats.resampling import Replicates, Resampling
 
 _UNKNOWN = 4  # beside the four cells
 _MOST_RESAMPLED = 4_000_000  # distinct rows of outcomes, times labels
@@ -18,9 +17,8 @@ _MOST_RESAMPLED = 4_000_000  # distinct rows of outcomes, times labels
 def label_results(
     labels: list[Detector],
     flagged: list[Array],
-    weights: Weights,
+    design: Design,
     beta: float,
-    resampling: Resampling,
 ) -> tuple[Estimates, dict[str, Estimates]]:
     """The overall results, and the averages. A cell whose truth is unknown counts for nothing."""
     outcomes = np.column_stack([_outcomes(*pair) for pair in zip(labels, flagged, strict=True)])
@@ -28,24 +26,22 @@ def label_results(
         ((outcomes == 1) | (outcomes == 2)).sum(axis=1),
         (outcomes != _UNKNOWN).sum(axis=1),
     )
-    by_cell = weights
+    by_cell = design
     if known.min() < len(labels):
-        by_cell = replace(
-            weights, weight=known * (1.0 if weights.weight is None else weights.weight)
-        )
+        by_cell = design.times(known * 1.0)
     overall = {
-        "subset_accuracy": share_of_rows(wrong == 0, weights),
+        "subset_accuracy": share_of_rows(wrong == 0, design),
         "hamming_loss": mean_estimate(wrong / known, by_cell, (0, 1)),
     }
     # Labels go together, so whole rows are resampled: those with the same outcomes as one cell.
     distinct, places = np.unique(outcomes.view(f"V{len(labels)}").ravel(), return_inverse=True)
     patterns = distinct.view(np.int8).reshape(len(distinct), -1)
     if patterns.size <= _MOST_RESAMPLED and len(patterns) <= 100_000:
-        cells = Cells.of(weights, places, len(patterns))
-        again = resampling.replicates(cells, averages.resamples_for(len(patterns)))
+        cells = Cells.of(design, places, len(patterns))
+        again = replicates(cells, times=averages.resamples_for(len(patterns)))
         tn, fp, fn, tp = (again.masses @ (patterns == o).astype(float) for o in range(4))
     else:
-        again = Replicates(weights.sums(places, len(patterns))[0][None], 0)
+        again = Replicates(design.masses(places, len(patterns))[None], 0)
         tn, fp, fn, tp = np.transpose(
             [np.bincount(label, again.masses[0], 5)[:4] for label in patterns.T]
         )[:, None]

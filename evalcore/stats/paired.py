@@ -6,9 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.predictions import Array, Detector, Weights
-from evalcore.stats.area_intervals import corner_cuts, mean_variance, precision_influence
-from evalcore.stats.cells import Cells
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import Replicates, among_the_other_class, draws, replicates
+from evalcore.design.rows import Design
+from evalcore.design.variance import of_class_means, spread
+from evalcore.predictions import Array, Detector
+from evalcore.stats.area_intervals import corner_cuts, precision_influence
 from evalcore.stats.counts import Counts
 from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import (
@@ -16,14 +19,11 @@ from evalcore.stats.intervals import (
     Estimates,
     rate,
     replicated,
-    smoothed,
     tested,
     undefined,
 )
 from evalcore.stats.metrics import METRICS, Metric
-from evalcore.stats.resampling import Replicates, Resampling
 from evalcore.stats.search import merit, nearby_cuts
-from evalcore.stats.spread import Spread, spread
 from evalcore.stats.sweep import Sweep
 from evalcore.stats.tally import Tally
 
@@ -81,44 +81,40 @@ def influences(detector: Detector, sweep: Sweep, auc: float) -> dict[str, Array]
 
 
 def score_difference(
-    metric: str, value: float, gaps: Array, actual: Array, weights: Weights, sides: Cells
+    metric: str, value: float, gaps: Array, actual: Array, design: Design, sides: Cells
 ) -> Estimate:
     """From the gaps between two models' influences. For ROC AUC it is DeLong's paired test, and
     with clusters Obuchowski's. `sides` has the negatives and the positives."""
     units = min(sides.take([0]).units, sides.take([1]).units)
-    if metric != "roc_auc" or weights.cluster is not None:
-        scatter = spread(gaps, weights, None if metric == "brier" else actual)
-        return tested(value, scatter, (-1, 1), units, "paired_influence")
-    squares = np.bincount(
-        actual, gaps**2 if weights.squares is None else gaps**2 * weights.squares, 2
-    )
-    variance = sum(map(mean_variance, squares * sides.mass**2, sides.mass, sides.squares))
-    return tested(value, Spread(variance), (-1, 1), units, "delong")
+    if metric == "roc_auc":
+        method = "delong" if design.is_even else "paired_influence"
+        return tested(value, of_class_means(gaps, design, actual), (-1, 1), units, method)
+    scatter = spread(gaps, design, None if metric == "brier" else actual)
+    return tested(value, scatter, (-1, 1), units, "paired_influence")
 
 
-def cost_difference(gaps: Array, weights: Weights) -> Estimate:
+def cost_difference(gaps: Array, design: Design) -> Estimate:
     """From the gap between what each row costs under two policies."""
-    mass = np.ones(len(gaps)) if weights.mass is None else weights.mass
-    total, scatter = float(gaps @ mass), spread(gaps - np.average(gaps, weights=mass), weights)
+    mass = np.ones(len(gaps)) if design.mass is None else design.mass
+    total, scatter = float(gaps @ mass), spread(gaps - np.average(gaps, weights=mass), design)
     return tested(total, scatter, (-math.inf, math.inf), len(gaps), "paired_influence")
 
 
 def threshold_differences(
     flags: tuple[Array, Array],
     actual: Array,
-    weights: Weights,
+    design: Design,
     beta: float,
-    resampling: Resampling,
     metrics: Iterable[Metric] = COMPARED,
     prevalence: float | None = None,
 ) -> Estimates:
     codes = actual.view(np.int8) * 4 + flags[0].view(np.int8) * 2 + flags[1].view(np.int8)
-    joint = Cells.of(weights, codes, 8)
+    joint = _by_class(Cells.of(design, codes, 8), design)
     # Where one model alone flags a row of some class, the other might have done so too.
     split = np.repeat(joint.mass.reshape(2, 4)[:, 1:3].any(axis=1), 4) & np.tile(
         [False, True, True, False], 2
     )
-    again = resampling.replicates(joint, drawn_from=smoothed(joint, split))
+    again = replicates(joint, split if joint.is_even else split | _beside_a_case(joint))
     cells = again.masses.reshape(-1, 2, 2, 2)
     first, second = (
         Counts(c[:, 1, 1], c[:, 0, 1], c[:, 1, 0], c[:, 0, 0], beta=beta)
@@ -138,39 +134,44 @@ def threshold_differences(
         )
     if "accuracy" in differences and not prevalence:
         right = (flags[0] == actual, flags[1] == actual)
-        differences["accuracy"] = accuracy_difference(right, weights, resampling)
+        differences["accuracy"] = accuracy_difference(right, design)
     return differences
 
 
-def accuracy_difference(
-    right: tuple[Array, Array], weights: Weights, resampling: Resampling
-) -> Estimate:
-    """With McNemar's exact test, which looks only at the rows where one model alone is right."""
-    cells = Cells.of(weights, right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
-    mass, squares, differ = cells.mass, cells.squares, cells.mass[1] + cells.mass[2] > 0
-    again = resampling.replicates(
-        cells, drawn_from=smoothed(cells, np.array([False, differ, differ, False]))
+def _by_class(cells: Cells, design: Design) -> Cells:
+    """The negatives' cells come first here, and the positives' follow in the same order."""
+    halves = np.arange(len(cells.mass)).reshape(2, -1)[::-1]
+    return Cells.of_classes(cells.take(halves[0]), cells.take(halves[1]), design).take(
+        halves.ravel()
     )
+
+
+def _beside_a_case(cells: Cells) -> Array:
+    return np.tile(cells.mass.reshape(2, -1).any(axis=0), 2)
+
+
+def accuracy_difference(right: tuple[Array, Array], design: Design) -> Estimate:
+    """With McNemar's exact test, which looks only at the rows where one model alone is right."""
+    cells = Cells.of(design, right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
+    mass, differ = cells.mass, cells.mass[1] + cells.mass[2] > 0
+    again = replicates(cells, np.array([False, differ, differ, False]))
     with np.errstate(invalid="ignore"):
         gaps = (again.masses[:, 2] - again.masses[:, 1]) / again.masses.sum(axis=1)
     estimate = replicated(gaps, again, (-1, 1), paired=True)
-    if again.jackknife:
+    if cells.clustered or not cells.is_even:
         return replace(estimate, p_value=estimate.p_against(0))
-    if weights.weight is not None:  # weights are not counts, so use the normal form of the test
-        z = abs(mass[2] - mass[1]) / math.sqrt(squares[1] + squares[2]) if differ else 0.0
-        return replace(estimate, p_value=math.erfc(z / math.sqrt(2)))
     from scipy.special import betainc  # slow to import
 
-    fewer, more = sorted(mass[1:3])
+    fewer, more = sorted(mass[1:3] / cells.weight)
     return replace(
         estimate, p_value=min(2 * float(betainc(more, fewer + 1, 0.5)), 1.0) if differ else 1.0
     )
 
 
-def balanced_difference(gaps: Array, actual: Array, weights: Weights) -> Estimate:
+def balanced_difference(gaps: Array, actual: Array, design: Design) -> Estimate:
     """The mean over classes of how much more often one model is right."""
-    sizes = np.bincount(actual, weights.mass)
-    sums = np.bincount(actual, gaps if weights.mass is None else gaps * weights.mass)
+    sizes = np.bincount(actual, design.mass)
+    sums = np.bincount(actual, gaps if design.mass is None else gaps * design.mass)
     means, shares = (
         np.divide(top, sizes, out=np.zeros(len(sizes)), where=sizes > 0) for top in (sums, 1)
     )
@@ -179,7 +180,7 @@ def balanced_difference(gaps: Array, actual: Array, weights: Weights) -> Estimat
     influence = (gaps - means.sum() / classes) * shares[actual] / classes
     return tested(
         float(means.sum() / classes),
-        spread(influence, weights),
+        spread(influence, design),
         (-1, 1),
         len(gaps),
         "paired_influence",
@@ -189,9 +190,8 @@ def balanced_difference(gaps: Array, actual: Array, weights: Weights) -> Estimat
 def rechosen_difference(
     value: float,
     models: list[tuple[Detector, Tally, float]],
-    weights: Weights,
+    design: Design,
     goal: Goal,
-    resampling: Resampling,
 ) -> Estimate:
     """With both thresholds chosen again in each resample. Held fixed, they would pass off the luck
     of where a constraint fell as a difference between the models."""
@@ -201,11 +201,13 @@ def rechosen_difference(
         len(cut) - np.searchsorted(cut[::-1], detector.scores, "right")
         for (detector, _, _), cut in zip(models, cuts, strict=True)
     )
-    held, places = np.unique(
-        (models[0][0].actual * size + first) * size + second, return_inverse=True
-    )
-    cells = Cells.of(weights, places, len(held))
-    masses, bests = np.vstack([cells.mass, resampling.draws(cells, 500)]), []
+    held, places = np.unique(first * size + second, return_inverse=True)
+    cells = Cells.of(design, models[0][0].actual * len(held) + places, 2 * len(held))
+    cells, held = _by_class(cells, design), np.append(held, held + size**2)
+    if cells.is_even:
+        cells, held = cells.take(cells.mass > 0), held[cells.mass > 0]
+    unseen = None if cells.is_even else among_the_other_class(cells)
+    masses, bests = np.vstack([cells.mass, draws(cells, 500, unseen)]), []
     for bins in (held // size % size, held % size):
         reached = bins[:, None] < np.arange(size + 1)
         fp, tp = (masses @ (reached & (held // size**2 == side)[:, None]) for side in (0, 1))
@@ -219,9 +221,9 @@ def rechosen_difference(
     return replicated(gaps, Replicates(masses, cells.units), (-width, width), paired=True)
 
 
-def flips(right: tuple[Array, Array], weights: Weights) -> Estimates:
+def flips(right: tuple[Array, Array], design: Design) -> Estimates:
     """The rows that the first model fixes and breaks (Yan and others, arXiv 2011.09161)."""
-    cells = Cells.of(weights, right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
+    cells = Cells.of(design, right[0].view(np.int8) * 2 + right[1].view(np.int8), 4)
     return {
         "fixed": Estimate(float(cells.mass[2])),
         "broken": Estimate(float(cells.mass[1])),

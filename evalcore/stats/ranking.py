@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalcore.design.replicates import among_the_other_class, draws
 from evalcore.predictions import Array
-from evalcore.stats.resampling import Resampling
 from evalcore.stats.sweep import NOBODY, Corners, Steps, Sweep
 
 AREAS = ("roc_auc", "average_precision", "pr_auc_trapezoid")
@@ -45,12 +45,9 @@ def areas(sweep: Sweep) -> tuple[float, float, float]:
     return min(max(auc, 0.0), 1.0), min(steps / positives, 1.0), (steps + lead_in) / 2 / positives
 
 
-def resampled_steps(
-    sweep: Sweep, cuts: Array, resampling: Resampling, draws: int
-) -> tuple[Array, Array]:
-    """Resampled TP and FP at nobody, at each falling cut, and at everybody."""
-    cells = resampling.draws(sweep.cells(cuts), draws).reshape(draws, 2, -1)
-    steps = np.pad(cells.cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
+def cumulated(masses: Array) -> tuple[Array, Array]:
+    """For each row of a sweep's cells: TP and FP at nobody, at each cut, and at everybody."""
+    steps = np.pad(masses.reshape(len(masses), 2, -1).cumsum(axis=2), ((0, 0), (0, 0), (1, 0)))
     return steps[:, 0], steps[:, 1]
 
 
@@ -67,9 +64,10 @@ def outline(sweep: Sweep, most: int = 400) -> Steps:
     return sweep.at(np.append(NOBODY, scores[::-1]))
 
 
-def bands(sweep: Sweep, resampling: Resampling) -> tuple[Band, Band]:
+def bands(sweep: Sweep) -> tuple[Band, Band]:
     """Bootstrap bands for the PR and the ROC curve."""
-    tp, fp = resampled_steps(sweep, outline(sweep, 200).thresholds[1:], resampling, draws=400)
+    cells = sweep.cells(outline(sweep, 200).thresholds[1:])
+    tp, fp = cumulated(draws(cells, 400, among_the_other_class(cells)))
     both = (tp[:, -1] > 0) & (fp[:, -1] > 0)
     grid = np.unique(np.append(np.linspace(0, 1, 81), np.geomspace(1e-3, 0.05, 12)))
     precisions, recalls = [], []

@@ -1,15 +1,18 @@
 """Ratios of rates, with intervals on the log scale: likelihood ratios, lift and groups' ratios."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import replicates
+from evalcore.design.variance import Z, spread
 from evalcore.predictions import Array
-from evalcore.stats.cells import Cells
-from evalcore.stats.intervals import Estimate, Estimates, smoothed, undefined
+from evalcore.stats.intervals import Estimate, Estimates, replicated, undefined
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.spread import Z, spread
 
+_ENDLESS = 50.0  # the logarithm of a ratio with an empty cell
 _TP, _FP, _FN, _TN = np.eye(4)
 _RATES = {
     "selection": (_TP + _FP, np.ones(4)),
@@ -32,19 +35,36 @@ def ratio(metric: str, cells: Cells, above: list[Array], below: list[Array]) -> 
     if not bottom and not (top and metric in _LIKELIHOODS):
         return undefined(METRICS[metric].undefined)
     value = top / bottom if bottom else math.inf
+    reason = None if bottom else f"it is infinite, since {METRICS[metric].undefined}"
+    if not cells.is_even:
+        return replace(_with_unequal_weights(value, cells, masks, signs), reason=reason)
     inside = 0 < value < math.inf
     # A rate of 0 or 1 has no variance of its own, so an empty cell gets half a case.
-    padded = smoothed(cells, masks.sum(axis=0) > 0)
+    padded = cells.smoothed(masks.sum(axis=0) > 0)
     influence = (signs / (masks @ padded.mass)) @ masks
-    scatter = spread(influence, cells if cells.clusters is not None and inside else padded)
+    scatter = spread(influence, cells if cells.clustered and inside else padded)
     if not 0 < scatter.variance < math.inf:
         return Estimate(value)
     half = (scatter.critical if scatter.clustered else Z) * math.sqrt(scatter.variance)
     reach = math.exp(min(half, 50))
     centre = value if inside else float(np.prod((masks @ padded.mass) ** signs))
     method = "cluster_jackknife" if scatter.clustered else "log"
-    reason = None if bottom else f"it is infinite, since {METRICS[metric].undefined}"
     return Estimate(value, min(centre / reach, value), max(centre * reach, value), method, reason)
+
+
+def _with_unequal_weights(value: float, cells: Cells, masks: Array, signs: Array) -> Estimate:
+    again = replicates(cells, masks.sum(axis=0) > 0)
+    with np.errstate(all="ignore"):
+        logs = np.log(again.masses @ masks.T) @ signs
+    found = replicated(logs.clip(-_ENDLESS, _ENDLESS), again, (-_ENDLESS, _ENDLESS), paired=True)
+    if found.low is None or found.high is None:
+        return Estimate(value)
+    low, high = (
+        math.exp(end if abs(end) < _ENDLESS else end * math.inf) for end in (found.low, found.high)
+    )
+    return Estimate(
+        value, min(low, value), max(high, value), "cluster_" * cells.clustered + "gamma"
+    )
 
 
 def likelihood_ratios(cells: Cells) -> Estimates:

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from evalcore.caching import cached
+from evalcore.design.rows import Design
 from evalcore.grouping import Grouping
 from evalcore.options import Costs
 from evalcore.parsing import Cost
-from evalcore.predictions import Array, Detector, Weights, within_unit
+from evalcore.predictions import Array, Detector, within_unit
 from evalcore.stats import paired, separation
 from evalcore.stats.area_intervals import ranking
 from evalcore.stats.calibration import (
@@ -25,7 +26,6 @@ from evalcore.stats.counts import Counts
 from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.ranking import Band, areas, bands, outline
-from evalcore.stats.resampling import Resampling
 from evalcore.stats.search import Optimum, Stability, best_threshold, stability
 from evalcore.stats.sweep import Ranked, Steps, Sweep
 from evalcore.stats.tally import Price, Tally
@@ -36,10 +36,8 @@ Amounts = Callable[[str, Array], Array]  # a column's values, checked in the row
 class ScoreAnalysis:
     """Thresholds here are on the detector's scale, where higher always means positive."""
 
-    def __init__(
-        self, detector: Detector, weights: Weights, amounts: Amounts, resampling: Resampling
-    ) -> None:
-        self.detector, self.weights, self.resampling = detector, weights, resampling
+    def __init__(self, detector: Detector, design: Design, amounts: Amounts) -> None:
+        self.detector, self.design = detector, design
         self.name = detector.name
         self.amounts = amounts
 
@@ -72,8 +70,8 @@ class ScoreAnalysis:
             probabilities=None,
             overfitted=False,
         )
-        weights = self.weights.only(~np.isnan(given) if np.isnan(given).any() else None)
-        return ScoreAnalysis(detector, weights, self.amounts, self.resampling)
+        design = self.design.only(~np.isnan(given) if np.isnan(given).any() else None)
+        return ScoreAnalysis(detector, design, self.amounts)
 
     def raw(self, threshold: float) -> float:
         """To the file's own scale, and back."""
@@ -89,7 +87,7 @@ class ScoreAnalysis:
             probabilities=None,
             overfitted=False,
         )
-        return ScoreAnalysis(detector, self.weights, self.amounts, self.resampling)
+        return ScoreAnalysis(detector, self.design, self.amounts)
 
     @cached_property
     def by_answer(self) -> dict[str, "ScoreAnalysis"]:
@@ -100,16 +98,14 @@ class ScoreAnalysis:
             self.detector,
         )
         return {
-            name: ScoreAnalysis(
-                detector.take(rows), self.weights.take(rows), self.amounts, self.resampling
-            )
+            name: ScoreAnalysis(detector.take(rows), self.design.take(rows), self.amounts)
             for name, rows in answers.rows.items()
-            if len(rows) and self.weights.take(rows).sums(np.zeros(len(rows), int), 1)[0][0]
+            if len(rows) and self.design.take(rows).masses(np.zeros(len(rows), int), 1)[0]
         }
 
     @cached_property
     def sweep(self) -> Sweep:
-        return Sweep.of(self.detector.actual, self.detector.scores, self.weights)
+        return Sweep.of(self.detector.actual, self.detector.scores, self.design)
 
     @cached_property
     def default_threshold(self) -> float:
@@ -153,13 +149,13 @@ class ScoreAnalysis:
         }
         if max_fpr:
             figures["partial_auc"] = separation.partial_auc(
-                ranked.detector, ranked.sweep, ranked.weights, max_fpr
+                ranked.detector, ranked.sweep, ranked.design, max_fpr
             )
         return figures
 
     @cached_property
     def bands(self) -> tuple[Band, Band]:
-        return bands(self.sweep, self.resampling)
+        return bands(self.sweep)
 
     @cached_property
     def calibration(self) -> Estimates:
@@ -201,9 +197,8 @@ class ScoreAnalysis:
 
         up = prevalence * sweep.total / sweep.positives.total
         down = (1 - prevalence) * sweep.total / sweep.negatives.total
-        factors, weight = np.where(self.detector.actual, up, down), self.weights.weight
-        weights = replace(self.weights, weight=factors if weight is None else factors * weight)
-        restated = ScoreAnalysis(self.detector, weights, self.amounts, self.resampling)
+        design = self.design.restated(self.detector.actual, up, down)
+        restated = ScoreAnalysis(self.detector, design, self.amounts)
         restated.sweep = replace(restated.sweep, sample=sweep)
         return restated
 
@@ -225,16 +220,14 @@ class ScoreAnalysis:
 
     @cached()
     def _stability(self, goal: Goal, costs: Costs) -> Stability | None:
-        return stability(self.tally(costs), goal, self._optimum(goal, costs), self.resampling)
+        return stability(self.tally(costs), goal, self._optimum(goal, costs))
 
     @cached(4)
     def _price(self, cost: Cost, positives: bool) -> Price:
         if not isinstance(cost, str):
             return cost
         rows = self.detector.actual == positives
-        amounts, weight = self.amounts(cost, rows), self.weights.weight
-        weights = replace(self.weights, weight=amounts if weight is None else amounts * weight)
-        return Ranked.of(self.detector.scores, weights, rows)
+        return Ranked.of(self.detector.scores, self.design.times(self.amounts(cost, rows)), rows)
 
 
 def _relevant(costs: Costs, goal: Goal) -> Costs:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalcore import phrasing
+from evalcore.design.replicates import draws
 from evalcore.errors import InputError
 from evalcore.predictions import Array
 from evalcore.stats import guarantee
@@ -12,8 +13,7 @@ from evalcore.stats.constraints import TOLERANCE, Constraint
 from evalcore.stats.counts import Counts
 from evalcore.stats.goals import Goal
 from evalcore.stats.metrics import Metric
-from evalcore.stats.ranking import resampled_steps
-from evalcore.stats.resampling import Resampling
+from evalcore.stats.ranking import cumulated
 from evalcore.stats.sweep import NOBODY, Steps, Sweep
 from evalcore.stats.tally import Price, Tally
 
@@ -95,7 +95,7 @@ def _effect(tally: Tally, counts: Counts, constraint: Constraint) -> float:
     metric, cases = constraint.metric, guarantee.right_and_all(constraint, counts)[1]
     gaps = np.nan_to_num(np.abs(metric.of(counts) - constraint.bound), nan=np.inf)
     near = int((gaps + 1 / np.maximum(cases, 1)).argmin())
-    estimate = tally.estimates(counts.threshold[near], Resampling(), (metric,))[metric.name]
+    estimate = tally.estimates(counts.threshold[near], (metric,))[metric.name]
     return max(float(cases[near] / estimate.cases), 1.0) if estimate.cases else 1.0
 
 
@@ -203,13 +203,11 @@ def nearby_cuts(sweep: Sweep, threshold: float, each_side: int) -> Array:
     return np.unique(cuts[~np.isnan(cuts)])[::-1]
 
 
-def stability(
-    tally: Tally, goal: Goal, optimum: Optimum, resampling: Resampling
-) -> Stability | None:
+def stability(tally: Tally, goal: Goal, optimum: Optimum) -> Stability | None:
     """Efron's optimism: choose on each resample, and score that choice on the original rows."""
     cuts = nearby_cuts(tally.sweep, optimum.threshold, 80)
     original = tally.at(np.concatenate([[NOBODY], cuts, [-np.inf]]))
-    tp, fp = resampled_steps(tally.sweep, cuts, resampling, draws=400)
+    tp, fp = cumulated(draws(tally.sweep.cells(cuts), 400))
     drawn = replace(original, tp=tp, fp=fp, fn=tp[:, -1:] - tp, tn=fp[:, -1:] - fp)
     if tally.prices:
         of_errors = _resampled_cost(replace(tally, of_right=(0.0, 0.0)), original, drawn)
@@ -222,13 +220,13 @@ def stability(
             constraint = _as_certified(tally, constraint, optimum)
         allowed &= constraint.holds(constraint.metric.of(drawn))
     merits = merit(goal.objective, drawn, allowed)[:, :-1]
-    draws = np.flatnonzero(merits.max(axis=1) > -np.inf)
-    if len(draws) < 40:
+    met = np.flatnonzero(merits.max(axis=1) > -np.inf)
+    if len(met) < 40:
         return None
-    picks = merits[draws].argmax(axis=1)
+    picks = merits[met].argmax(axis=1)
     optimism = {}
     for metric in goal.metrics:
-        gaps = metric.of(drawn)[draws, picks] - metric.of(original)[picks]
+        gaps = metric.of(drawn)[met, picks] - metric.of(original)[picks]
         if np.isfinite(gaps).any():
             optimism[metric.name] = float(np.nanmean(gaps))
     lowest, highest = original.threshold[np.quantile(picks, [0.975, 0.025], method="nearest")]

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.predictions import Array, Detector, Weights
-from evalcore.stats.cells import Cells
-from evalcore.stats.intervals import Estimate, Estimates, around, rate, smoothed, wilson
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Design
+from evalcore.design.variance import Z, spread
+from evalcore.predictions import Array, Detector
+from evalcore.stats.intervals import Estimate, Estimates, around, rate, wilson
 from evalcore.stats.ratios import ratio
-from evalcore.stats.spread import Z, spread
 from evalcore.stats.sweep import Ranked, Sweep
 
 
@@ -30,7 +31,7 @@ def widest_gap(sweep: Sweep) -> tuple[float, int]:
 def ks(sweep: Sweep) -> Estimate:
     cut, sign = widest_gap(sweep)
     cells = sweep.cells(np.array([cut]))  # TP, FN, FP and TN
-    padded = smoothed(cells, np.ones(4, bool))
+    padded = cells.smoothed(np.ones(4, bool))
     value = sign * float(
         cells.mass[0] / cells.mass[:2].sum() - cells.mass[2] / cells.mass[2:].sum()
     )
@@ -45,7 +46,7 @@ def ks(sweep: Sweep) -> Estimate:
     return replace(found, low=max(found.low - 0.2 * units ** (-2 / 3), 0.0))
 
 
-def partial_auc(detector: Detector, sweep: Sweep, weights: Weights, most: float) -> Estimate:
+def partial_auc(detector: Detector, sweep: Sweep, design: Design, most: float) -> Estimate:
     """With McClish's standardisation, as scikit-learn's `max_fpr` has it."""
     every, (positives, negatives) = sweep.every, (side.total for side in sweep.sides)
     fpr, tpr = every.fp / negatives, every.tp / positives
@@ -62,11 +63,11 @@ def partial_auc(detector: Detector, sweep: Sweep, weights: Weights, most: float)
     )
     sizes, mass = (
         np.where(detector.actual, positives, negatives),
-        1 if weights.mass is None else weights.mass,
+        1 if design.mass is None else design.mass,
     )
     means = np.bincount(detector.actual, own * mass / sizes, 2)
     scale = 0.5 / (most - most**2 / 2)
-    scatter = spread(scale * (own - means[detector.actual * 1]) / sizes, weights, detector.actual)
+    scatter = spread(scale * (own - means[detector.actual * 1]) / sizes, design, detector.actual)
     sides = sweep.cells(np.empty(0))
     units = min(sides.take([0]).units, sides.take([1]).units)
     return around(0.5 + scale * (area - most**2 / 2), scatter, (0, 1), units)

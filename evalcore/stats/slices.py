@@ -2,13 +2,16 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from evalcore.predictions import Array, Weights
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Design
+from evalcore.design.variance import robust_z
+from evalcore.predictions import Array
 
 FEWEST_ROWS = 10
 _LARGEST_SHARE, _LEAST_RATIO = 0.7, 1.1  # of all rows; and of the errors to those expected
@@ -47,14 +50,14 @@ class Search:
     errors: float
 
 
-def search(features: list[Feature], wrong: Array, classes: Array, weights: Weights) -> Search:
+def search(features: list[Feature], wrong: Array, classes: Array, design: Design) -> Search:
     """Every set of each column, and every pair of them, is counted from one table for each pair of
-    columns. Sample weights are left out: the question is whether errors fall by chance."""
-    names, count = tuple(f.name for f in features), weights.count
+    columns."""
+    names, (count, unit) = tuple(f.name for f in features), _in_equal_cases(wrong, design)
     outcomes = _strata(wrong, classes, count) * 2 + wrong
     size = int(outcomes.max(initial=0)) // 2 * 2 + 2
     whole = np.bincount(outcomes, count, size)
-    errors, terms = float(whole[1::2].sum()), _terms(whole)
+    errors, terms = float(whole[1::2].sum()) * unit, _terms(whole)
     if not features or not (whole @ terms)[3]:
         return Search((), 0, names, errors)
     tried, candidates, alone = 0, [], {}
@@ -79,9 +82,20 @@ def search(features: list[Feature], wrong: Array, classes: Array, weights: Weigh
             candidates.append((float(z[i, j]), Slice(((one, i), (other, j)))))
     bar = -NormalDist().inv_cdf(0.05 / max(tried, 1))
     likely = [candidate for z, candidate in sorted(candidates, key=lambda c: -c[0]) if z > bar]
-    return Search(
-        _distinct(likely[:_MOST_RETESTED], outcomes, whole, weights, tried), tried, names, errors
+    found = _distinct(likely[:_MOST_RETESTED], outcomes, count, design, tried)
+    by_weight = (
+        replace(s, rows=s.rows * unit, errors=s.errors * unit, expected=s.expected * unit)
+        for s in found
     )
+    return Search(tuple(by_weight), tried, names, errors)
+
+
+def _in_equal_cases(wrong: Array, design: Design) -> tuple[Array | None, float]:
+    """Each row's mass as a number of cases that weigh as much as an error does, and that weight."""
+    if design.weight is None:
+        return design.count, 1.0
+    unit = Cells.of(design, wrong, 2).weights[1] or design.typical_weight
+    return np.asarray(design.mass) / unit, float(unit)
 
 
 def _strata(wrong: Array, classes: Array, count: Array | None) -> Array:
@@ -121,26 +135,21 @@ def _excess(sums: Array, whole: Array, largest: float = _LARGEST_SHARE) -> Array
 
 
 def _distinct(
-    likely: list[Slice], outcomes: Array, whole: Array, weights: Weights, tried: int
+    likely: list[Slice], outcomes: Array, count: Array | None, design: Design, tried: int
 ) -> tuple[Slice, ...]:
     """Each must stand out without the rows of those before it, and a pair within both parents."""
+    size = int(outcomes.max()) // 2 * 2 + 2
+    whole = np.bincount(outcomes, count, size)
 
     def counted(rows: Array) -> Array:
-        return np.bincount(
-            outcomes[rows], None if weights.count is None else weights.count[rows], len(whole)
-        )
+        return np.bincount(outcomes[rows], None if count is None else count[rows], size)
 
     def z_of(rows: Array, among: Array, largest: float = _LARGEST_SHARE) -> float:
         terms = _terms(among)
         z = float(_excess((counted(rows) @ terms)[None], among @ terms, largest)[0])
-        if weights.cluster is None or z <= 0:
+        if z <= 0 or (design.cluster is None and design.is_even):
             return z
-        left = (terms[:, 1] - terms[:, 2])[outcomes[rows]] * (
-            1 if weights.count is None else weights.count[rows]
-        )
-        return min(
-            z, float(left.sum() / np.sqrt((np.bincount(weights.cluster[rows], left) ** 2).sum()))
-        )
+        return min(z, robust_z((terms[:, 1] - terms[:, 2])[outcomes[rows]], design.take(rows)))
 
     found: list[Slice] = []
     free, rest = np.ones(len(outcomes), bool), whole
@@ -156,8 +165,8 @@ def _distinct(
         ]
         adjusted = _chance(z_of(np.flatnonzero(mask), whole)) * tried
         if adjusted < 0.05 and all(z_of(rows, counted(parent), 1) > _ADDS for parent in parents):
-            size, errors, expected, _ = (counted(mask) @ _terms(whole)).tolist()
-            found.append(Slice(candidate.where, size, errors, expected, adjusted))
+            mass, errors, expected, _ = (counted(mask) @ _terms(whole)).tolist()
+            found.append(Slice(candidate.where, mass, errors, expected, adjusted))
             free &= ~mask
             rest = counted(free)
     return tuple(found)

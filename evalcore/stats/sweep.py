@@ -7,8 +7,9 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evalcore.predictions import Array, Weights
-from evalcore.stats.cells import Cells, by_cluster
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Design
+from evalcore.predictions import Array
 
 NOBODY = float("nan")  # no score reaches this threshold, not even an infinite one
 _PICKED_AT_ONCE = 2**16
@@ -19,17 +20,17 @@ class Ranked:
     """One class's scores in rising order, with their weights if they have any."""
 
     scores: Array
-    weights: Weights
+    design: Design
 
     @classmethod
-    def of(cls, scores: Array, weights: Weights, rows: Array) -> "Ranked":
-        if weights.mass is None and weights.cluster is None:
+    def of(cls, scores: Array, design: Design, rows: Array) -> "Ranked":
+        if design.mass is None and design.cluster is None:
             chosen = _picked(scores, rows)
             chosen.sort()  # several times as fast as an argsort
-            return cls(chosen, weights)
-        positions = np.flatnonzero(rows if weights.mass is None else rows & (weights.mass > 0))
+            return cls(chosen, design)
+        positions = np.flatnonzero(rows if design.mass is None else rows & (design.mass > 0))
         positions = positions[np.argsort(scores[positions])]
-        return cls(scores[positions], weights.take(positions))
+        return cls(scores[positions], design.take(positions))
 
     @cached_property
     def total(self) -> float:
@@ -51,9 +52,9 @@ class Ranked:
 
     def mass_from(self, start: Array) -> Array:
         """The mass of the scores from these places upwards."""
-        if self.weights.mass is None:
+        if self.design.mass is None:
             return np.subtract(len(self.scores), start, dtype=float)
-        return self._tails[0][start]
+        return self._tails[start]
 
     def at_least(self, thresholds: ArrayLike) -> Array:
         return self.mass_from(self._places(thresholds))
@@ -64,41 +65,24 @@ class Ranked:
     def below(self, thresholds: ArrayLike) -> Array:
         """Summed from the bottom: the total less the rest would lose small weights."""
         places = self._places(thresholds)
-        return places.astype(float) if self.weights.mass is None else self._heads[places]
+        return places.astype(float) if self.design.mass is None else self._heads[places]
 
     def cells(self, cuts: Array) -> Cells:
         """The rows from each falling cut up to the one before, and then those below them all."""
         starts = np.append(0, self._places(cuts)[::-1])
-        sizes, weights = np.diff(starts, append=len(self.scores)), self.weights
-
-        def sums(values: Array | None) -> Array:
-            totals = sizes.astype(float)
-            if values is not None and len(values):
-                totals[sizes > 0] = np.add.reduceat(values, starts[sizes > 0])
-            return totals
-
-        clusters = None
-        if weights.cluster is not None:
-            clusters = by_cluster(weights, np.repeat(np.arange(len(sizes)), sizes), len(sizes))
-        return Cells(sums(weights.mass), sums(weights.squares), clusters).take(
-            slice(None, None, -1)
-        )
+        sizes = np.diff(starts, append=len(self.scores))
+        return Cells.of_runs(self.design, sizes).take(slice(None, None, -1))
 
     @cached_property
     def _heads(self) -> Array:
-        return np.append(0.0, np.cumsum(np.asarray(self.weights.mass)))
-
-    def squares_at_least(self, thresholds: ArrayLike) -> Array:
-        if self.weights.weight is None:
-            return self.at_least(thresholds)
-        return self._tails[1][self._places(thresholds)]
+        return np.append(0.0, np.cumsum(np.asarray(self.design.mass)))
 
     def score_at(self, mass_from_top: Array) -> Array:
         """The highest threshold that takes in at least this much mass."""
-        if self.weights.mass is None:
+        if self.design.mass is None:
             places = len(self.scores) - np.ceil(mass_from_top).astype(int)
         else:
-            places = len(self.scores) - np.searchsorted(self._tails[0][::-1], mass_from_top)
+            places = len(self.scores) - np.searchsorted(self._tails[::-1], mass_from_top)
         return self.scores[places.clip(0, len(self.scores) - 1)]
 
     def landmarks(self, most: int) -> Array:
@@ -107,7 +91,7 @@ class Ranked:
             return self.scores
         if self.distinct_count <= most:
             return self.distinct[::-1]
-        cases = self.total**2 / float(self.squares_at_least(-np.inf))
+        cases = self.total / self.design.typical_weight
         ends = np.geomspace(0.5 / cases, 0.1, most // 5)
         shares = np.concatenate([ends, np.linspace(0, 1, most - 2 * len(ends)), 1 - ends])
         return np.unique(self.score_at(shares * self.total))[::-1]
@@ -116,12 +100,8 @@ class Ranked:
         return np.searchsorted(self.scores, np.asarray(thresholds))
 
     @cached_property
-    def _tails(self) -> tuple[Array, Array]:
-        def tail(values: Array | None) -> Array:
-            return np.append(np.cumsum(np.asarray(values)[::-1])[::-1], 0.0)
-
-        mass = tail(self.weights.mass)
-        return mass, mass if self.weights.weight is None else tail(self.weights.squares)
+    def _tails(self) -> Array:
+        return np.append(np.cumsum(np.asarray(self.design.mass)[::-1])[::-1], 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,8 +128,8 @@ class Sweep:
     sample: "Sweep | None" = field(default=None, kw_only=True)
 
     @classmethod
-    def of(cls, actual: Array, scores: Array, weights: Weights) -> "Sweep":
-        sides = partial(Ranked.of, scores, weights), (actual, ~actual)
+    def of(cls, actual: Array, scores: Array, design: Design) -> "Sweep":
+        sides = partial(Ranked.of, scores, design), (actual, ~actual)
         if len(scores) < 500_000:
             return cls(*map(*sides))
         with ThreadPoolExecutor(2) as pool:
@@ -169,7 +149,7 @@ class Sweep:
 
     @property
     def weighted(self) -> bool:
-        return self.positives.weights.weight is not None
+        return self.positives.design.weight is not None
 
     def at(self, thresholds: ArrayLike) -> Steps:
         thresholds = np.asarray(thresholds, float)
@@ -179,11 +159,12 @@ class Sweep:
 
     def cells(self, cuts: Array) -> Cells:
         """The positives' cells, and then the negatives'."""
-        return Cells.joined(*(side.cells(cuts) for side in self.sides))
+        positives, negatives = (side.cells(cuts) for side in self.sides)
+        return Cells.of_classes(positives, negatives, self.positives.design)
 
     @property
     def clustered(self) -> bool:
-        return self.positives.weights.cluster is not None
+        return self.positives.design.cluster is not None
 
     @cached_property
     def corners(self) -> Corners:

@@ -1,13 +1,14 @@
 """A sweep with its costs: the full confusion matrix and the cost at any threshold."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import Replicates, replicates
+from evalcore.design.variance import of_a_total
 from evalcore.predictions import Array
-from evalcore.stats.cells import Cells
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import (
     Estimate,
@@ -16,12 +17,10 @@ from evalcore.stats.intervals import (
     f1_of,
     from_replicates,
     rate,
-    smoothed,
+    replicated,
     undefined,
 )
 from evalcore.stats.metrics import AT_THRESHOLD, BASELINES, METRICS, ONE_CLASS, Metric
-from evalcore.stats.resampling import Replicates, Resampling
-from evalcore.stats.spread import Spread, spread
 from evalcore.stats.sweep import Ranked, Steps, Sweep
 
 Price = float | Ranked  # for each error, or the class's scores weighted by each row's amount
@@ -84,20 +83,19 @@ class Tally:
     def estimates(
         self,
         threshold: float,
-        resampling: Resampling,
         metrics: tuple[Metric, ...] = AT_THRESHOLD + BASELINES,
     ) -> Estimates:
         counts, cells = self.at(threshold), self.cells(threshold)
-        estimates = of_matrix(counts, cells, metrics, resampling)
+        estimates = of_matrix(counts, cells, metrics)
         if estimates.pop("cost", None) and self.prices:
             estimates["cost"] = self.cost(threshold, threshold)
         return estimates
 
-    def restated(self, threshold: float, prevalence: float, resampling: Resampling) -> Estimates:
+    def restated(self, threshold: float, prevalence: float) -> Estimates:
         """The results among another share of positives."""
         if not self.sweep.has_both:
             return dict.fromkeys(RESTATED, undefined(ONE_CLASS))
-        again = _replicates(self.cells(threshold), resampling)
+        again = _replicates(self.cells(threshold))
         counts = self.at(threshold).with_cells(again.masses).at_prevalence(prevalence)
         return {
             name: from_replicates(METRICS[name], METRICS[name].of(counts), again)
@@ -108,43 +106,44 @@ class Tally:
         """Of the false alarms from `upper`, the misses under `lower`, and reviews in between."""
         assert self.prices is not None
         zones = self.sweep.cells(np.array([upper, lower]))
-        spent = [_priced(zones.take([1, 4]), review)]
+        priced = [(zones.take([1, 4]), review)]
         for price, zone, place in zip(self.prices, (0, 2), (3, 2), strict=True):
-            amounts = price.cells(np.array([upper, lower])) if isinstance(price, Ranked) else None
-            spent.append(amounts.take([zone]) if amounts else _priced(zones.take([place]), price))
-        spent += [
-            _priced(zones.take([place]), price)
-            for price, place in zip(self.of_right, (0, 5), strict=True)
-            if price
-        ]
-        costs = Cells.joined(*spent)
-        cost, total = float(costs.mass.sum()), zones.mass.sum()
-        if zones.clusters is None:
-            variance = max(costs.squares.sum() - (cost / total) ** 2 * zones.squares.sum(), 0)
-            scatter = Spread(float(variance))
-        else:
-            influence = np.append(np.ones(len(costs.mass)), np.full(6, -cost / total))
-            scatter = spread(influence, Cells.joined(costs, zones))
-        return around(
-            cost, scatter, (-math.inf if min(self.of_right) < 0 else 0, math.inf), zones.units
+            errors = zones.take([place])
+            if isinstance(price, Ranked):
+                side = self.sweep.sides[place // 3]
+                amounts = price.cells(np.array([upper, lower])).take([zone])
+                priced.append((amounts.as_heavy_as(_next_amount(errors, price, side)), 1.0))
+            else:
+                priced.append((errors, price))
+        priced += [(zones.take([p]), c) for c, p in zip(self.of_right, (0, 5), strict=True) if c]
+        costs = Cells.joined(*(cells.times(price) for cells, price in priced))
+        cost, bounds = (
+            float(costs.mass.sum()),
+            (-math.inf if min(self.of_right) < 0 else 0, math.inf),
         )
+        if zones.is_even:
+            return around(cost, of_a_total(costs, zones), bounds, zones.units)
+        # The rows come along, so that each draw is for as many of them.
+        cells = Cells.joined(*(cells for cells, _ in priced), zones)
+        again = replicates(cells, np.ones(len(cells.mass), bool))
+        prices = np.concatenate([np.full(len(cells.mass), price) for cells, price in priced])
+        spent, rows = np.hsplit(again.masses, [len(prices)])
+        totals = spent @ prices * zones.mass.sum() / rows.sum(axis=1)
+        return replicated(np.append(cost, totals[1:]), again, bounds, units=zones.units)
 
 
-def _priced(cells: Cells, price: Any) -> Cells:
-    clusters = None if cells.clusters is None else cells.clusters * price
-    return Cells(cells.mass * price, cells.squares * price**2, clusters)
+def _next_amount(errors: Cells, price: Ranked, side: Ranked) -> Array | float:
+    """What one more of these errors would cost, at its class's mean amount."""
+    return 0.0 if errors.unseen is None else errors.unseen * price.total / (side.total or 1)
 
 
-def _replicates(cells: Cells, resampling: Resampling) -> Replicates:
-    possible = np.tile(cells.mass[:2] + cells.mass[2:] > 0, 2)
-    return resampling.replicates(cells, drawn_from=smoothed(cells, possible))
+def _replicates(cells: Cells) -> Replicates:
+    return replicates(cells, np.tile(cells.mass[:2] + cells.mass[2:] > 0, 2))
 
 
-def of_matrix(
-    counts: Counts, cells: Cells, metrics: tuple[Metric, ...], resampling: Resampling
-) -> Estimates:
+def of_matrix(counts: Counts, cells: Cells, metrics: tuple[Metric, ...]) -> Estimates:
     """Metrics of one confusion matrix: Wilson for a rate, and replicates for an index."""
-    again = _replicates(cells, resampling)
+    again = _replicates(cells)
     replicas, alone = counts.with_cells(again.masses), counts.with_cells(np.eye(4))
     fewest = min(cells.take([0, 2]).units or np.inf, cells.take([1, 3]).units or np.inf)
     estimates = {}
@@ -162,7 +161,7 @@ def of_matrix(
         elif metric.kind == "rate":
             estimates[metric.name] = rate(cells, *metric.parts(alone))
         elif metric.name == "f1":
-            estimates["f1"] = replace(f1_of(rate(cells, alone.tp, 1 - alone.tn)), value=value)
+            estimates["f1"] = f1_of(value, rate(cells, alone.tp, 1 - alone.tn))
         else:
             estimates[metric.name] = from_replicates(metric, metric.of(replicas), again, fewest)
     return estimates

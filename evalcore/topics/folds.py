@@ -75,7 +75,7 @@ def each_fold(evaluation: Evaluation, name: str) -> list[Block]:
 def of_dependence(evaluation: Evaluation) -> Iterator[Finding]:
     column = quoted(evaluation.dataset.columns.cluster)
     counts = [
-        s.clusters or 0 for s in evaluation.subsets if s.predictions.weights.cluster is not None
+        s.clusters or 0 for s in evaluation.subsets if s.predictions.design.cluster is not None
     ]
     if counts and min(counts) < FEW_CLUSTERS:
         message = (

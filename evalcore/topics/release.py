@@ -184,7 +184,7 @@ def _footing(evaluation: Evaluation, subset: Subset) -> list[Block]:
     sentences = []
     if evaluation.settings.prevalence:
         sentences.append("Rates and costs are restated; the counts are of the rows as they are.")
-    if subset.predictions.weights.weight is not None:
+    if subset.predictions.design.weight is not None:
         sentences.append("Each count is a sum of weights.")
     return [Text(" ".join(sentences), "aside")] if sentences else []
 

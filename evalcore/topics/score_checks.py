@@ -43,7 +43,7 @@ def _of_class_sizes(analysis: ScoreAnalysis) -> Iterator[Finding]:
         (sweep.positives, positive, "recall"),
         (sweep.negatives, f"not {positive}", "specificity"),
     ):
-        weight, count = side.weights.weight, side.weights.count
+        weight, count = side.design.weight, side.design.count
         step = (1 if weight is None else weight.max(initial=0)) / (side.total or np.inf)
         if step >= FEW - 1e-12 and (side is sweep.positives or side.total < sweep.positives.total):
             cases = len(side.scores) if count is None else count.sum()

@@ -127,7 +127,7 @@ def each_class(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]
     shown = tuple(point.policy.metrics[metric] for metric in point.policy.trade)
     for label in rows.keys() & parts.keys():
         analysis, cut = parts[label]
-        rows[label] |= analysis.tally(point.costs).estimates(cut, analysis.resampling, shown)
+        rows[label] |= analysis.tally(point.costs).estimates(cut, shown)
     grid = metrics_across("Predicted class", rows, ("threshold", *point.policy.trade))
     return scoped([grid] if rows else [], rows_of(subset) if subset.title else "")
 

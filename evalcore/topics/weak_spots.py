@@ -31,7 +31,7 @@ def weak_spots(evaluation: Evaluation, subset: Subset, model: str) -> slices.Sea
     columns = subset.source.columns
     taken = {*columns.truth, *columns.outputs, *context_columns(columns)}
     features = _features(subset, tuple(n for n in subset.source.table.names if n not in taken))
-    return slices.search(features, *evaluation.errors(subset, model), subset.predictions.weights)
+    return slices.search(features, *evaluation.errors(subset, model), subset.predictions.design)
 
 
 def conditions(found: Slice, shown: Collection[str] | None = None) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from evalcore.predictions import Weights
+from evalcore.design.rows import Design
 from evalcore.report.writers.plain import as_text
 from evalcore.stats.calibration import curve
 from evalcore.stats.sweep import Sweep
@@ -72,6 +72,6 @@ def test_on_many_rows_the_curve_shows_a_dip():
     random = np.random.default_rng(0)
     scores = random.random(250_000)
     chance = np.where(abs(scores - 0.6) < 0.05, 0.2, scores)
-    x, y, _ = curve(Sweep.of(random.random(len(scores)) < chance, scores, Weights()))
+    x, y, _ = curve(Sweep.of(random.random(len(scores)) < chance, scores, Design()))
     assert y[abs(x - 0.6) < 0.04] == pytest.approx(0.2, abs=0.04)
     assert y[x < 0.5] == pytest.approx(x[x < 0.5], abs=0.04)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, norm
 from sklearn.metrics import average_precision_score
 
-from evalcore.predictions import Weights
+from evalcore.design.rows import Design
 from evalcore.stats.area_intervals import ranking
 from evalcore.stats.sweep import Sweep
 from tests.helpers import binary, binary_frames, cells, codes, report, row, value
@@ -31,7 +31,7 @@ def two_models(rows=300, decimals=2):
 def test_the_sweep_counts_exactly_at_every_score(frame, weighted):
     mass = frame.mass.to_numpy() if weighted else np.ones(len(frame))
     actual, scores = frame.y_true.to_numpy() == 1, frame.score.to_numpy()
-    steps = Sweep.of(actual, scores, Weights(mass if weighted else None)).every
+    steps = Sweep.of(actual, scores, Design(mass if weighted else None)).every
     assert steps.thresholds[1:].tolist() == sorted(set(scores), reverse=True)
     for threshold, tp, fp in zip(steps.thresholds, steps.tp, steps.fp, strict=True):
         flagged = scores >= threshold
@@ -123,7 +123,7 @@ def test_ten_positives_are_covered_and_no_interval_is_flat():
     random, truth = np.random.default_rng(0), norm.cdf(2.5 / 2**0.5)
     actual = np.arange(110) < 10
     drawn = [
-        ranking(Sweep.of(actual, random.normal(size=110) + 2.5 * actual, Weights()))
+        ranking(Sweep.of(actual, random.normal(size=110) + 2.5 * actual, Design()))
         for _ in range(300)
     ]
     assert np.mean([not own["roc_auc"].excludes(truth) for own in drawn]) >= 0.92

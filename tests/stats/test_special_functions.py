@@ -5,9 +5,9 @@ import math
 import pytest
 from scipy.stats import fisher_exact
 
+from evalcore.design.variance import Spread, critical
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import wilson
-from evalcore.stats.spread import Spread, critical
 
 
 @pytest.mark.parametrize(("freedom", "printed"), [(3, 3.182), (10, 2.228), (math.inf, 1.960)])

@@ -11,10 +11,10 @@ from sklearn.metrics import class_likelihood_ratios, roc_auc_score
 
 import evalcore
 from evalcore import InputError
+from evalcore.design.rows import Design
 from evalcore.options import Costs
-from evalcore.predictions import Detector, Weights
+from evalcore.predictions import Detector
 from evalcore.stats import ratios
-from evalcore.stats.resampling import Resampling
 from evalcore.stats.scores import ScoreAnalysis
 from tests.helpers import binary, report, row, value
 
@@ -141,7 +141,7 @@ def test_each_interval_covers_its_true_value(positives):
         detector = Detector(
             "score", "1", actual, random.normal(size=size) + shift * actual, "decision"
         )
-        analysis = ScoreAnalysis(detector, Weights(), None, Resampling(0))
+        analysis = ScoreAnalysis(detector, Design(), None)
         return analysis, analysis.tally(Costs()).cells(cut)
 
     covered = []

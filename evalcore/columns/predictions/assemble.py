@@ -12,6 +12,7 @@ from evalcore.columns.predictions.truth import (
     LabelSets,
     read_truth,
 )
+from evalcore.design.rows import Design
 from evalcore.errors import InputError
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
@@ -20,7 +21,7 @@ from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.table import Table
 from evalcore.options import Columns
-from evalcore.predictions import Array, Predictions, Weights
+from evalcore.predictions import Array, Predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Assembled:
         return rows if self.kept is None else self.kept[rows]
 
 
-def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled:
+def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 0) -> Assembled:
     truth = read_truth(table, columns)
     if isinstance(truth, LabelSets) and len(columns.truth) > 1:
         columns = _preds_as_class_scores(columns)
@@ -62,19 +63,19 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
             f"No row of {phrasing.quoted(table.name)} can be used: each lacks a value in "
             f"{phrasing.names(gaps)}. Fill the column, or choose another."
         )
-    weights = read_weights(table, columns, usable)
+    design = replace(read_design(table, columns, usable), seed=seed)
     dropped = ~usable & ~ignored_rows(table, columns)
-    if weights.count is not None:
-        usable = usable & (weights.count > 0)
+    if design.count is not None:
+        usable = usable & (design.count > 0)
     kept = None if usable.all() else np.flatnonzero(usable)
-    predictions = _of_the_task(table, columns, truth, weights)
+    predictions = _of_the_task(table, columns, truth, design)
     predictions = models.with_kinds(
         predictions if kept is None else predictions.take(kept), columns
     )
-    rows_dropped = int(dropped.sum() if weights.count is None else weights.count[dropped].sum())
+    rows_dropped = int(dropped.sum() if design.count is None else design.count[dropped].sum())
     missing = {name: np.flatnonzero(gap) for name, gap in gaps.items()}
     findings = truth.findings + told_of_gaps + _dropped(table, missing, dropped, rows_dropped)
-    class_counts = _class_counts(truth, usable, weights)
+    class_counts = _class_counts(truth, usable, design)
     judged = {detector.name for detector in predictions.detectors}
     if predictions.has_labels and (unscored := [n for n in class_counts if n not in judged]):
         message = (
@@ -97,18 +98,18 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False) -> Assembled
         columns,
         lacking if (lacking := dropped & ~known).any() else None,
         columns.per_cluster and columns.cluster,
-        _class_counts(truth, dropped & known, weights) if rows_dropped else {},
+        _class_counts(truth, dropped & known, design) if rows_dropped else {},
     )
 
 
 def _of_the_task(
-    table: Table, columns: Columns, truth: Classes | LabelSets, weights: Weights
+    table: Table, columns: Columns, truth: Classes | LabelSets, design: Design
 ) -> Predictions:
     if isinstance(truth, LabelSets):
-        return models.multilabel(table, columns, truth, weights)
+        return models.multilabel(table, columns, truth, design)
     if columns.positive is not None:
-        return models.binary(table, columns, truth, weights)
-    return models.multiclass(table, columns, truth, weights)
+        return models.binary(table, columns, truth, design)
+    return models.multiclass(table, columns, truth, design)
 
 
 def amounts(table: Table, column: str, needed: Array, what: str) -> Array:
@@ -124,7 +125,7 @@ def amounts(table: Table, column: str, needed: Array, what: str) -> Array:
     return np.where(valid & (values > 1e-50), values, 0)  # smaller ones vanish when squared
 
 
-def read_weights(table: Table, columns: Columns, usable: Array) -> Weights:
+def read_design(table: Table, columns: Columns, usable: Array) -> Design:
     weight = amounts(table, columns.weight, usable, "a weight") if columns.weight else None
     count = amounts(table, columns.count, usable, "a count") if columns.count else None
     if columns.count and count is not None:
@@ -137,13 +138,13 @@ def read_weights(table: Table, columns: Columns, usable: Array) -> Weights:
                 "weights.",
             )
     codes_of = cluster_codes if columns.per_cluster else dependence_codes
-    weights = Weights(weight, count, codes_of(table, columns.cluster) if columns.cluster else None)
-    if weights.mass is not None and not weights.mass[usable].any():
+    design = Design(weight, count, codes_of(table, columns.cluster) if columns.cluster else None)
+    if design.mass is not None and not design.mass[usable].any():
         raise InputError(
             f"Column {phrasing.quoted(columns.weight or columns.count)} is 0 in every usable row. "
             "Choose another column."
         )
-    return weights
+    return design
 
 
 def _dropped(
@@ -167,8 +168,8 @@ def _dropped(
     return (Finding("rows_dropped", message + "."),)
 
 
-def _class_counts(truth: Classes | LabelSets, usable: Array, weights: Weights) -> dict[str, int]:
-    count = None if weights.count is None else weights.count[usable]
+def _class_counts(truth: Classes | LabelSets, usable: Array, design: Design) -> dict[str, int]:
+    count = None if design.count is None else design.count[usable]
     if isinstance(truth, LabelSets):
         return {n: int(np.bincount(p[usable], count, 2)[1]) for n, p in truth.present.items()}
     actual = truth.actual if usable.all() else truth.actual[usable]

@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from evalcore import phrasing
 from evalcore.columns.formulas import per_cluster
+from evalcore.design.rows import Design
 from evalcore.findings import Finding
 from evalcore.io.cells.ids import cluster_codes, id_cells
 from evalcore.io.table import Table
-from evalcore.predictions import Array, Classifier, Detector, Predictions, Weights
+from evalcore.predictions import Array, Classifier, Detector, Predictions
 
 
 def shared(one: Table, other: Table, column: str) -> int:
@@ -23,13 +24,13 @@ def one_row_each(
     predictions: Predictions, how: str
 ) -> tuple[Predictions, Array, tuple[Finding, ...]]:
     """The new predictions, and the first row of each cluster."""
-    weights = predictions.weights
-    assert weights.cluster is not None
-    _, first, codes = np.unique(weights.cluster, return_index=True, return_inverse=True)
+    design = predictions.design
+    assert design.cluster is not None
+    _, first, codes = np.unique(design.cluster, return_index=True, return_inverse=True)
     size, mixed = len(first), np.zeros(len(first), bool)
 
     def mean(values: Array) -> Array:
-        means = per_cluster.mean(codes, values, weights.count)
+        means = per_cluster.mean(codes, values, design.count)
         return np.nan_to_num(means, posinf=np.inf, neginf=-np.inf)
 
     def highest(values: Array) -> Array:
@@ -37,7 +38,7 @@ def one_row_each(
 
     def commonest(classes: Array) -> Array:
         pairs, places = np.unique(np.column_stack([codes, classes]), axis=0, return_inverse=True)
-        order = np.lexsort((-np.bincount(places.ravel(), weights.count), pairs[:, 0]))
+        order = np.lexsort((-np.bincount(places.ravel(), design.count), pairs[:, 0]))
         return pairs[order, 1][np.unique(pairs[order, 0], return_index=True)[1]]
 
     combined = highest if how == "max" else mean
@@ -84,7 +85,7 @@ def one_row_each(
 
     merged = Predictions(
         predictions.task,
-        Weights(None if weights.weight is None else mean(weights.weight)),
+        Design(None if design.weight is None else mean(design.weight), seed=design.seed),
         tuple(map(detector, predictions.detectors)),
         tuple(map(classifier, predictions.classifiers)),
     )

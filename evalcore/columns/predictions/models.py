@@ -11,21 +11,14 @@ from evalcore.columns.formulas.expression import Expression, values_in
 from evalcore.columns.formulas.scores import from_confidence, of_classes, single
 from evalcore.columns.predictions.truth import Classes, LabelSets, read_lists
 from evalcore.columns.rules.evidence import is_listed
+from evalcore.design.rows import Design
 from evalcore.errors import InputError
 from evalcore.io.cells.labels import key_of
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import sum_to_one
 from evalcore.io.table import Table
 from evalcore.options import Columns
-from evalcore.predictions import (
-    Array,
-    Classifier,
-    Detector,
-    Predictions,
-    Weights,
-    outside_unit,
-    score_kind,
-)
+from evalcore.predictions import Array, Classifier, Detector, Predictions, outside_unit, score_kind
 
 NO_ANSWER = "(no answer)"
 
@@ -79,7 +72,7 @@ def with_kinds(predictions: Predictions, columns: Columns) -> Predictions:
     return replace(predictions, detectors=tuple(detectors), classifiers=tuple(classifiers))
 
 
-def binary(table: Table, columns: Columns, truth: Classes, weights: Weights) -> Predictions:
+def binary(table: Table, columns: Columns, truth: Classes, design: Design) -> Predictions:
     place = truth.place(columns.positive or "")
     if place is None:
         raise InputError(
@@ -114,7 +107,7 @@ def binary(table: Table, columns: Columns, truth: Classes, weights: Weights) -> 
         else:
             flags = np.where(codes < 0, ~actual, codes == place)
             detectors.append(Detector(name, positive, actual, flags * 1.0, "labels"))
-    return Predictions("binary", weights, tuple(detectors))
+    return Predictions("binary", design, tuple(detectors))
 
 
 def model_name(columns: Columns) -> str:
@@ -126,7 +119,7 @@ def model_name(columns: Columns) -> str:
     return start[1] if start and all(name.startswith(start[0]) for name in names) else "scores"
 
 
-def multiclass(table: Table, columns: Columns, truth: Classes, weights: Weights) -> Predictions:
+def multiclass(table: Table, columns: Columns, truth: Classes, design: Design) -> Predictions:
     if columns.score or columns.lower_is_positive:
         raise InputError("A single score stands for one class: say which.", "--positive CLASS")
     scores, silent = _class_scores(table, columns, truth), np.zeros(len(table), bool)
@@ -150,7 +143,7 @@ def multiclass(table: Table, columns: Columns, truth: Classes, weights: Weights)
     )
     confidence = _confidence(table, columns, scores, first.predicted)
     first = replace(first, confidence=confidence, class_scores=scores)
-    return Predictions("multiclass", weights, (), (first, *others))
+    return Predictions("multiclass", design, (), (first, *others))
 
 
 def _class_scores(table: Table, columns: Columns, truth: Classes) -> dict[int, Array]:
@@ -199,7 +192,7 @@ def _top_class(scores: dict[int, Array]) -> Array:
     return best
 
 
-def multilabel(table: Table, columns: Columns, truth: LabelSets, weights: Weights) -> Predictions:
+def multilabel(table: Table, columns: Columns, truth: LabelSets, design: Design) -> Predictions:
     one_list = len(columns.pred) == 1 and is_listed(columns) and not columns.class_score
     if columns.score or (columns.pred and not one_list):
         raise InputError(
@@ -210,14 +203,14 @@ def multilabel(table: Table, columns: Columns, truth: LabelSets, weights: Weight
     detectors = (_of_predicted_lists if one_list else _of_label_scores)(table, columns, truth)
     limits.require_at_most(len(detectors), limits.LABELS, "Labels", "Keep the commoner ones.")
     if columns.positive is None:
-        return Predictions("multilabel", weights, tuple(detectors))
+        return Predictions("multilabel", design, tuple(detectors))
     chosen = tuple(d for d in detectors if key_of(d.name) == key_of(columns.positive))
     if not chosen:
         raise InputError(
             f"The positive class {phrasing.quoted(columns.positive)} is none of "
             f"{phrasing.names(d.name for d in detectors)}. Choose one of those."
         )
-    return Predictions("binary", weights, chosen)
+    return Predictions("binary", design, chosen)
 
 
 def _with_absent(truth: LabelSets, names: Iterable[str]) -> dict[str, Array]:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from evalcore.caching import cached
+from evalcore.design.rows import Design
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.subset import Subset
 from evalcore.policy.recalibration import SUFFIX
-from evalcore.predictions import Weights
 from evalcore.stats import paired
 from evalcore.stats.intervals import Estimate, Estimates, Results, undefined
 from evalcore.stats.metrics import ONE_CLASS, Metric
@@ -33,7 +33,7 @@ class Binary(Evaluation):
         gaps = _ranking_difference(subset, pair) | self._at_thresholds(subset, pair, metrics)
         if self.baseline and self.settings.costed:
             one, other = (self.point(subset, name).row_costs() for name in pair)
-            gaps["cost"] = paired.cost_difference(one - other, subset.predictions.weights)
+            gaps["cost"] = paired.cost_difference(one - other, subset.analyses[pair[0]].design)
         return gaps
 
     def restated_difference(self, subset: Subset, pair: Pair) -> Estimates:
@@ -44,7 +44,7 @@ class Binary(Evaluation):
         if self.settings.costed:
             one, other = (self.goal_point(subset, name) for name in pair)
             extra = one.row_costs() - other.row_costs()
-            gaps["cost"] = paired.cost_difference(extra, one.analysis.weights)
+            gaps["cost"] = paired.cost_difference(extra, one.analysis.design)
         return gaps
 
     def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
@@ -66,9 +66,9 @@ class Binary(Evaluation):
         ):
             return None
         points, objective = [self.goal_point(subset, name) for name in pair], goal.objective
-        weights = points[0].analysis.weights
+        design = points[0].analysis.design
         if objective.name == "cost":
-            return paired.cost_difference(points[0].row_costs() - points[1].row_costs(), weights)
+            return paired.cost_difference(points[0].row_costs() - points[1].row_costs(), design)
         if (
             subset is self.choosing
             and goal.constraints
@@ -76,24 +76,24 @@ class Binary(Evaluation):
         ):
             one, two = (point.estimates[objective.name].value for point in points)
             models = [(p.analysis.detector, p.tally, p.cut) for p in points]
-            return paired.rechosen_difference(one - two, models, weights, goal, subset.resampling)
-        return self._at_thresholds(subset, pair, (objective,), weights)[objective.name]
+            return paired.rechosen_difference(one - two, models, design, goal)
+        return self._at_thresholds(subset, pair, (objective,), design)[objective.name]
 
     def _at_thresholds(
         self,
         subset: Subset,
         pair: Pair,
         metrics: tuple[Metric, ...],
-        weights: Weights | None = None,
+        design: Design | None = None,
         prevalence: float | None = None,
     ) -> Estimates:
         flags = (self.point(subset, pair[0]).flags, self.point(subset, pair[1]).flags)
-        actual, weights = (
+        actual, design = (
             subset.analyses[pair[0]].detector.actual,
-            weights or subset.predictions.weights,
+            design or subset.analyses[pair[0]].design,
         )
         return paired.threshold_differences(
-            flags, actual, weights, self.settings.beta, subset.resampling, metrics, prevalence
+            flags, actual, design, self.settings.beta, metrics, prevalence
         )
 
 
@@ -111,7 +111,7 @@ def _ranking_difference(subset: Subset, pair: Pair) -> Estimates:
             first[metric].value - second[metric].value,
             influence - other.influences[metric],
             one.detector.actual,
-            one.weights,
+            one.design,
             one.sweep.cells(np.empty(0)).take([1, 0]),
         )
         for metric, influence in one.influences.items()

@@ -102,11 +102,11 @@ class Multiclass(Evaluation):
         if not answered.predictions.length:
             return {"accuracy": undefined("nothing is answered")}
         one, other = (~self.answers(answered, name).wrong for name in pair)
-        weights, resampling = answered.predictions.weights, subset.resampling
+        design = answered.predictions.design
         actual = answered.classifiers[pair[0]].actual
         return {
-            "accuracy": paired.accuracy_difference((one, other), weights, resampling),
-            "balanced_accuracy": paired.balanced_difference(one * 1.0 - other, actual, weights),
+            "accuracy": paired.accuracy_difference((one, other), design),
+            "balanced_accuracy": paired.balanced_difference(one * 1.0 - other, actual, design),
         }
 
     def _abstaining(self, subset: Subset, model: str) -> Estimates:
@@ -115,17 +115,17 @@ class Multiclass(Evaluation):
 
     def differences_by_class(self, subset: Subset, pair: Pair) -> dict[str, Estimates]:
         one, other = (subset.classifiers[name] for name in pair)
-        weights, gaps = subset.predictions.weights, {}
+        design, gaps = subset.predictions.design, {}
         metrics = tuple(METRICS[name] for name in ("recall", "precision", "f1"))
         for code in np.unique(one.actual).tolist():
             name, actual = one.classes[code], one.actual == code
             flags = one.predicted == code, other.predicted == other.classes.index(name)
             gaps[name] = paired.flips(
-                (flags[0][actual], flags[1][actual]), weights.take(np.flatnonzero(actual))
+                (flags[0][actual], flags[1][actual]), design.take(np.flatnonzero(actual))
             )
             if len(one.classes) <= 200:  # each takes a pass over all the rows
                 gaps[name] |= paired.threshold_differences(
-                    flags, actual, weights, self.settings.beta, subset.resampling, metrics
+                    flags, actual, design, self.settings.beta, metrics
                 )
         return gaps
 

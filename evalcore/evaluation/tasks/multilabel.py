@@ -56,9 +56,8 @@ class Multilabel(Evaluation):
         overall, means = label_results(
             [analysis.detector for analysis in subset.analyses.values()],
             [self.point(subset, name).flags for name in labels],
-            subset.predictions.weights,
+            subset.predictions.design,
             self.settings.beta,
-            subset.resampling,
         )
         ranked = averaged_ranking(list(labels.values())) if self.acting else {}
         return Results(overall, labels, means).merged(Results({}, {}, ranked))

@@ -1,13 +1,13 @@
 """A figure's variance from each row's influence on it, and Student's t to go with that."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from evalcore.predictions import Array, Weights
-from evalcore.stats.cells import Cells
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Array, Design
 
 Z = 1.959963984540054
 FEWEST_CLUSTERS = 4  # under this, there is no interval
@@ -55,12 +55,12 @@ def of_clusters(moves: Array, clusters: Any) -> tuple[Array, Array]:
         return variance, np.maximum(np.minimum(freedom, clusters - 1), 3)
 
 
-def spread(influence: Array, rows: Weights | Cells, positive: Array | None = None) -> Spread:
+def spread(influence: Array, rows: Design | Cells, positive: Array | None = None) -> Spread:
     """`influence` is how far a unit of mass in each row or cell moves the figure. With `positive`,
     the figure is a mean within each class."""
     mass = rows.cluster_sums(np.ones(len(influence)))
     if mass is None:
-        return _of_rows(influence, rows)
+        return of_rows(influence, rows)
     moves = np.zeros(len(mass))
     for side in [np.ones(len(influence))] if positive is None else [positive * 1.0, 1.0 - positive]:
         mass_of_side, sums = (np.asarray(rows.cluster_sums(v)) for v in (side, influence * side))
@@ -69,11 +69,12 @@ def spread(influence: Array, rows: Weights | Cells, positive: Array | None = Non
         moves += sums / np.maximum(1 - mass_of_side / mass_of_side.sum(), 1e-9)
     variance, freedom = of_clusters(moves, np.float64(np.count_nonzero(mass)))
     # Clusters never narrow an interval.
-    least = _of_rows(influence, rows).variance
+    least = of_rows(influence, rows).variance
     return Spread(max(float(variance), least), float(freedom), True)
 
 
-def _of_rows(influence: Array, rows: Weights | Cells) -> Spread:
+def of_rows(influence: Array, rows: Design | Cells) -> Spread:
+    """As if they were independent."""
     squared = influence**2
     if rows.mass is None or rows.squares is None:
         variance, fourths = squared.sum(), squared @ squared
@@ -81,6 +82,48 @@ def _of_rows(influence: Array, rows: Weights | Cells) -> Spread:
         variance = squared @ rows.squares
         unit = np.divide(rows.squares, rows.mass, out=np.zeros(len(squared)), where=rows.mass > 0)
         fourths = (squared * rows.squares) @ (squared * unit * unit)
+        unseen = _of_an_unseen_case(squared, rows)
+        variance, fourths = variance + unseen, fourths + unseen**2
     return Spread(
         float(variance), max(float(3 * variance**2 / fourths), 3) if fourths else math.inf
     )
+
+
+def _of_an_unseen_case(squared: Array, rows: Design | Cells) -> float:
+    """What moves a figure may have been seen among the light rows alone. So one more case is
+    allowed for, as influential as those and as heavy as the rest."""
+    if rows.is_even or (isinstance(rows, Design) and rows.class_ratio != 1):
+        return 0.0
+    weight = np.asarray(rows.unseen) if isinstance(rows, Cells) else rows.typical_weight
+    telling = np.asarray(rows.mass) * squared
+    return float(telling @ (squared * weight**2) / telling.sum()) if telling.any() else 0.0
+
+
+def of_class_means(influence: Array, design: Design, positive: Array) -> Spread:
+    """With the usual s²/n in each class, where that applies: for ROC AUC it is DeLong's."""
+    if design.cluster is not None or not design.is_even:
+        return spread(influence, design, positive)
+    squared = influence**2 if design.squares is None else influence**2 * design.squares
+    sides = Cells.of(design, positive, 2)
+    cases = np.array([sides.take([side]).units for side in (0, 1)])
+    if cases.min() < 1 + 1e-9:
+        return Spread(math.inf)
+    return Spread(float(np.bincount(positive, squared, 2) @ (cases / (cases - 1))))
+
+
+def robust_z(residuals: Array, design: Design) -> float:
+    """Their sum in standard errors, by the sandwich."""
+    sums = design.cluster_sums(residuals)
+    if sums is None:
+        variance = residuals**2 @ np.asarray(design.squares)
+        return float(residuals @ np.asarray(design.mass) / np.sqrt(variance))
+    return float(sums.sum() / np.sqrt(sums @ sums))
+
+
+def of_a_total(amounts: Cells, rows: Cells) -> Spread:
+    """Of the sum of amounts that some of these rows have, among as many rows."""
+    mean = amounts.mass.sum() / rows.mass.sum()
+    if not rows.clustered:
+        return Spread(max(float(amounts.squares.sum() - mean**2 * rows.squares.sum()), 0))
+    influence = np.append(np.ones(len(amounts.mass)), np.full(len(rows.mass), -mean))
+    return spread(influence, replace(Cells.joined(amounts, rows), unseen=None))

@@ -1,0 +1,97 @@
+"""The sample drawn again, as its design would draw it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Array, Design
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """The masses of some cells in the sample, and then in each variant of it."""
+
+    masses: Array
+    units: float
+    left_out: int = 0  # so many variants come first that each leave a cluster out
+    method: str = "bootstrap"  # of the others
+
+
+def replicates(cells: Cells, possible: Array | None = None, times: int = RESAMPLES) -> Replicates:
+    """For an interval. A `possible` cell may hold a case that the sample happened to miss; a
+    fraction there is its share of one such case. With few clusters a bootstrap would be too narrow,
+    so those get the jackknife."""
+    jackknife = np.zeros((0, len(cells.mass)))
+    if cells.clusters is not None:
+        jackknife = (cells.mass - cells.clusters[cells.clusters.any(axis=1)]).clip(0)
+    variants, method = [cells.mass, jackknife], "bootstrap"
+    if not cells.is_even:
+        variants, method = [*variants, _gamma(cells, times, possible)], "gamma"
+    elif not cells.clustered:
+        variants.append(_bootstrap(cells if possible is None else cells.smoothed(possible), times))
+    return Replicates(np.vstack(variants), cells.units, len(jackknife), method)
+
+
+def draws(cells: Cells, times: int, possible: Array | None = None) -> Array:
+    """Whole samples, on which a curve can be drawn or a threshold chosen again."""
+    if cells.clusters is not None and cells.mass.any():
+        clusters = cells.clusters[cells.clusters.any(axis=1)]
+        even = np.full(len(clusters), 1 / len(clusters))
+        picks = np.random.default_rng(cells.seed).multinomial(len(clusters), even, times)
+        return picks.astype(float) @ clusters
+    if cells.is_even or possible is None:
+        return _bootstrap(cells, times)
+    return _gamma(cells, times, possible)
+
+
+def among_the_other_class(cells: Cells) -> Array:
+    """Where an unseen case would change a curve, for cells of the positives and then the
+    negatives. Precision is most at risk above every negative that was seen."""
+    positives, negatives = cells.mass.reshape(2, -1)
+    top = positives * (negatives.cumsum() <= 0)
+    return np.concatenate(
+        [side / (side.sum() or 1) for side in (negatives, top if top.any() else positives)]
+    )
+
+
+def with_twins(cells: Cells, positive: Array, chance: Array, design: Design) -> tuple[Cells, Array]:
+    """These cells, and then an empty one of the other class for each; and where one more case of
+    each class is possible. `chance` is that of the other class in each cell."""
+    empty = np.zeros(len(positive))
+    weight = cells.weights * np.where(positive, 1 / design.class_ratio, design.class_ratio)
+    clusters = None if cells.clusters is None else np.zeros_like(cells.clusters)
+    variance = cells.mass * chance * weight
+    of_its_class = np.bincount(positive, variance, 2)[positive * 1]
+    possible = np.divide(variance, of_its_class, out=empty.copy(), where=of_its_class > 0)
+    twins = Cells(empty, empty, clusters, weight, cells.seed)
+    return Cells.joined(cells, twins), np.append(empty, possible)
+
+
+def _bootstrap(cells: Cells, times: int) -> Array:
+    """Resampling the rows without visiting them. A weighted cell is drawn as the number of equal
+    rows with the same mass and sum of squares, so scaling the weights changes nothing."""
+    held, drawn = np.flatnonzero(cells.mass > 0), np.zeros((times, len(cells.mass)))
+    if not len(held):
+        return drawn
+    weight = cells.weights[held]
+    cases = cells.mass[held] / weight
+    size, shares = max(round(cases.sum()), 1), np.round(cases, 9) / np.round(cases, 9).sum()
+    picks = np.random.default_rng(cells.seed).multinomial(size, shares, times)
+    drawn[:, held] = picks * (weight * cases.sum() / size)
+    return drawn
+
+
+def _gamma(cells: Cells, times: int, possible: Array | None) -> Array:
+    """Each cell is a gamma variate with its own mean and variance, and in half of the draws has
+    one more case. That is Fay and Feuer's mid-p interval (Fay and Kim, 2017), cell by cell."""
+    random, weights = np.random.default_rng(cells.seed), cells.weights
+    shape = (times, len(weights))
+    cases = np.divide(cells.mass, weights, out=np.zeros(len(weights)), where=weights > 0)
+    drawn = random.standard_gamma(cases.round(6), shape) * weights
+    if possible is not None and cells.unseen is not None:
+        draw, cell = np.nonzero(random.random(shape) < possible / 2)
+        drawn[draw, cell] += random.standard_exponential(len(cell)) * cells.unseen[cell]
+    return drawn * (cells.mass.sum() / drawn.sum(axis=1, keepdims=True))
