@@ -165,7 +165,7 @@ def up_to_one(option: str, value: Any) -> float:
 def one_of(*allowed: str) -> Callable[[str, Any], str]:
     def parse(option: str, value: Any) -> str:
         if str(value).lower() not in allowed:
-            choices = phrasing.listed(allowed).replace(" and ", " or ")
+            choices = phrasing.listed(allowed, joint="or")
             raise OptionError(option, f"takes {choices}, not {phrasing.quoted(value)}.")
         return str(value).lower()
 

@@ -84,11 +84,13 @@ def quoted(text: object) -> str:
     return f'"{shortened(first + "…" if more else first)}"'
 
 
-def listed(items: Iterable[str], most: int = 8) -> str:
+def listed(items: Iterable[str], most: int = 8, joint: str = "and") -> str:
     parts = list(items)
     if len(parts) > most:
         parts = [*parts[:most], f"{len(parts) - most:,} more"]
-    return " and ".join([", ".join(parts[:-1]), parts[-1]]) if len(parts) > 1 else "".join(parts)
+    return (
+        f" {joint} ".join([", ".join(parts[:-1]), parts[-1]]) if len(parts) > 1 else "".join(parts)
+    )
 
 
 def names(items: Iterable[object], most: int = 8) -> str:

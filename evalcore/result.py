@@ -105,8 +105,7 @@ class Result:
     def thresholds(self) -> dict[str, float]:
         """By model or label; with `per_class`, by class. NaN flags nobody."""
         policies = [policy for policy in self._evaluation.policies if policy.adjustable]
-        by_class = {name: t for policy in policies for name, t in policy.by_class.items()}
-        return by_class or {policy.score.name: policy.threshold for policy in policies}
+        return {name: t for policy in policies for name, t in policy.by_owner.items()}
 
     @property
     def threshold(self) -> float:

@@ -2,7 +2,6 @@
 once."""
 
 import hashlib
-import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +13,7 @@ import pyarrow as pa
 
 from evalcore import limits
 from evalcore.columns.resolver import resolve
-from evalcore.columns.roles import ROLES, context_columns
+from evalcore.columns.roles import ROLES, columns_named, context_columns
 from evalcore.columns.rules import recognisers
 from evalcore.columns.rules.proposals import proposals
 from evalcore.errors import InputError
@@ -25,7 +24,7 @@ from evalcore.io.cells.vectors import with_vectors_spread
 from evalcore.io.files import is_delimited
 from evalcore.io.profile import Profile, profiles
 from evalcore.io.table import Table
-from evalcore.options import Settings, options_of
+from evalcore.options import Settings
 
 
 def read_lean(path: Path, settings: Settings) -> Table | None:
@@ -87,14 +86,13 @@ def _needed(head: Table, settings: Settings) -> list[str]:
     if with_vectors_spread(head) is not head:
         return []
     columns, profiled = resolve(head, settings.columns, first_rows=True).columns, profiles(head)
-    said = json.dumps(options_of(settings), ensure_ascii=False).casefold()
-
-    def asked_for(name: str) -> bool:
-        return json.dumps(name, ensure_ascii=False)[1:-1].casefold() in said
-
+    named = set()
+    for name in columns_named(settings):
+        with suppress(InputError):  # the usual reader says what is wrong with it
+            named.add(head.find(name))
     roles = (*columns.truth, *columns.outputs)
     if len(profiled[columns.truth[0]].classes) < 2 or not all(
-        profiled[n].meanings or asked_for(n) for n in roles
+        profiled[n].meanings or n in named for n in roles
     ):
         return []
     offered = {proposal.column for proposal in proposals(head, columns)} | set(
@@ -114,7 +112,5 @@ def _needed(head: Table, settings: Settings) -> list[str]:
         )
 
     return [
-        name
-        for name in head.names
-        if name in roles or asked_for(name) or may_matter(profiled[name])
+        name for name in head.names if name in roles or name in named or may_matter(profiled[name])
     ]

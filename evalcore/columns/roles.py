@@ -13,7 +13,7 @@ from evalcore.io.cells.labels import labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import Profile
 from evalcore.io.table import Table
-from evalcore.options import Columns
+from evalcore.options import CROSS, Columns, Settings
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,15 @@ CONTEXT = tuple(r for r in ROLES.values() if r.part == "context" and r.option no
 def context_columns(columns: Columns) -> tuple[str, ...]:
     """Those with a role other than the truth or an output."""
     return tuple(name for role in (*CONTEXT, ROLES["id"]) for name in role.held(columns))
+
+
+def columns_named(settings: Settings) -> tuple[str, ...]:
+    """For a role, a segment or an amount."""
+    held = (name for role in ROLES.values() for name in role.held(settings))
+    scale_by = settings.scale_by or ""
+    amounts = (settings.cost_fp, settings.cost_fn, scale_by, scale_by.partition("=")[2])
+    segments = (name for by in settings.by for name in (by, *by.split(CROSS)))
+    return (*held, *settings.outputs, *segments, *(a for a in amounts if a and isinstance(a, str)))
 
 
 def columns_of_every_file(columns: Columns) -> tuple[str, ...]:

@@ -230,7 +230,9 @@ def _scaled(subset: Subset, scale_by: str) -> Predictions:
             "it first, or set one class against the rest.",
             "--recalibrate logistic or --positive CLASS",
         )
-    amounts = subset.analyses[scalable[0].name].amounts(column, np.ones(predictions.length, bool))
+    amounts = subset.analyses[scalable[0].name].beside.amounts(
+        column, np.ones(predictions.length, bool)
+    )
     scaled = {
         d.name: replace(
             d,

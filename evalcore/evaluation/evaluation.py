@@ -29,7 +29,6 @@ from evalcore.policy.families import Flagging
 from evalcore.policy.goals import goal_of, rules_of
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice, Policies, Policy, Request
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
@@ -168,7 +167,9 @@ class Evaluation(ABC):
     def candidates(self) -> list[str]:
         baseline = self.baseline
         others = [name for name in self.models if name != baseline]
-        return [name for name in others if name + SUFFIX != baseline] or others
+        return [
+            name for name in others if not baseline or self.recalibrated.get(name) != baseline
+        ] or others
 
     def pairs(self, among: list[str]) -> list[Pair]:
         """Each difference is the first minus the second, so a candidate's gain is positive."""
@@ -217,6 +218,15 @@ class Evaluation(ABC):
     @property
     def scores(self) -> dict[str, Score]:
         return scores_of(self.dataset, self.settings.scale_by)
+
+    @cached_property
+    def recalibrated(self) -> dict[str, str]:
+        """For each model that has one, the name of its recalibrated twin."""
+        scores = self.scores.values() if self.has_truth else (p.score for p in self.fixed)
+        return {score.model: score.name for score in scores if score.model != score.name}
+
+    def original(self, name: str) -> str:
+        return next((plain for plain, twin in self.recalibrated.items() if twin == name), name)
 
     @property
     def rivals(self) -> list[str]:

@@ -93,6 +93,4 @@ def _no_such_result(constraint: Constraint, same_metric: list[Row]) -> InputErro
         return InputError(
             f"These results have no {name}, so it can't be required. Require another metric."
         )
-    return InputError(
-        f"Say which {name} is required: {phrasing.listed(forms, 6).replace(' and ', ' or ')}."
-    )
+    return InputError(f"Say which {name} is required: {phrasing.listed(forms, 6, 'or')}.")

@@ -18,6 +18,7 @@ from evalcore.io.cells.numbers import numbers
 from evalcore.io.table import Table
 from evalcore.options import Columns
 from evalcore.policy.goals import constraints_for
+from evalcore.policy.inputs import FromColumns
 from evalcore.policy.policy import Policy
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array, Detector, score_kind
@@ -102,10 +103,8 @@ def watch(
         score_kind(scores * score.sign),
         score.sign,
     )
-    zones = (
-        policy.decide(detector)
-        if not policy.by_class
-        else Zone.ANSWER * values_in(table, policy.decision())[0][rows].astype(bool)
+    zones = np.nan_to_num(values_in(table, policy.decision(FromColumns(score)))[0][rows]).astype(
+        int
     )
     has_truth = np.zeros(len(rows), bool) if lacking is None else ~lacking[rows]
     cells = Cells.of(design, zones * 2 + has_truth, 6)
@@ -117,7 +116,7 @@ def watch(
     return Watch(
         score.name,
         policy,
-        ScoreAnalysis(detector, design, lambda column, needed: needed),
+        ScoreAnalysis(detector, design, None),  # type: ignore[arg-type]
         _counted(policy, cells, zone),
         figures
         if score.positive is not None or not figures
@@ -133,8 +132,7 @@ def _rates(policy: Policy, saved: SavedReport | None) -> tuple[ScoreRates | None
     if saved is None or name not in saved.policies or saved.policies[name].score != policy.score:
         return None, "there is no earlier report on these scores"
     if not policy.cuts:
-        why = "each class has a threshold of its own" if policy.by_class else "it is no threshold"
-        return None, why
+        return None, "it is not one threshold on the scores"
     return (
         (saved.rates[name], None)
         if name in saved.rates

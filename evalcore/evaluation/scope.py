@@ -5,8 +5,8 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.subset import Subset
 
 
-def rows_of(subset: Subset) -> str:
-    return f"{subset.predictions.cases:,} {subset.title + ' ' if subset.title else ''}rows"
+def rows_of(subset: Subset, noun: str = "rows") -> str:
+    return f"{subset.predictions.cases:,} {subset.title + ' ' if subset.title else ''}{noun}"
 
 
 def scope_of(

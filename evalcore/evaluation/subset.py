@@ -1,11 +1,12 @@
 """Rows that are judged together: a whole file, one split, or one segment."""
 
-from dataclasses import replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from evalcore.caching import cached
+from evalcore.columns.formulas.expression import Expression, values_in
 from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import Assembled, amounts
 from evalcore.columns.predictions.groupings import Cut
@@ -118,16 +119,32 @@ class Subset:
         return self.source.positions(rows if self.rows is None else self.rows[rows])
 
     def analysis_of(self, detector: Detector) -> ScoreAnalysis:
-        prices = partial(_amounts, self.source, self.rows)
         design = self.predictions.design.only(detector.known)
-        return ScoreAnalysis(detector, design.for_classes(detector.actual, detector.scores), prices)
+        return ScoreAnalysis(
+            detector,
+            design.for_classes(detector.actual, detector.scores),
+            _Beside(self.source, self.rows),
+        )
 
 
-def _amounts(source: Assembled, rows: Array | None, column: str, needed: Array) -> Array:
-    positions = source.positions(np.arange(len(needed)) if rows is None else rows)
-    required = np.zeros(len(source.table), bool)
-    required[positions[needed]] = True
-    return amounts(source.table, source.find(column), required, "a cost or an amount")[positions]
+@dataclass(frozen=True, eq=False)
+class _Beside:
+    source: Assembled
+    rows: Array | None
+
+    @property
+    def _positions(self) -> Array:
+        length = self.source.predictions.length
+        return self.source.positions(np.arange(length) if self.rows is None else self.rows)
+
+    def amounts(self, column: str, needed: Array) -> Array:
+        table, positions = self.source.table, self._positions
+        required = np.zeros(len(table), bool)
+        required[positions[needed]] = True
+        return amounts(table, self.source.find(column), required, "a cost or an amount")[positions]
+
+    def values(self, expression: Expression) -> Array:
+        return values_in(self.source.table, expression)[0][self._positions]
 
 
 def _is_it_right(model: Classifier, confidence: Array) -> Detector:

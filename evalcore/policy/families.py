@@ -1,9 +1,7 @@
 """The two things that a policy can be for. A task names one, and each kind extends one."""
 
-import math
 from typing import ClassVar
 
-from evalcore.columns.formulas.expression import Expression, first_of, of
 from evalcore.policy.policy import Policy
 from evalcore.policy.zones import Zone
 from evalcore.stats.metrics import ABSTAINING, AT_THRESHOLD, BASELINES, CHOOSABLE
@@ -49,9 +47,3 @@ class Abstaining(Policy):
         "tn": "Errors avoided",
         "fn": "Passed on needlessly",
     }
-
-    def answer_from(self, threshold: float, answer: Expression | str) -> Expression:
-        """The class, or None where the model abstains."""
-        never = of("<", self.score.plain(), -math.inf)
-        reached = self.score.reaches(threshold) or never
-        return first_of([(self.score.is_missing(), None), (reached, answer)])

@@ -1,15 +1,15 @@
 """A policy at work on one set of rows. Every count that is shown comes from here."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from evalcore.caching import cached
+from evalcore.columns.formulas.expression import values_in
 from evalcore.options import Costs
-from evalcore.policy.goals import LOWER
-from evalcore.policy.policy import Policy
+from evalcore.policy.inputs import AtHand
+from evalcore.policy.policy import Parts, Policy
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
 from evalcore.stats.counts import Counts
@@ -28,7 +28,7 @@ class OperatingPoint:
 
     @property
     def zones(self) -> Array:
-        return self.policy.decide(self.analysis.detector) if self.decided is None else self.decided
+        return zones_of(self.analysis, self.policy) if self.decided is None else self.decided
 
     @property
     def flags(self) -> Array:
@@ -70,14 +70,8 @@ class OperatingPoint:
         return tuple(map(self.tally.at, cuts))
 
     @property
-    def parts(self) -> dict[str, tuple[ScoreAnalysis, float]]:
-        """The rows and the cut that a constraint is checked on, by what its brackets would say."""
-        if by_class := self.policy.by_class:
-            answers = self.ranked.by_answer
-            answered = (name for name, t in by_class.items() if not math.isnan(t))
-            return {name: (answers[name], self.cut) for name in answered if name in answers}
-        lower = {LOWER: (self.ranked, self.lowest_cut)} if self.policy.reviews else {}
-        return {"": (self.ranked, self.cut), **lower}
+    def parts(self) -> Parts:
+        return self.policy.checked_on(self.ranked, (self.cut, self.lowest_cut))
 
     @property
     def estimates(self) -> Estimates:
@@ -117,7 +111,7 @@ class OperatingPoint:
     def row_costs(self) -> Array:
         actual, zones = self.analysis.detector.actual, self.zones
         alarm, miss = (
-            self.analysis.amounts(cost, rows) if isinstance(cost, str) else cost or 0.0
+            self.analysis.beside.amounts(cost, rows) if isinstance(cost, str) else cost or 0.0
             for cost, rows in ((self.costs.cost_fp, ~actual), (self.costs.cost_fn, actual))
         )
         errors = np.where(actual, miss * (zones == Zone.CLEAR), alarm * (zones == Zone.FLAG))
@@ -145,9 +139,14 @@ class OperatingPoint:
         }
 
 
+def zones_of(analysis: ScoreAnalysis, policy: Policy) -> Array:
+    """Each row's `Zone`."""
+    return values_in(None, policy.decision(AtHand(policy.score, analysis)))[0]
+
+
 @cached(4)
 def _by_zone(analysis: ScoreAnalysis, policy: Policy) -> ScoreAnalysis:
-    return analysis.of_zones(policy.decide(analysis.detector))
+    return analysis.of_zones(zones_of(analysis, policy))
 
 
 @cached()

@@ -8,22 +8,24 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, Literal, Self
 
-import numpy as np
-
 from evalcore import phrasing
-from evalcore.columns.formulas.expression import Expression, first_of
+from evalcore.columns.formulas.expression import Expression
 from evalcore.io.cells.float32 import reached_by_both
+from evalcore.io.cells.labels import key_of
 from evalcore.options import ForGoal, Settings
 from evalcore.parsing import parse_threshold, threshold_text
+from evalcore.policy.goals import LOWER
+from evalcore.policy.inputs import Inputs, InWords
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
-from evalcore.predictions import Array, Detector
 from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import Metric
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.search import Optimum
 
+# The rows and the cut that a constraint is checked on, by what its brackets would say.
+Parts = dict[str, tuple[ScoreAnalysis, float]]
 KINDS: dict[str, type["Policy"]] = {}  # by their names in a JSON report
 
 
@@ -100,6 +102,13 @@ class Policy:
         thresholds = self.by_handle | {handle: threshold}
         return replace(self, thresholds=tuple(thresholds.values()))
 
+    def with_typed(self, typed: Mapping[str, float]) -> Self:
+        """With those of these handles moved that it has."""
+        policy, own = self, {key_of(handle): handle for handle in self.by_handle}
+        for handle, value in typed.items():
+            policy = policy.moved(own[key_of(handle)], value) if key_of(handle) in own else policy
+        return policy
+
     def at_cut(self, cut: float) -> Self:
         """With its first threshold there, on the detector's scale. Lower ones give way to it."""
         cuts = (cut, *(min(lower, cut) for lower in self.cuts[1:]))
@@ -116,18 +125,17 @@ class Policy:
 
     # Deciding
 
-    def decide(self, detector: Detector) -> Array:
-        """Each row's `Zone`."""
-        decided = np.full(len(detector.scores), self.zones[-1], np.int8)
-        for threshold, zone in reversed(list(zip(self.thresholds, self.zones, strict=False))):
-            decided[detector.scores >= threshold * self.score.sign] = zone
-        return decided
+    def decision(self, inputs: Inputs | None = None) -> Expression:
+        """The one rule. Without `inputs` it gives words, and None where there is no score."""
+        inputs = inputs or InWords(self.score)
+        steps = zip(self.thresholds, self.zones, strict=False)
+        cases = [(inputs.reaches(threshold), inputs.outcome(zone)) for threshold, zone in steps]
+        return inputs.first_of(cases, inputs.outcome(self.zones[-1]))
 
-    def decision(self) -> Expression:
-        """The same from the input columns, in words. It is None where there is no score."""
-        reached = map(self.score.reaches, self.thresholds)
-        cases = [(test, z.word) for test, z in zip(reached, self.zones, strict=False) if test]
-        return first_of([(self.score.is_missing(), None), *cases], self.zones[-1].word)
+    def checked_on(self, ranked: ScoreAnalysis, cuts: tuple[float, float]) -> Parts:
+        """`cuts` are where `ranked` is flagged from, and where it is cleared under."""
+        lower = {LOWER: (ranked, cuts[1])} if self.reviews else {}
+        return {"": (ranked, cuts[0]), **lower}
 
     # What callers may ask
 
@@ -165,9 +173,16 @@ class Policy:
         return dict(zip(self.handles, self.thresholds, strict=True))
 
     @property
-    def by_class(self) -> dict[str, float]:
-        """If each predicted class has a threshold of its own."""
-        return {}
+    def by_owner(self) -> dict[str, float]:
+        """The threshold of its model or label, or of each class that has its own."""
+        return {self.score.name: self.threshold}
+
+    def owner(self, handle: str) -> str:
+        return self.score.name
+
+    def is_bound_by(self, name: str) -> bool:
+        """Whether a constraint that has this name in its brackets is for it."""
+        return key_of(name) == key_of(self.score.name)
 
     @property
     def operator(self) -> str:
@@ -201,7 +216,7 @@ class Policy:
         return {"threshold": undefined(why)}
 
     def of_classes(self) -> dict[str, Estimates]:
-        """The same for each class in `by_class`."""
+        """The same for each class that has a threshold of its own."""
         return {}
 
     # Writing down

@@ -4,12 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.io.cells.labels import key_of
 from evalcore.options import ByHand, ForGoal, Settings
 from evalcore.policy import review
 from evalcore.policy.goals import goal_of
 from evalcore.policy.policy import Policy
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.session.typed import by_handle
 from evalcore.session.work import Form
 from evalcore.stats.constraints import Constraint, parse_constraint
@@ -64,42 +62,38 @@ def thresholds(
 ) -> dict[str, Any]:
     """`start` has the policies that hold while nothing is typed."""
     wanted = aim(form, start) if with_goal else ForGoal()
-    by_class = any(policy.by_class for policy in start.policies) or "labels" in start.traits
-    rules = [
-        rule
-        for rule in wanted.subject_to
-        if not _limits_reviews(rule) and (by_class or not parse_constraint(rule, METRICS).of)
-    ]
     settings, follows = Settings(), False
     for name, choice in start.choices.items():
         policy, typed = choice.policy, by_handle(form.typed, start, name)
         if not policy.adjustable or (matched and name != start.baseline):
             continue
-        if with_goal and policy.by_class:
-            own = {n: policy.score.as_typed(t) for n, t in typed.items() if n in form.by_hand}
-            settings, follows = replace(settings, threshold=own), True
-        elif with_goal and not is_by_hand(form, start, name):
-            follows = True
+        if with_goal and not all(is_by_hand(form, start, owner) for owner in policy.by_owner):
+            settings, follows = _with_those_by_hand(settings, form, policy, typed), True
         elif with_goal or typed or choice.how == "hand" or (policy.reviews and form.band is False):
-            settings = _moved(policy, typed).in_command(settings)
+            settings = review.without_band(policy).with_typed(typed).in_command(settings)
+    rules = [rule for rule in wanted.subject_to if _is_for_a_threshold(rule, start)]
     goal = replace(wanted, subject_to=rules) if follows else ForGoal()
     return {**vars(settings.part(ByHand)), **vars(goal)}
 
 
+def _is_for_a_threshold(rule: str, start: Evaluation) -> bool:
+    named = parse_constraint(rule, METRICS).of
+    if not named or "labels" in start.traits:
+        return not _limits_reviews(rule)
+    return any(policy.is_bound_by(named) for policy in start.policies)
+
+
+def _with_those_by_hand(
+    settings: Settings, form: Form, policy: Policy, typed: dict[str, float]
+) -> Settings:
+    """Some of a policy's thresholds may be set by hand while its others follow the goal."""
+    own = {h: policy.score.as_typed(t) for h, t in typed.items() if policy.owner(h) in form.by_hand}
+    return replace(settings, threshold=dict(settings.threshold) | own)
+
+
 def is_by_hand(form: Form, evaluation: Evaluation, name: str) -> bool:
     """A recalibrated model is, if the model that it comes from is."""
-    plain = evaluation.scores[name].model
-    return form.mode == "hand" or not form.by_hand.isdisjoint({name, plain})
-
-
-def _moved(policy: Policy, typed: dict[str, float]) -> Policy:
-    policy = review.without_band(policy)
-    if policy.by_class and review.UPPER in typed:  # the one threshold is where each class starts
-        typed = dict.fromkeys(policy.by_class, typed[review.UPPER]) | typed
-    own = {key_of(handle): handle for handle in policy.by_handle}
-    for handle, value in typed.items():
-        policy = policy.moved(own[key_of(handle)], value) if key_of(handle) in own else policy
-    return policy
+    return form.mode == "hand" or not form.by_hand.isdisjoint({name, evaluation.original(name)})
 
 
 def lower_chosen_by(form: Form, evaluation: Evaluation) -> str | None:
@@ -120,34 +114,49 @@ def band(form: Form, start: Evaluation, uppers: Evaluation) -> tuple[dict[str, A
     if chooser != "target" and not settings.has_goal:
         chooser = None  # its goal is not in force
     price = form.options.get("cost_review") if form.band and settings.costed else None
-    lowers, lowered, follows = {}, [], False
-    for name, policy in ((n, c.policy) for n, c in uppers.choices.items()):
-        lower = by_handle(form.typed, uppers, name).get(review.LOWER)
-        if chooser and (chooser, name) not in form.lower_by_hand:
-            follows = True
-            continue
-        lower = review.lower_of(start.choices[name].policy) if lower is None else lower
-        if not review.takes_a_band(policy) or (
-            lower is None and (price is not None or not form.band)
-        ):
-            continue
-        if lower is None:
-            lower = review.first_lower(uppers.choosing.analyses[name], policy.cuts[0])
-        if lower != policy.threshold and not lower * policy.score.sign < policy.cuts[0]:
-            lowered += [] if policy.flags_nobody else [name]
-            lower = lower if policy.flags_nobody else policy.threshold
-        lowers[name] = policy.score.as_typed(lower)
-    options = {"lower_threshold": lowers, "cost_review": price}
-    if form.band and form.mode == "cost" and settings.costed and price is None:
-        options["cost_review"] = (
-            settings.cost_fp if isinstance(settings.cost_fp, float) else 2
-        ) / 2
-    if follows and chooser == "target":
-        options["lower_subject_to"] = form.options["lower_subject_to"]
-        options["guarantee"] = settings.guarantee or form.options.get("guarantee")
-    if follows and settings.has_goal:
-        options["subject_to"] = aim(form, uppers).subject_to
+    by_hand = [n for n in uppers.choices if not chooser or (chooser, n) in form.lower_by_hand]
+    lowers, lowered = _lower_thresholds(form, start, uppers, by_hand, price is None)
+    options = {"lower_threshold": lowers, "cost_review": _cost_of_a_review(form, settings, price)}
+    if len(by_hand) < len(uppers.choices):
+        options |= _goal_of_the_lower(form, uppers, chooser)
     return options, lowered
+
+
+def _lower_thresholds(
+    form: Form, start: Evaluation, uppers: Evaluation, names: list[str], is_unpriced: bool
+) -> tuple[dict[str, float], list[str]]:
+    lowers, lowered = {}, []
+    for name in (name for name in names if review.takes_a_band(uppers.choices[name].policy)):
+        policy = uppers.choices[name].policy
+        typed = by_handle(form.typed, uppers, name)
+        lower = typed.get(review.LOWER, review.lower_of(start.choices[name].policy))
+        if lower is None and form.band and is_unpriced:
+            lower = review.first_lower(uppers.choosing.analyses[name], policy.cuts[0])
+        if lower is None:
+            continue
+        is_under = lower == policy.threshold or lower * policy.score.sign < policy.cuts[0]
+        if not (is_under or policy.flags_nobody):
+            lowered.append(name)
+            lower = policy.threshold
+        lowers[name] = policy.score.as_typed(lower)
+    return lowers, lowered
+
+
+def _cost_of_a_review(form: Form, settings: Settings, typed: float | None) -> float | None:
+    """In the Cost form it starts at half that of a false positive."""
+    if typed is None and form.band and form.mode == "cost" and settings.costed:
+        return settings.cost_fp / 2 if isinstance(settings.cost_fp, float) else 1.0
+    return typed
+
+
+def _goal_of_the_lower(form: Form, uppers: Evaluation, chooser: str | None) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if chooser == "target":
+        options["lower_subject_to"] = form.options["lower_subject_to"]
+        options["guarantee"] = uppers.settings.guarantee or form.options.get("guarantee")
+    if uppers.settings.has_goal:
+        options["subject_to"] = aim(form, uppers).subject_to
+    return options
 
 
 def model(form: Form, evaluation: Evaluation) -> str | None:
@@ -155,6 +164,5 @@ def model(form: Form, evaluation: Evaluation) -> str | None:
     named = form.options.get("model")
     if not named:
         return None
-    plain = named.removesuffix(SUFFIX)
-    has_twin = plain + SUFFIX in evaluation.models and plain != evaluation.baseline
-    return plain + SUFFIX if has_twin and not form.model_as_it_is else plain
+    is_replaced = not form.model_as_it_is and named != evaluation.baseline
+    return evaluation.recalibrated.get(named, named) if is_replaced else named

@@ -12,7 +12,6 @@ from evalcore.options import ForGoal, Settings
 from evalcore.parsing import parse_threshold
 from evalcore.policy import review
 from evalcore.policy.policy import Policy
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.session import form_options
 from evalcore.session.outcome import Waiting
 from evalcore.session.state import Session
@@ -105,7 +104,7 @@ def set_threshold(
             given[review.LOWER] = lower  # both handles are on the slider, and that one was left
         if goal := goal_shown(session, name):
             session = session.telling(f"This threshold is now set by hand, and not for {goal}.")
-        form = replace(form, by_hand=form.by_hand | {handle if policy.by_class else name})
+        form = replace(form, by_hand=form.by_hand | {policy.owner(handle)})
         session, form = _unmatched(session, name, form)
     file = file_of(evaluation)
     kept = [e for e in form.typed if not (e.handle in given and e.is_for(policy.score, file))]
@@ -236,9 +235,9 @@ def set_lower_target(session: Session, constraints: tuple[Constraint, ...]) -> S
 
 def recalibrate(session: Session, name: str, method: str | None) -> Session:
     """The page turns to the recalibrated model, and says if that acts on other rows."""
-    plain = name.removesuffix(SUFFIX)
+    plain = session.evaluation.original(name)
     changed = change(session, recalibrate=method, calibration_map=None)
-    now = plain + SUFFIX if plain + SUFFIX in changed.evaluation.subjects else plain
+    now = changed.evaluation.recalibrated.get(plain, plain)
     changed = replace(changed, subject=now)
     before, after = (
         float(own.evaluation.point(own.evaluation.choosing, subject).counts.flagged)
@@ -263,9 +262,10 @@ def let_decide(session: Session, name: str | None, despite_verdict: bool = False
     overruled = (
         (name, evaluation.baseline) if name and evaluation.baseline and despite_verdict else None
     )
-    has_twin = f"{name}{SUFFIX}" in evaluation.models
-    form = replace(session.form, overruled=overruled, model_as_it_is=has_twin)
-    return session.with_form(form.with_options(model=name), "model")
+    form = replace(
+        session.form, overruled=overruled, model_as_it_is=name in evaluation.recalibrated
+    )
+    return session.with_form(form.with_options(model=name and evaluation.original(name)), "model")
 
 
 def pin(session: Session, name: str) -> Session:

@@ -9,7 +9,6 @@ from evalcore.evaluation.saved_report import SavedReport
 from evalcore.io.cells.labels import key_of
 from evalcore.options import ByHand, ForGoal, Settings, options_of
 from evalcore.policy import review
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.session.forms import mode_of
 from evalcore.session.outcome import outcome
 from evalcore.session.typed import Typed
@@ -57,6 +56,9 @@ def _without_what_was_worked_out(work: Work, form: Form, saved: SavedReport) -> 
 def form_of(settings: Settings, saved: SavedReport) -> Form:
     options = {name: getattr(settings, name) for name in options_of(settings).keys() & OF_A_FORM}
     columns = {n: options.pop(n) for n in ("cost_fp", "cost_fn") if isinstance(options.get(n), str)}
+    originals = {n: p.score.model for n, p in saved.policies.items() if p.score.model != n}
+    if settings.model in originals:
+        options["model"] = originals[settings.model]
     typed = tuple(_typed(settings, saved))
     reviews = [policy.reviews for policy in saved.policies.values() if review.takes_a_band(policy)]
     form = Form(
@@ -71,7 +73,7 @@ def form_of(settings: Settings, saved: SavedReport) -> Form:
             for chooser in ("target", "cost", "reviews")
             if entry.handle == review.LOWER
         ),
-        model_as_it_is=f"{settings.model}{SUFFIX}" in saved.policies,
+        model_as_it_is=settings.model in originals.values(),
         overruled=(settings.model, settings.baseline)
         if settings.model and settings.baseline
         else None,
@@ -96,6 +98,6 @@ def _typed(settings: Settings, saved: SavedReport) -> Iterator[Typed]:
             if handle == review.LOWER:
                 was_typed = settings.sets_lower(name)
             else:
-                was_typed = bool(named & {None, key_of(handle if policy.by_class else name)})
+                was_typed = bool(named & {None, key_of(policy.owner(handle))})
             if was_typed:
                 yield Typed(policy.score, saved.file, handle, value)

@@ -14,7 +14,6 @@ from evalcore.io.table import Table
 from evalcore.loading.file import File
 from evalcore.loading.inputs import Inputs
 from evalcore.options import Columns, Reading, Settings
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.session.outcome import Outcome, file_options, form_key, outcome
 from evalcore.session.work import Form, Work
 
@@ -131,9 +130,7 @@ class Session:
         return evaluation.reported if self.show_test else evaluation.choosing
 
     def subject_among(self, names: Sequence[str]) -> str:
-        """The model in view follows its recalibration, there and back."""
-        plain = self.subject and self.subject.removesuffix(SUFFIX)
-        liked = (self.subject, plain, self.evaluation.deciding, *names)
+        liked = (self.subject, self.evaluation.deciding, *names)
         return next(name for name in liked if name is not None and name in names)
 
     def telling(self, *notices: str) -> "Session":

@@ -6,9 +6,9 @@ from evalcore.design.replicates import RESAMPLES, Replicates
 from evalcore.predictions import Array
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import Estimate, Estimates, from_replicates, undefined
-from evalcore.stats.metrics import METRICS, ONE_CLASS
+from evalcore.stats.metrics import AVERAGED, METRICS, ONE_CLASS
+from evalcore.stats.ranking import AREAS
 
-AVERAGED = ("precision", "recall", "f1", "fbeta")
 MEANINGS = {
     "macro": "The plain mean over classes: a small class counts as much as a large one.",
     "macro_actual": "The plain mean over the classes in the truth, without those only predicted.",
@@ -34,9 +34,9 @@ def averaged(counts: Counts, again: Replicates) -> dict[str, Estimates]:
     def from_draws(name: str, values: Array) -> Estimate:
         return from_replicates(METRICS[name], values, again)
 
-    for name in AVERAGED:
+    for name in (metric.name for metric in AVERAGED):
         # Undefined counts as 0, as in scikit-learn.
-        values = np.nan_to_num(METRICS[name].of(counts))
+        values = np.nan_to_num(METRICS[name].of(counts)) * seen
         with np.errstate(all="ignore"):
             means["macro"][name] = from_draws(name, values.sum(axis=1) / seen.sum(axis=1))
             means["macro_actual"][name] = from_draws(
@@ -54,7 +54,7 @@ def averaged(counts: Counts, again: Replicates) -> dict[str, Estimates]:
 def averaged_ranking(classes: list[Estimates]) -> dict[str, Estimates]:
     """ROC AUC and average precision, over the classes that have them."""
     means: dict[str, Estimates] = {"macro": {}, "weighted": {}}
-    for name in ("roc_auc", "average_precision"):
+    for name in AREAS[:2]:
         ranked = [c for c in classes if name in c and c[name].defined]
         values, support = [c[name].value for c in ranked], [c["support"].value for c in ranked]
         for average, weights in (("macro", None), ("weighted", support)):

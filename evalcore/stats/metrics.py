@@ -32,6 +32,8 @@ class Metric:
     among: Among = ""
     # Whether an extra false alarm can never help it, so that a search may keep to the corners.
     monotone: bool = True
+    # Whether it is averaged over classes. Others have a form of their own there, or none.
+    by_average: bool = True
 
     def of(self, counts: Counts) -> Array:
         """The value, or NaN where the denominator is 0."""
@@ -192,6 +194,7 @@ AT_THRESHOLD = (
         "The mean recall of the classes, so that a rare one counts as much as a common one.",
         lambda c: (c.tp * c.negatives + c.tn * c.positives, 2 * c.positives * c.negatives),
         undefined=ONE_CLASS,
+        by_average=False,
     ),
     Metric(
         "youden",
@@ -211,6 +214,7 @@ AT_THRESHOLD = (
         ),
         bounds=_SIGNED,
         undefined="the truth or the predictions hold only one class",
+        by_average=False,
     ),
     Metric(
         "kappa",
@@ -223,6 +227,7 @@ AT_THRESHOLD = (
         bounds=_SIGNED,
         undefined="the truth and the predictions hold one and the same class",
         monotone=False,
+        by_average=False,
     ),
     replace(_amount("cost", "Total cost", "The cost of all the decisions.", -1), bounds=_UNBOUNDED),
     Metric(
@@ -233,6 +238,7 @@ AT_THRESHOLD = (
         bounds=(-math.inf, 1),
         undefined="the threshold is not a probability below 1",
         monotone=False,
+        by_average=False,
     ),
 )
 
@@ -494,6 +500,9 @@ LIFT = Metric(
     bounds=_POSITIVE,
 )
 METRICS = {metric.name: metric for metric in (*AT_THRESHOLD, *BASELINES, *_OTHERS, LIFT)}
+AVERAGED = tuple(
+    m for m in AT_THRESHOLD if m.by_average and m.kind != "amount" and m.among != "rows"
+)
 CHOOSABLE = {metric.name: metric for metric in AT_THRESHOLD}
 # Abstaining asks "is this answer right?", so the accuracy of the answers is that sweep's precision.
 ABSTAINING = {

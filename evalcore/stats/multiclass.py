@@ -20,7 +20,10 @@ from evalcore.stats.intervals import (
     rates,
     undefined,
 )
-from evalcore.stats.metrics import METRICS
+from evalcore.stats.metrics import AVERAGED, METRICS
+
+# Pooled over classes, each mistake is one false positive and one false negative.
+_ACCURACY_WHEN_POOLED = [m.name for m in AVERAGED if np.isclose(m.of(Counts(3, 2, 2, 18)), 3 / 5)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,10 +152,8 @@ def class_results(matrix: Confusion, beta: float) -> Results:
         counts = counts.with_cells(np.moveaxis(counts.cells[:, :, kept], 0, -1))
     classes = {name: e for name, e in _each_class(matrix).items() if name not in matrix.ignored}
     means = averages.averaged(counts, again)
-    if kept.all():  # each is then the accuracy, and has its interval
-        means["micro"] |= dict.fromkeys(
-            means["micro"].keys() & {"precision", "recall", "f1", "fbeta"}, overall["accuracy"]
-        )
+    if kept.all():
+        means["micro"] |= dict.fromkeys(_ACCURACY_WHEN_POOLED, overall["accuracy"])
     return Results(overall, classes, means)
 
 

@@ -1,8 +1,8 @@
 """One model's scores on one sample: all that can be known before a threshold is chosen."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -30,16 +30,23 @@ from evalcore.stats.search import Optimum, Stability, best_threshold, stability
 from evalcore.stats.sweep import Ranked, Steps, Sweep
 from evalcore.stats.tally import Price, Tally
 
-Amounts = Callable[[str, Array], Array]  # a column's values, checked in the rows that need them
+
+class Beside(Protocol):
+    """The other columns of the same rows."""
+
+    def amounts(self, column: str, needed: Array) -> Array:
+        """Costs or sizes, checked in the rows that need them."""
+
+    def values(self, expression: Any) -> Array: ...
 
 
 class ScoreAnalysis:
     """Thresholds here are on the detector's scale, where higher always means positive."""
 
-    def __init__(self, detector: Detector, design: Design, amounts: Amounts) -> None:
+    def __init__(self, detector: Detector, design: Design, beside: Beside) -> None:
         self.detector, self.design = detector, design
         self.name = detector.name
-        self.amounts = amounts
+        self.beside = beside
 
     @property
     def has_scores(self) -> bool:
@@ -71,7 +78,7 @@ class ScoreAnalysis:
             overfitted=False,
         )
         design = self.design.only(~np.isnan(given) if np.isnan(given).any() else None)
-        return ScoreAnalysis(detector, design, self.amounts)
+        return ScoreAnalysis(detector, design, self.beside)
 
     def raw(self, threshold: float) -> float:
         """To the file's own scale, and back."""
@@ -87,7 +94,7 @@ class ScoreAnalysis:
             probabilities=None,
             overfitted=False,
         )
-        return ScoreAnalysis(detector, self.design, self.amounts)
+        return ScoreAnalysis(detector, self.design, self.beside)
 
     @cached_property
     def by_answer(self) -> dict[str, "ScoreAnalysis"]:
@@ -98,7 +105,7 @@ class ScoreAnalysis:
             self.detector,
         )
         return {
-            name: ScoreAnalysis(detector.take(rows), self.design.take(rows), self.amounts)
+            name: ScoreAnalysis(detector.take(rows), self.design.take(rows), self.beside)
             for name, rows in answers.rows.items()
             if len(rows) and self.design.take(rows).masses(np.zeros(len(rows), int), 1)[0]
         }
@@ -198,7 +205,7 @@ class ScoreAnalysis:
         up = prevalence * sweep.total / sweep.positives.total
         down = (1 - prevalence) * sweep.total / sweep.negatives.total
         design = self.design.restated(self.detector.actual, up, down)
-        restated = ScoreAnalysis(self.detector, design, self.amounts)
+        restated = ScoreAnalysis(self.detector, design, self.beside)
         restated.sweep = replace(restated.sweep, sample=sweep)
         return restated
 
@@ -227,7 +234,9 @@ class ScoreAnalysis:
         if not isinstance(cost, str):
             return cost
         rows = self.detector.actual == positives
-        return Ranked.of(self.detector.scores, self.design.times(self.amounts(cost, rows)), rows)
+        return Ranked.of(
+            self.detector.scores, self.design.times(self.beside.amounts(cost, rows)), rows
+        )
 
 
 def _relevant(costs: Costs, goal: Goal) -> Costs:

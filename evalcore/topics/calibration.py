@@ -26,7 +26,6 @@ from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, percent, quoted
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.stats.calibration import binned, logit
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.scores import ScoreAnalysis
@@ -189,7 +188,7 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
     analysis, top_score = subset.analyses[name], name in subset.classifiers
     observed = "Share of answers that are right" if top_score else "Share that is positive"
     title = "Reliability of the top score" if top_score else "Reliability"
-    before = subset.analyses.get(name.removesuffix(SUFFIX)) if name.endswith(SUFFIX) else None
+    before = subset.analyses[original] if (original := evaluation.original(name)) != name else None
     before = before if before and before.has_probabilities else None
     charts = [Chart(title, lambda: probabilities.reliability(analysis, observed, before))]
     remarks = (

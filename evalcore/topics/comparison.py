@@ -23,7 +23,6 @@ from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.metrics import CHOOSABLE, METRICS
 from evalcore.topics.ranking import at_their_thresholds
@@ -78,7 +77,7 @@ def _who_decides(evaluation: Evaluation, subset: Subset) -> str:
         why = "it was named"
     elif subset is not evaluation.choosing:
         why = f"it did best on the {evaluation.choosing.title} rows"
-    elif name in evaluation.dataset.maps and name.removesuffix(SUFFIX) in evaluation.rivals:
+    elif name in evaluation.dataset.maps and evaluation.original(name) in evaluation.rivals:
         why = "you asked for the recalibration"
     elif evaluation.goal:
         why = "it does best by the goal"

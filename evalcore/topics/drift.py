@@ -135,7 +135,7 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
                 acted,
             )
     if evaluation.headline_average:
-        blocks.append(Text("Precision, recall and F1 are macro averages.", "aside"))
+        blocks.append(Text("Precision, recall, specificity and F1 are macro averages.", "aside"))
     return blocks
 
 

@@ -54,7 +54,7 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
             f"Rows with the same {phrasing.quoted(columns.cluster)} were merged into one case, "
             f"with the {columns.per_cluster} of their scores."
         )
-        size = size.removesuffix("rows") + "cases"
+        size = rows_of(subset, "cases")
     elif subset.clusters:
         size += f" from {subset.clusters:,} values of {phrasing.quoted(columns.cluster)}"
     if (positives := counts.get(evaluation.positive or "")) is not None:
@@ -81,7 +81,7 @@ def _threshold(evaluation: Evaluation) -> Iterator[str]:
         name = policy.score.name
         if recalibration := policy.score.recalibration:
             yield f"{phrasing.quoted(name)} was recalibrated by the {recalibration.method} method."
-        how = chosen_how(evaluation, name).replace("these rows", "the same rows")
+        how = chosen_how(evaluation, name, "the same rows")
         yield f"The decision rule for {phrasing.quoted(name)} was {policy}."
         yield f"The threshold was {how}."
     if any(choice.how == "goal" for choice in evaluation.choices.values()):

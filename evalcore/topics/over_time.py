@@ -113,7 +113,7 @@ def over_time_section(evaluation: Evaluation) -> Section:
 
 
 def verdict(judgement: TimeVerdict, periods: int) -> str:
-    metrics = phrasing.listed(METRICS[m].phrase for m in judgement.metrics).replace(" and ", " or ")
+    metrics = phrasing.listed((METRICS[m].phrase for m in judgement.metrics), joint="or")
     steady = (
         "There are too few cases to tell whether the results changed."
         if judgement.vague

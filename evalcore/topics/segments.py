@@ -164,9 +164,7 @@ def segments_section(evaluation: Evaluation) -> Section | None:
 
 
 def describe_verdict(judgement: SegmentVerdict) -> str:
-    metrics = phrasing.listed(METRICS[metric].phrase for metric in judgement.metrics).replace(
-        " and ", " or "
-    )
+    metrics = phrasing.listed((METRICS[m].phrase for m in judgement.metrics), joint="or")
     vague = (
         f" In {phrasing.names(judgement.vague, 4)} there are too few cases to tell."
         if judgement.vague

@@ -17,7 +17,6 @@ from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import percent, quoted
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.stats import slices
 from evalcore.stats.slices import Search, Slice
 from evalcore.topics.registry import finds, section
@@ -167,7 +166,7 @@ def describe_weak_spot(found: Slice, shown: Collection[str] | None) -> str:
 
 @finds(54)
 def of_weak_spots(evaluation: Evaluation) -> Iterator[Finding]:
-    searched = [model for model in evaluation.models if model + SUFFIX not in evaluation.models]
+    searched = [model for model in evaluation.models if model not in evaluation.recalibrated]
     for model, lead in with_leads(searched if evaluation.settings.find_slices else []):
         search = weak_spots(evaluation, evaluation.reported, model)
         for found in search.slices[:1]:

@@ -36,9 +36,9 @@ def looking_for(evaluation: Evaluation, subset: Subset, name: str) -> str:
     return f"Looking for {positive}: {amount(sweep.positives.total)} of {of} ({share}{weighted})"
 
 
-def chosen_how(evaluation: Evaluation, name: str) -> str:
+def chosen_how(evaluation: Evaluation, name: str, unsplit: str = "these rows") -> str:
     choice, subset, saved = evaluation.choices[name], evaluation.choosing, evaluation.saved
-    rows = f"the {rows_of(subset)}" if subset.title else "these rows"
+    rows = f"the {rows_of(subset)}" if subset.title else unsplit
     lower = phrasing.listed(
         str(parse_constraint(rule, METRICS)) for rule in evaluation.settings.lower_subject_to
     )

@@ -36,7 +36,7 @@ def more(session: Session, name: str) -> None:
                 "A threshold for each predicted class",
                 **bound(
                     "per_class",
-                    bool(evaluation.choices[name].policy.by_class),
+                    not evaluation.choices[name].policy.slides,
                     setting("per_class"),
                 ),
             )
@@ -125,7 +125,7 @@ def each_class(session: Session, name: str) -> None:
     """In place of the slider, where each class has a threshold of its own."""
     evaluation = session.evaluation
     typed = {
-        label: threshold_text(t) for label, t in evaluation.choices[name].policy.by_class.items()
+        label: threshold_text(t) for label, t in evaluation.choices[name].policy.by_handle.items()
     }
     draw.text(" ".join(summary.abstaining(evaluation, evaluation.choosing, name)), lead=True)
     with draw.line():
@@ -164,7 +164,7 @@ def recalibration(session: Session, name: str) -> None:
 def each_threshold(session: Session, name: str) -> None:
     """In place of the slider, where the thresholds are no points on a curve."""
     policy = session.evaluation.choices[name].policy
-    if policy.by_class:
+    if "confusions" in session.evaluation.traits:
         each_class(session, name)
         return
     draw.text(f"Flag a row when {policy}.", lead=True)

@@ -144,7 +144,7 @@ def in_force(evaluation):
         "match": matches.get(settings.match, "its own threshold"),
         "recalibrate": settings.recalibrate or "",
         "by": list(settings.by),
-        "per_class": any(policy.by_class for policy in evaluation.policies),
+        "per_class": any(policy.kind == "per_class" for policy in evaluation.policies),
         "find_slices": settings.find_slices,
         "time": columns.time or "(none)",
         "scale_by": f"its probability × {settings.scale_by}" if settings.scale_by else "its score",

@@ -39,7 +39,7 @@ def by_hand(policy, frame):
         return ["flag" if said else "clear" for said in frame.predicted]
     if policy.score.positive is None:
         scores = frame.filter(like="p_").rename(columns=lambda column: column[2:])
-        answers, bars = scores.idxmax(axis=1), policy.by_class
+        answers, bars = scores.idxmax(axis=1), policy.by_owner
         return [
             answer if top >= bars.get(answer, policy.threshold) else ""
             for answer, top in zip(answers, scores.max(axis=1), strict=True)

@@ -66,7 +66,7 @@ def test_intervals_cover_in_a_thin_audit():
 @pytest.mark.slow
 @pytest.mark.parametrize("population", [simulations.WEIGHTED[2], THIN_AUDIT])
 def test_verdicts_seldom_cry_wolf_on_weighted_samples(population, monkeypatch):
-    monkeypatch.setattr(verdicts, "DRAWS", 60)
+    monkeypatch.setattr(verdicts, "DRAWS", 120)
     (line,) = verdicts.false_alarms([population])
     assert all(float(v.rstrip("%")) <= 10 for name, v in line.items() if name != "Sample")
 

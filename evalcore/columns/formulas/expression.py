@@ -125,10 +125,11 @@ def _folded(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
 def _first(otherwise: Any, *cases: Any) -> Array:
     values = [otherwise, *cases[1::2]]
     is_text = any(np.asarray(v).dtype.kind in "OU" and v is not None for v in values)
+    of_numbers = np.int8 if all(isinstance(value, np.int8) for value in values) else float
     result = np.full(
         len(cases[0]),
         np.nan if otherwise is None and not is_text else otherwise,
-        object if is_text else float,
+        object if is_text else of_numbers,
     )
     for when, then in zip(cases[-2::-2], cases[::-2], strict=True):
         np.copyto(

@@ -6,7 +6,6 @@ from evalcore.caching import cached
 from evalcore.design.rows import Design
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.subset import Subset
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.stats import paired
 from evalcore.stats.intervals import Estimate, Estimates, Results, undefined
 from evalcore.stats.metrics import ONE_CLASS, Metric
@@ -48,7 +47,7 @@ class Binary(Evaluation):
         return gaps
 
     def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
-        if pair[1] == pair[0] + SUFFIX:  # the order of the rows is the same
+        if pair[1] == self.recalibrated.get(pair[0]):  # the order of the rows is the same
             return {m: gap for m, gap in _ranking_difference(subset, pair).items() if m == "brier"}
         if all(analysis.has_scores for analysis in subset.analyses.values()):
             return _ranking_difference(subset, pair)
@@ -61,7 +60,7 @@ class Binary(Evaluation):
             goal is None
             or goal != other
             or self.unmet
-            or pair[0].removesuffix(SUFFIX) == pair[1].removesuffix(SUFFIX)
+            or self.original(pair[0]) == self.original(pair[1])
             or goal.objective.name == "net_benefit"
         ):
             return None

@@ -9,6 +9,7 @@ from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Answers, Evaluation, Pair
 from evalcore.evaluation.subset import Subset
 from evalcore.policy.families import Abstaining
+from evalcore.policy.operating_point import zones_of
 from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
 from evalcore.stats import paired
@@ -132,4 +133,4 @@ class Multiclass(Evaluation):
 
 @cached(3)
 def _answered(subset: Subset, policy: Policy) -> Subset:
-    return subset.part(np.flatnonzero(policy.decide(subset.analyses[policy.score.name].detector)))
+    return subset.part(np.flatnonzero(zones_of(subset.analyses[policy.score.name], policy)))

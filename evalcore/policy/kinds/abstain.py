@@ -6,6 +6,7 @@ from dataclasses import replace
 from evalcore.columns.formulas.expression import Expression
 from evalcore.options import Settings
 from evalcore.policy.families import Abstaining
+from evalcore.policy.inputs import Inputs
 from evalcore.stats.scores import ScoreAnalysis
 
 
@@ -21,9 +22,10 @@ class Abstain(Abstaining):
     def default_threshold(cls, analysis: ScoreAnalysis) -> float:
         return -math.inf
 
-    def decision(self) -> Expression:
-        answer = self.score.answer()
-        return self.answer_from(self.threshold, answer) if self.acts else answer
+    def decision(self, inputs: Inputs | None = None) -> Expression:
+        if inputs or self.acts:
+            return super().decision(inputs)
+        return self.score.answer()  # even of a row that has no confidence
 
     @property
     def acts(self) -> bool:

@@ -6,21 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-
 from evalcore import phrasing
-from evalcore.columns.formulas.expression import Expression, first_of
+from evalcore.columns.formulas.expression import Expression
 from evalcore.errors import InputError
-from evalcore.io.cells.labels import in_order, key_of
+from evalcore.io.cells.labels import key_of
 from evalcore.options import Settings
 from evalcore.parsing import parse_threshold
 from evalcore.policy.families import Abstaining
 from evalcore.policy.goals import goal_of
+from evalcore.policy.inputs import Inputs, InWords, Threshold
 from evalcore.policy.kinds.abstain import Abstain
-from evalcore.policy.policy import Choice, Policy
+from evalcore.policy.policy import Choice, Parts, Policy
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
-from evalcore.predictions import Array, Detector
 from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import ABSTAINING
@@ -41,12 +39,8 @@ class PerClass(Abstaining):
 
     @cached_property
     def _identity(self) -> tuple[object, ...]:
-        answered = frozenset((key, t) for key, t in self._by_key.items() if not math.isnan(t))
-        return self.kind, self.score, answered
-
-    @cached_property
-    def _by_key(self) -> dict[str, float]:
-        return {key_of(name): threshold for name, threshold in self.by_class.items()}
+        answered = ((key_of(n), t) for n, t in self.by_handle.items() if not math.isnan(t))
+        return self.kind, self.score, frozenset(answered)
 
     @classmethod
     def wanted(cls, analysis: ScoreAnalysis, settings: Settings) -> bool:
@@ -81,34 +75,42 @@ class PerClass(Abstaining):
         classes = analysis.detector.classes
         return cls(fixed.score, fixed.thresholds * len(classes), classes)
 
-    def decide(self, detector: Detector) -> Array:
-        assert detector.answers is not None
-        cuts = np.array([self._by_key.get(key_of(name), math.nan) for name in detector.classes])
-        answered = detector.scores >= cuts[detector.answers]
-        return np.where(answered, Zone.ANSWER, Zone.PASS_ON).astype(np.int8)
+    def decision(self, inputs: Inputs | None = None) -> Expression:
+        given = inputs or InWords(self.score)
 
-    def decision(self) -> Expression:
-        columns = self.score.columns
-        names = in_order(self.classes if columns.pred else dict(columns.class_score))
-        thresholds = {name: self._by_key.get(key_of(name), math.nan) for name in names}
-        return first_of(
-            [
-                (self.score.answers(name), self.answer_from(t, name))
-                for name, t in thresholds.items()
-            ]
-        )
+        def of_a_class(threshold: Threshold, label: str | None) -> Expression:
+            answer = given.reaches(threshold), given.outcome(Zone.ANSWER, label)
+            return given.first_of([answer], given.outcome(Zone.PASS_ON))
+
+        return given.by_answer(self.by_handle, of_a_class)
+
+    def checked_on(self, ranked: ScoreAnalysis, cuts: tuple[float, float]) -> Parts:
+        answered = (name for name, t in self.by_handle.items() if not math.isnan(t))
+        return {n: (ranked.by_answer[n], cuts[0]) for n in answered if n in ranked.by_answer}
+
+    def with_typed(self, typed: Mapping[str, float]) -> Self:
+        """One threshold for all is where each class starts."""
+        shared = typed.get(self.handles[0])
+        start = {} if shared is None else dict.fromkeys(self.classes, shared)
+        return super().with_typed(start | dict(typed))
 
     @property
     def slides(self) -> bool:
         return False
 
     @property
-    def by_class(self) -> dict[str, float]:
+    def by_handle(self) -> dict[str, float]:
         return dict(zip(self.classes, self.thresholds, strict=True))
 
     @property
-    def by_handle(self) -> dict[str, float]:
-        return self.by_class
+    def by_owner(self) -> dict[str, float]:
+        return self.by_handle
+
+    def owner(self, handle: str) -> str:
+        return handle
+
+    def is_bound_by(self, name: str) -> bool:
+        return True
 
     @property
     def brief(self) -> str:
@@ -123,7 +125,7 @@ class PerClass(Abstaining):
             why = "it is never answered" if math.isnan(threshold) else "it is always answered"
             return Estimate(threshold) if math.isfinite(threshold) else undefined(why)
 
-        return {name: {"threshold": estimate(t)} for name, t in self.by_class.items()}
+        return {name: {"threshold": estimate(t)} for name, t in self.by_handle.items()}
 
     def numbers(self) -> dict[str, Any]:
         return {"thresholds": super().numbers()}
@@ -135,7 +137,7 @@ class PerClass(Abstaining):
         return cls(score, thresholds, tuple(map(str, texts)))
 
     def in_command(self, settings: Settings) -> Settings:
-        typed = {name: self.score.as_typed(t) for name, t in self.by_class.items()}
+        typed = {name: self.score.as_typed(t) for name, t in self.by_handle.items()}
         return replace(
             settings, per_class=True, min_confidence=None, threshold={None: math.nan, **typed}
         )
