@@ -32,7 +32,7 @@ def _table(rows: int, seed: int, planted: bool) -> dict[str, Array]:
 
 def _search(table: dict[str, Array]) -> list[set[str]]:
     evaluation = Inputs(File(table)).evaluation(Settings(truth="y_true", score="score"))
-    found = weak_spots(evaluation, evaluation.reported, "score").slices
+    found = weak_spots(evaluation.of_model(evaluation.reported, "score")).slices
     return [{condition["column"] for condition in conditions(weak_spot)} for weak_spot in found]
 
 

@@ -50,7 +50,7 @@ def _of_rows(path: Path) -> Rows:
 
     evaluation = helpers.opened(path)
     subset = evaluation.choosing
-    point = evaluation.point(subset, "score_live")
+    point = evaluation.of(subset, "score_live").point
 
     def first_page() -> object:
         return input_rows.frame(subset.source.table, input_rows.in_cell(subset, point, "tn")[:10])

@@ -88,12 +88,12 @@ class Result:
         )
         if evaluation.has_truth:
             if name in STANDARD and "one_class" in evaluation.traits:
-                figures = standard_figures(evaluation, evaluation.reported, subject)
+                figures = standard_figures(evaluation.of(evaluation.reported, subject))
                 if name in figures:
                     return figures[name].value
-            return evaluation.value(evaluation.reported, subject, name)
-        watched = evaluation.watches[subject]
-        counted = watched.policy.described() | watched.counted
+            return evaluation.of(evaluation.reported, subject).value(name)
+        every_row = evaluation.all_rows[subject]
+        counted = every_row.policy.described() | every_row.figures
         if name not in counted:
             raise InputError(
                 f"These rows have no truth, so {name} can't be measured. Choose from "

@@ -1,7 +1,6 @@
 import streamlit as st
 
 from evalcore.blocks import scoped
-from evalcore.evaluation.scope import scope_of
 from evalcore.topics import calibration
 from evalcore.topics.headline import key_figures
 from pages.ui import draw, frame, pickers, policy_controls
@@ -24,6 +23,6 @@ if not subset.analyses[name].has_probabilities:
     frame.elsewhere(calibration.why_not(subset.analyses[name]), "Threshold")
 shown = ("brier", "calibration_slope", "calibration_intercept", "ece")
 figures = key_figures(subset.analyses[name].calibration, shown)
-draw.blocks(scoped([figures, calibration.verdict(subset, name)], scope_of(evaluation, subset)))
+draw.blocks(scoped([figures, calibration.verdict(subset, name)], evaluation.scope(subset)))
 draw.findings(evaluation, "calibration", name, skip=["miscalibrated"])
 draw.blocks(calibration.evidence(evaluation, subset, name))

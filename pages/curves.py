@@ -1,7 +1,6 @@
 import streamlit as st
 
 from evalcore.blocks import scoped
-from evalcore.evaluation.scope import scope_of
 from evalcore.topics import ranking, standard_tables, wording
 from evalcore.topics.headline import key_figures
 from pages.ui import class_views, draw, frame, pickers
@@ -25,9 +24,9 @@ if not names:
     frame.elsewhere("Curves need scores, and this file has only predicted classes.", "Threshold")
 with top:
     name = pickers.subject(session, names, subset)
-    draw.text(wording.looking_for(evaluation, subset, name))
-areas = key_figures(ranking.areas_of(evaluation, subset, name), ("roc_auc", "average_precision"))
-draw.blocks(scoped([areas], scope_of(evaluation, subset, restated=True)))
+    draw.text(wording.looking_for(evaluation.of(subset, name)))
+areas = key_figures(ranking.areas_of(evaluation.of(subset, name)), ("roc_auc", "average_precision"))
+draw.blocks(scoped([areas], evaluation.scope(subset, restated=True)))
 draw.findings(evaluation, "ranking", name)
 with top:
     logarithmic = st.toggle(
@@ -42,4 +41,4 @@ gain = st.expander(
 if gain.open:
     with gain:
         draw.blocks(ranking.from_the_top(evaluation, subset, [name]))
-        draw.blocks(standard_tables.separation(evaluation, subset, name))
+        draw.blocks(standard_tables.separation(evaluation.of(subset, name)))

@@ -23,23 +23,23 @@ with st.container(horizontal=True, vertical_alignment="center"):
     draw.text(classes.overview(evaluation, subset, model))
     if model in subset.analyses and not has_labels:
         class_views.automate_button(session, model)
-draw.text(classes.to_fix(evaluation, subset, model))
+draw.text(classes.to_fix(evaluation.of_model(subset, model)))
 draw.findings(evaluation, "classes", None if has_labels else model)
 
 if has_labels:
-    draw.blocks([classes.worst(evaluation, subset, model)])
+    draw.blocks([classes.worst(evaluation.of_model(subset, model))])
     st.page_link(
         "pages/threshold.py", label="Tune each label's threshold", icon=":material/arrow_forward:"
     )
     class_views.each_class(evaluation, subset, model)
     class_views.label_mistakes(session, subset)
-    draw.blocks(classes.overall(evaluation, subset, model))
+    draw.blocks(classes.overall(evaluation.of_model(subset, model)))
     st.stop()
 
 panes: dict[str, Callable[[], None]] = {
-    "Confusion matrix": lambda: class_views.confusion_matrix(evaluation, subset, model),
-    "What to fix": lambda: class_views.what_to_fix(evaluation, subset, model),
+    "Confusion matrix": lambda: class_views.confusion_matrix(evaluation.of_model(subset, model)),
+    "What to fix": lambda: class_views.what_to_fix(evaluation.of_model(subset, model)),
     "Each class": lambda: class_views.each_class(evaluation, subset, model),
-    "Averages": lambda: draw.blocks(classes.overall(evaluation, subset, model)),
+    "Averages": lambda: draw.blocks(classes.overall(evaluation.of_model(subset, model))),
 }
 draw.tabs(panes, "class_tabs")

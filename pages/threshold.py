@@ -27,7 +27,7 @@ with top:
     draw.text(
         "Pass unsure rows to a person"
         if "confusions" in evaluation.traits
-        else wording.looking_for(evaluation, evaluation.choosing, name)
+        else wording.looking_for(evaluation.of(evaluation.choosing, name))
     )
     if has_scores:
         goals.chooser(session, name)

@@ -26,7 +26,7 @@ def _of_pair(evaluation: Evaluation, subset: Subset, pair: Pair) -> Estimates:
     if goal and whole and (gap := goal_difference(evaluation, subset, pair)):
         gaps[goal.objective.name] = gap
     if evaluation.baseline:
-        one, other = (~evaluation.answers(subset, name).wrong for name in pair)
+        one, other = (~evaluation.of(subset, name).answers.wrong for name in pair)
         gaps |= paired.flips((one, other), subset.predictions.design)
     return gaps
 

@@ -38,6 +38,7 @@ from evalcore.columns.subtotals import without_subtotals
 from evalcore.errors import InputError
 from evalcore.evaluation.corrections import Corrected
 from evalcore.evaluation.derived import Maps, with_derived
+from evalcore.evaluation.scored_rows import ScoredRows
 from evalcore.evaluation.subset import Subset
 from evalcore.evaluation.threshold_in_use import InUse, thresholds_in_use
 from evalcore.findings import Finding
@@ -60,7 +61,9 @@ class Dataset:
     columns: Columns  # complete, and in terms of the user's own file
     findings: tuple[Finding, ...]
     maps: Maps
-    # The one to choose on, then the one to test on if there is one. Without a truth there is none.
+    # Each split's rows, labelled or not: those to choose on, then any to test on.
+    scored: tuple[ScoredRows, ...]
+    # The labelled ones among each. Without a truth there is none.
     subsets: tuple[Subset, ...] = ()
     underived: Subset | None = None  # the rows for choosing, with the file's own scores alone
     test_table: Table | None = None
@@ -148,6 +151,7 @@ def load(
         columns=in_the_file,
         findings=(*findings, *_shared_clusters(parts)),
         maps=maps,
+        scored=tuple(subset.scored for subset in subsets),
         subsets=subsets,
         underived=plain[0],
         test_table=None if test is None else parts[-1].table,
@@ -264,16 +268,13 @@ def _subsets(parts: list[Part], table: Table, seed: int) -> tuple[Subset, ...]:
     one_hot = is_one_hot(table, parts[0].columns) and all(
         is_one_hot(part.table, part.columns) for part in parts[1:]
     )
-    subsets = tuple(
-        Subset(
-            part.name,
-            assemble(part.table, part.columns, one_hot, seed),
-            None,
-            part.title,
-            table,
-        )
-        for part in parts
-    )
+
+    def subset(part: Part) -> Subset:
+        source = assemble(part.table, part.columns, one_hot, seed)
+        scored = ScoredRows(part.table, source.columns, table, source.unlabelled)
+        return Subset(part.name, source, scored, part.title)
+
+    subsets = tuple(map(subset, parts))
     if len({tuple(subset.analyses) for subset in subsets}) > 1:
         raise InputError(
             "The validation and the test rows hold different labels. Give each label a score "

@@ -70,12 +70,8 @@ def refitted(plain: Subset, settings: Settings, rows: Array) -> Subset:
 
 
 def _with(subset: Subset, predictions: Predictions) -> Subset:
-    return Subset(
-        subset.name,
-        replace(subset.source, predictions=predictions),
-        title=subset.title,
-        first_file=subset.first_file,
-    )
+    source = replace(subset.source, predictions=predictions)
+    return Subset(subset.name, source, subset.scored, subset.title)
 
 
 def _name(predictions: Predictions, model: Detector | Classifier) -> str:

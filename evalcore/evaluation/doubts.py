@@ -78,7 +78,7 @@ def _figures(load: Load, settings: Settings) -> dict[Key, Estimate]:
         (place, name, metric): headline[metric]
         for place, subset in enumerate(evaluation.subsets)
         for name in evaluation.subjects[:20]
-        for headline in [evaluation.headline(subset, name)]
+        for headline in [evaluation.of(subset, name).headline]
         for metric in _HEADLINE
         if metric in headline
     }

@@ -10,34 +10,36 @@ from typing import ClassVar, Self
 import numpy as np
 
 from evalcore import phrasing
+from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
 from evalcore.errors import InputError
+from evalcore.evaluation import scope
 from evalcore.evaluation.checks import Check, constraint_checks
 from evalcore.evaluation.conflicts import require_consistent
 from evalcore.evaluation.dataset import Dataset, class_counts
-from evalcore.evaluation.deciding import best_of
-from evalcore.evaluation.monitoring import MANY_UNLABELLED, Watch, watch, with_unlabelled
+from evalcore.evaluation.deciding import earlier_standing, standing
+from evalcore.evaluation.model_results import ModelResults, Subject
+from evalcore.evaluation.monitoring import MANY_UNLABELLED, AllRows, all_rows
 from evalcore.evaluation.reference_group import reference_group
 from evalcore.evaluation.saved_report import SavedReport
-from evalcore.evaluation.saving import Saving, saving
+from evalcore.evaluation.scored_rows import ScoredRows
 from evalcore.evaluation.scores import scores_of
 from evalcore.evaluation.subset import Subset
+from evalcore.grouping import Grouping
 from evalcore.options import Settings
 from evalcore.policy.apply import of_model, one_named, share_in
 from evalcore.policy.choice import choose_policies, kind_for
 from evalcore.policy.families import Flagging
 from evalcore.policy.goals import goal_of, rules_of
-from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice, Policies, Policy, Request
 from evalcore.policy.score import Score
-from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
 from evalcore.stats.constraints import parse_constraint
+from evalcore.stats.distribution import Scores
 from evalcore.stats.goals import Goal
-from evalcore.stats.intervals import Estimate, Estimates, Results
+from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.label_free import ScoreRates, score_rates
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.ranking import AREAS
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.search import Stability
 from evalcore.stats.stops import shortest_alike
@@ -47,20 +49,8 @@ TOP_SCORE_CALIBRATION = ("calibration_intercept", "calibration_slope", "observed
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
-    """What a model or label says in each row."""
-
-    given: Array
-    wrong: Array
-    confidence: Array | None
-
-
-@dataclass(frozen=True, eq=False)
 class Evaluation(ABC):
-    """What is written here holds for yes-or-no questions: a binary model, or one label.
-
-    Rows without a truth make one too. It has no subsets, and only watches its `fixed` policies.
-    """
+    """Without a truth it has no subsets, and only counts what its `fixed` policies do."""
 
     dataset: Dataset
     settings: Settings
@@ -73,36 +63,13 @@ class Evaluation(ABC):
     pins: Policies = ()  # the dashboard's, for the JSON report to keep
 
     traits: ClassVar[frozenset[str]]  # which sections and pages it has; see report/outline.py
-    family: ClassVar[type[Policy]] = Flagging
+    family: ClassVar[type[Policy]]
     subject_noun: ClassVar[str] = "model"  # what has a policy of its own
-    class_noun: ClassVar[tuple[str, str]] = ("class", "classes")
-    calibration_metrics: ClassVar[tuple[str, ...]] = (
-        "brier",
-        "brier_baseline",
-        "log_loss",
-        *TOP_SCORE_CALIBRATION,
-    )
-    segment_metrics: ClassVar[tuple[str, ...]] = (
-        "recall",
-        "precision",
-        "specificity",
-        "fpr",
-        "f1",
-        "accuracy",
-        "roc_auc",
-        "flagged_share",
-    )
-    segment_tests: ClassVar[tuple[str, ...]] = ("recall", "fpr")  # tested in every group, unasked
-    segment_columns: ClassVar[tuple[str, ...]] = (
-        "tp",
-        "fp",
-        "fn",
-        "tn",
-        "precision",
-        "recall",
-        "fpr",
-        "roc_auc",
-    )
+    class_noun: ClassVar[tuple[str, str]] = ModelResults.class_noun
+    calibration_metrics: ClassVar[tuple[str, ...]]
+    segment_metrics: ClassVar[tuple[str, ...]]
+    segment_tests: ClassVar[tuple[str, ...]]  # tested in every group, unasked
+    segment_columns: ClassVar[tuple[str, ...]]
     model_columns: ClassVar[tuple[str, ...]] = ()
     headline_average: ClassVar[str | None] = None  # of the classes' figures in `headline`
 
@@ -133,6 +100,10 @@ class Evaluation(ABC):
     def reported(self) -> Subset:
         """The test rows where there are any."""
         return self.subsets[-1] if self.tested else self.choosing
+
+    @property
+    def judged_split(self) -> str | None:
+        return self.reported.name if self.has_truth else None
 
     @property
     def tested(self) -> bool:
@@ -320,14 +291,26 @@ class Evaluation(ABC):
         if self.ahead in candidates:
             return self.ahead
         if len(candidates) > 1:
-            return best_of(self, candidates)
+            return self._best_of(candidates)
         return next(iter(candidates), self.baseline)
+
+    def _best_of(self, names: list[str]) -> str:
+        """Never on the rows that judge them: on the rows for choosing, or in the earlier report."""
+        choices = {name: self.choices[name] for name in names if name in self.choices}
+        by_goal = all(choice.goal for choice in choices.values() if choice.policy.adjustable)
+
+        def rank(name: str) -> tuple[float, ...]:
+            if self.saved and name in choices and choices[name].how == "report":
+                return earlier_standing(self.saved.figures(name))
+            return standing(self.of(self.choosing, name), by_goal)
+
+        return max(names, key=rank)
 
     def share_acted_on(self, name: str) -> float | None:
         """Flagged or answered, for `apply` to set its own share beside."""
         if not self.has_truth:
             return None
-        return share_in(self.point(self.reported, name).estimates)
+        return share_in(self.of(self.reported, name).point.estimates)
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -335,11 +318,12 @@ class Evaluation(ABC):
         checks: list[Check] = []
         for name, choice in self.choices.items():
             if not self.has_truth:
-                checks += self.watches[name].checks(*self.constraints(name))
+                checks += self.all_rows[name].checks(*self.constraints(name))
             elif self.tested or choice.how == "report":
                 rules, size = self.constraints(name)
-                measured = constraint_checks(rules, self.goal_point(self.reported, name), size)
-                checks += [with_unlabelled(check, self.watches.get(name)) for check in measured]
+                measured = constraint_checks(rules, self.of(self.reported, name).goal_point, size)
+                every = self.all_rows.get(name)
+                checks += map(every.recounted, measured) if every else measured
         return checks
 
     def validated(self) -> Self:
@@ -366,11 +350,23 @@ class Evaluation(ABC):
                 "Choose another."
             )
         if self.saved:
-            _ = self.watches, self.checks
+            _ = self.all_rows, self.checks
+        for column in self.settings.segmented_by:
+            self.scored.grouping(column, None)
+        self.dates_of(self.scored)
         return self
 
-    def point(self, subset: Subset, name: str) -> OperatingPoint:
-        return OperatingPoint(subset.analyses[name], self.choices[name].policy, self.settings.costs)
+    def of(self, subset: Subset, name: str) -> Subject:
+        """One of `subjects`."""
+        return self._of_whole(subset, name) if subset.rows is None else self._subject(subset, name)
+
+    @cached(2000)
+    def _of_whole(self, subset: Subset, name: str) -> Subject:
+        return self._subject(subset, name)
+
+    def of_model(self, subset: Subset, model: str) -> ModelResults:
+        """One of `models`. It differs from `of` where a model has several labels."""
+        return self.of(subset, model)
 
     def for_goals(self, subset: Subset) -> dict[str, ScoreAnalysis]:
         """What goals, constraints and gates read: the rows at the prevalence in use, if one is
@@ -383,60 +379,12 @@ class Evaluation(ABC):
             for name, analysis in subset.analyses.items()
         }
 
-    def goal_point(self, subset: Subset, name: str) -> OperatingPoint:
-        return self.point(subset, name).at_prevalence(self.settings.prevalence)
-
     def check_settings(self) -> None:
         require_consistent(self.settings, self.family is Flagging)
 
     def about(self, name: str) -> dict[str, str]:
         """How results name this subject."""
         return {"model": name}
-
-    def headline(self, subset: Subset, name: str) -> Estimates:
-        """One flat set of figures for a subject."""
-        saved = self.saving(self.point(subset, name))
-        saving_figure = {"saving": Estimate(saved.amount)} if saved else {}
-        return self.point(subset, name).estimates | saving_figure | subset.analyses[name].ranking
-
-    def restated(self, subset: Subset, name: str) -> Estimates:
-        """Every figure that depends on the prevalence, at the one in use if one is given."""
-        prevalence = self.settings.prevalence
-        if prevalence is None:
-            return {}
-        figures, analysis = self.point(subset, name).restated(prevalence), subset.analyses[name]
-        if analysis.has_scores and analysis.sweep.has_both:
-            areas = zip(AREAS, analysis.at_prevalence(prevalence).areas, strict=True)
-            figures |= {metric: Estimate(area) for metric, area in areas if metric != "roc_auc"}
-        if analysis.sweep.has_both and (saved := self.saving(self.goal_point(subset, name))):
-            figures["saving"] = Estimate(saved.amount)
-        return figures
-
-    def in_use(self, subset: Subset, name: str) -> Estimates:
-        """The headline figures as goals and gates read them."""
-        return self.headline(subset, name) | self.restated(subset, name)
-
-    def value(self, subset: Subset, name: str, metric: str) -> float:
-        """One figure without its interval, as quickly as it can be had."""
-        if name not in subset.classifiers:
-            analysis, known = subset.analyses[name], self.family.metrics.get(metric)
-            if (
-                metric in AREAS
-                and analysis.has_scores
-                and analysis.sweep.has_both
-                and not analysis.detector.overfitted
-            ):
-                return analysis.areas[AREAS.index(metric)]
-            if known and metric not in ("cost", "net_benefit"):
-                return float(known.of(self.point(subset, name).counts))
-        figures = self.headline(subset, name)
-        if metric not in figures:
-            figures = (subset.analyses[name].calibration if name in subset.analyses else {}) | (
-                self.results(subset, name).overall if name in self.models else {}
-            )
-        if metric not in figures:
-            raise InputError(f"These results have no {metric}. Choose another metric.")
-        return figures[metric].value
 
     def constraints(self, name: str) -> tuple[tuple[str, ...], float]:
         """Those that its policy was chosen under, and the size of the rows that they were for."""
@@ -446,115 +394,79 @@ class Evaluation(ABC):
         rules = rules_of(self.settings, choice.how == "goal") if choice.how != "unmet" else ()
         return rules, self.choosing.analyses[name].sweep.total
 
-    def saving(self, point: OperatingPoint) -> Saving | None:
-        if not self.settings.costed:
-            return None
-        return saving(point, *self.constraints(point.policy.score.name))
-
     @property
     def fold_rows(self) -> dict[str, Subset]:
         column = self.dataset.columns.fold
         return self.choosing.segments(column, groupings.by_value) if column else {}
 
-    def periods(self, subset: Subset) -> dict[str, Subset]:
+    def dates_of(self, rows: ScoredRows) -> Grouping | None:
         """None for a test file that has no dates."""
         column = self.dataset.columns.time
-        if not column or column.casefold() not in map(str.casefold, subset.source.table.names):
+        if not column or column.casefold() not in map(str.casefold, rows.table.names):
+            return None
+        return rows.grouping(column, self.dataset.periods(self.settings.period))
+
+    def periods(self, subset: Subset) -> dict[str, Subset]:
+        column = self.dataset.columns.time
+        if not (column and self.dates_of(subset.scored)):
             return {}
         return subset.segments(column, self.dataset.periods(self.settings.period))
 
+    @property
+    def scored(self) -> ScoredRows:
+        """The judged rows, and those beside them that have no truth."""
+        return self.dataset.scored[-1 if self.tested else 0]
+
     @cached_property
-    def watches(self) -> dict[str, Watch]:
-        """Of all the judged rows, where enough of them have no truth for that to matter."""
-        if not self.has_truth:
-            table, columns = self.dataset.table, self.dataset.columns
-            return {p.score.name: watch(table, columns, p, self.saved) for p in self.policies}
-        source = self.reported.source
-        lacking = source.unlabelled
-        if lacking is None or not (self.saved or lacking.mean() >= MANY_UNLABELLED):
+    def all_rows(self) -> dict[str, AllRows]:
+        """Where enough of the rows have no truth for that to matter."""
+        blanks = self.scored.unlabelled
+        if blanks is None or not (self.saved or blanks.mean() >= MANY_UNLABELLED):
             return {}
-        return {
-            policy.score.name: watch(source.table, source.columns, policy, self.saved, lacking)
-            for policy in self.acting
-        }
+        policies = self.acting if self.has_truth else self.policies
+        return {policy.score.name: all_rows(self.scored, policy) for policy in policies}
 
     @property
     def rows_without_score(self) -> int:
         """Among rows that have no truth."""
-        scored = min(len(watched.scores.detector.scores) for watched in self.watches.values())
+        scored = min(len(every.scores.by_row) for every in self.all_rows.values())
         return 0 if self.settings.per_cluster else len(self.dataset.table) - scored
 
     @property
     def biased_sample(self) -> bool:
         """Whether the rows that have a truth are no random sample of all."""
-        return any(watched.selected for watched in self.watches.values())
+        return any(every.is_biased for every in self.all_rows.values())
 
-    def all_scores(self, name: str) -> ScoreAnalysis:
-        """For their spread, which needs no truth."""
-        return self.watches[name].scores if name in self.watches else self.reported.analyses[name]
+    def all_scores(self, name: str) -> Scores:
+        every = self.all_rows.get(name)
+        return every.scores if every else Scores.of(self.reported.analyses[name])
+
+    def estimated(self, name: str) -> Estimates:
+        """Without labels, by the earlier report's calibration."""
+        every = self.all_rows[name]
+        rates = self.saved and self.saved.rates_for(every.policy)
+        return every.estimated(rates) if rates else {}
 
     def rates(self, name: str) -> ScoreRates | None:
         """What to estimate from later. Without a fair sample, the earlier report's is handed on."""
-        watched, policy = self.watches.get(name), self.choices[name].policy
-        if watched and (watched.selected or not self.has_truth):
-            return self.saved.rates.get(name) if self.saved and watched.estimated else None
+        every, policy = self.all_rows.get(name), self.choices[name].policy
+        if every and (every.is_biased or not self.has_truth):
+            return self.saved.rates_for(policy) if self.saved else None
         return score_rates(self.reported.analyses[name].sweep, policy.cuts) if policy.cuts else None
 
-    def answered(self, subset: Subset, model: str | None = None) -> Subset:
+    def answered(self, subset: Subset) -> Subset:
         """The rows that the model does not abstain on."""
         return subset
 
-    def on_all_rows(self, subset: Subset, model: str) -> Results:
-        """Its results if it abstains on none."""
-        return self.results(subset, model)
+    def scope(self, subset: Subset, restated: bool = False) -> str:
+        return scope.in_words(subset, self.answered(subset), self.settings, restated, False)
 
-    def answers(self, subset: Subset, name: str) -> Answers:
-        """A row that goes to review is taken to be right."""
-        point, detector = self.point(subset, name), subset.analyses[name].detector
-        zones, cut = point.zones, 0.5 if detector.kind == "probability" else point.cut
-        with np.errstate(invalid="ignore", over="ignore"):
-            sure = (detector.scores - np.nan_to_num(cut)) * (zones - Zone.REVIEW)
-        wrong = zones == np.where(detector.actual, Zone.CLEAR, Zone.FLAG)
-        return Answers(
-            point.flags, wrong if detector.known is None else wrong & detector.known, sure
-        )
-
-    def errors(self, subset: Subset, model: str) -> tuple[Array, Array]:
-        """Which rows the model gets wrong, and a code for each row's actual class."""
-        return self.answers(subset, model).wrong, subset.analyses[model].detector.actual.view(
-            np.int8
-        )
-
-    def in_words(
-        self, subset: Subset, name: str, rows: Array
-    ) -> tuple[list[str], list[str], Array]:
-        """These rows' actual and predicted classes, and how sure the model is of each, if it
-        says."""
-        analysis, flags = subset.analyses[name], self.point(subset, name).flags[rows]
-        others = [c for c in subset.source.class_counts if c != analysis.detector.positive]
-        alone = len(others) == 1 and self.positive is not None
-        words = np.array(
-            [
-                others[0] if alone else f"not {analysis.detector.positive}",
-                analysis.detector.positive,
-            ]
-        )
-        chance = (
-            analysis.of_probabilities.detector.scores[rows]
-            if analysis.has_probabilities
-            else np.full(len(rows), np.nan)
-        )
-        return (
-            words[analysis.detector.actual[rows] * 1].tolist(),
-            words[flags * 1].tolist(),
-            np.where(flags, chance, 1 - chance),
-        )
-
-    def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
-        counts, known = self.point(subset, name).counts, METRICS[metric]
-        if known.parts and known.kind == "rate":
-            return float(known.parts(counts)[1])
-        return float(min(counts.positives, counts.negatives))
+    def scope_of_each(self, restated: bool = False) -> str:
+        """For a table whose lines or columns name their own rows."""
+        if len(self.subsets) == 1:
+            return self.scope(self.choosing, restated)
+        rows = phrasing.listed(map(scope.rows_of, self.subsets))
+        return ", ".join(filter(None, [rows, scope.prevalence_of(self.settings, restated)]))
 
     def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
         """In the figures that models are judged by when there is no goal."""
@@ -576,5 +488,4 @@ class Evaluation(ABC):
         raise NotImplementedError
 
     @abstractmethod
-    def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
-        """`brief` may leave out what is slow with many classes."""
+    def _subject(self, subset: Subset, name: str) -> Subject: ...

@@ -25,7 +25,7 @@ class Folds:
 
     def spread(self, name: str, metric: str) -> tuple[float, float] | None:
         """The mean over the folds, and their standard deviation."""
-        figures = (judge.headline(self.rows[fold], name) for fold, judge in self.judges.items())
+        figures = (judge.of(self.rows[fold], name).headline for fold, judge in self.judges.items())
         values = [fold[metric].value for fold in figures if metric in fold and fold[metric].defined]
         return (float(np.mean(values)), float(np.std(values, ddof=1))) if len(values) > 1 else None
 
@@ -54,9 +54,9 @@ def folds(evaluation: Evaluation) -> Folds | None:
             continue
         judges[fold] = replace(evaluation.asked(request), saved=None)
         for name, decided in zones.items():
-            decided[grouping.rows[fold]] = judges[fold].point(parts[fold], name).zones
+            decided[grouping.rows[fold]] = judges[fold].of(parts[fold], name).point.zones
     pooled = {
-        name: replace(evaluation.point(whole, name), decided=decided)
+        name: replace(evaluation.of(whole, name).point, decided=decided)
         for name, decided in ({} if refusals else zones).items()
     }
     return Folds(parts, judges, refusals, pooled)

@@ -18,7 +18,7 @@ def groups_named(
     evaluation: Evaluation, constraint: Constraint, table: list[Row]
 ) -> tuple[dict[str, list[Row]], str | None]:
     """The rows of each group that the brackets name, and what else the brackets say."""
-    judgement = [row for row in table if row.about["split"] == evaluation.reported.name]
+    judgement = [row for row in table if row.about["split"] == evaluation.judged_split]
     overall = [row for row in judgement if not row.about.keys() & _GROUPS]
     parts = {key_of(row.about[key]) for row in overall for key in _PARTS if key in row.about}
     if _names_no_group(constraint.of, parts):
@@ -30,6 +30,12 @@ def groups_named(
     if groups := _rows_by_group([*judgement, *of_folds], group, parts):
         return groups, rest or None
     return {"": overall}, constraint.of
+
+
+def names_a_group(constraint: Constraint, table: list[Row]) -> bool:
+    subjects = {key_of(row.about.get("class", row.about["model"])) for row in table}
+    has_groups = any(row.about.keys() & _GROUPS for row in table)
+    return has_groups and not _names_no_group(constraint.of, subjects)
 
 
 def _names_no_group(brackets: str | None, parts: set[str]) -> bool:

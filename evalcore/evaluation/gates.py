@@ -11,9 +11,10 @@ from evalcore.evaluation.checks import Check
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gate_targets import (
     groups_named,
+    names_a_group,
     parts_named,
 )
-from evalcore.evaluation.monitoring import Watch, with_unlabelled
+from evalcore.evaluation.monitoring import ALL_ROWS, AllRows
 from evalcore.evaluation.reference_group import is_named, reference_group
 from evalcore.evaluation.results import Row, rows
 from evalcore.evaluation.standard_tables import ITSELF, ratios_to_the_extreme
@@ -41,16 +42,15 @@ def gates(evaluation: Evaluation) -> list[Check]:
     return [
         replace(check, whole_interval=whole)
         for constraint, whole in asked
-        for check in (
-            _checks(evaluation, constraint, whole)
-            if evaluation.has_truth
-            else _before_labels(evaluation.watches, constraint)
-        )
+        for check in _checks(evaluation, constraint, whole)
     ]
 
 
 def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool) -> list[Check]:
-    table = _read_by(evaluation, constraint.metric.name)
+    counted = [] if constraint.relative else _on_all_rows(evaluation, constraint.metric.name)
+    if not (evaluation.has_truth or names_a_group(constraint, counted)):
+        return _before_labels(evaluation.all_rows, constraint)
+    table = _with(counted, _read_by(evaluation, constraint.metric.name))
     if constraint.metric.name in RATES and table:
         table = _with_the_reference_group(evaluation, constraint, table)
     if constraint.relative and constraint.metric.name in FLIPS:
@@ -75,9 +75,30 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
             "or another metric.",
             "--require",
         )
-    watched = evaluation.watches
-    biased = next((replace(each, counted={}) for each in watched.values() if each.selected), None)
-    return [with_unlabelled(check, watched.get(check.subject, biased)) for check in checks]
+    biased = [every for every in evaluation.all_rows.values() if every.is_biased]
+    if counted or not biased:
+        return checks
+    return [evaluation.all_rows.get(c.subject, biased[0]).unless_biased(c) for c in checks]
+
+
+def _on_all_rows(evaluation: Evaluation, metric: str) -> list[Row]:
+    """What is counted, and not estimated, in the place of the judged rows' figure."""
+    return [
+        replace(row, about=row.about | {"split": evaluation.judged_split})
+        for row in rows(evaluation)
+        if (row.metric, row.about["split"]) == (metric, ALL_ROWS)
+        and row.estimate.method != "estimated"
+    ]
+
+
+def _with(first: list[Row], others: list[Row]) -> list[Row]:
+    """Where both have a figure, at any prevalence, it is the first's."""
+
+    def place(row: Row) -> frozenset[tuple[str, object]]:
+        return frozenset(item for item in row.about.items() if item[0] != "prevalence")
+
+    taken = set(map(place, first))
+    return first + [row for row in others if place(row) not in taken]
 
 
 def _with_the_reference_group(
@@ -91,7 +112,7 @@ def _with_the_reference_group(
         each = {reference: ITSELF}
         if not is_named(evaluation.settings, column):
             highest = constraint.direction > 0
-            _, each = ratios_to_the_extreme(evaluation, subset, column, name, ratio, highest)
+            _, each = ratios_to_the_extreme(evaluation.of(subset, name), column, ratio, highest)
             each = each if "*" in (constraint.of or "") else {reference: each[reference]}
         about = {"split": subset.name, "by": subset.grouping(column).column, "model": name}
         for group, estimate in each.items():
@@ -126,7 +147,8 @@ def _read_by(evaluation: Evaluation, metric: str) -> list[Row]:
     table = [
         row
         for row in rows(evaluation)
-        if row.metric == metric and ("versus" not in row.about or metric in FLIPS)
+        if row.metric == metric and row.about["split"] != ALL_ROWS
+        if "versus" not in row.about or metric in FLIPS
     ]
     if not table or not evaluation.settings.prevalence or metric in AT_ANY_PREVALENCE:
         return table
@@ -138,9 +160,9 @@ def _read_by(evaluation: Evaluation, metric: str) -> list[Row]:
     )
 
 
-def _before_labels(watches: Mapping[str, Watch], constraint: Constraint) -> list[Check]:
-    named = [name for name in watches if not constraint.of or key_of(constraint.of) == key_of(name)]
+def _before_labels(each: Mapping[str, AllRows], constraint: Constraint) -> list[Check]:
+    named = [name for name in each if not constraint.of or key_of(constraint.of) == key_of(name)]
     if not named:
-        return [Check(name, constraint, _NOT_YET) for name in watches]
+        return [Check(name, constraint, _NOT_YET) for name in each]
     metric = constraint.metric.name
-    return [Check(name, constraint, watches[name].counted.get(metric, _NOT_YET)) for name in named]
+    return [Check(name, constraint, each[name].figures.get(metric, _NOT_YET)) for name in named]

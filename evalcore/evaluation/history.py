@@ -15,8 +15,7 @@ from evalcore.io.cells.labels import key_of
 from evalcore.io.profile import profiles
 from evalcore.io.table import Table
 from evalcore.policy.storage import restored, stored
-from evalcore.stats.distribution import distribution, stability_index, tenths
-from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.distribution import Scores, distribution, stability_index
 
 
 def history(evaluation: Evaluation) -> list[Month]:
@@ -50,7 +49,7 @@ def _placed(evaluation: Evaluation) -> tuple[list[Month], int]:
     if reference and frozen and reference not in earlier[place:]:
         index = None
         if reference.scores and now.scores:
-            shares = distribution(evaluation.all_scores(name), np.array(reference.scores.cuts))
+            shares = distribution(evaluation.all_scores(name), reference.scores.cuts)
             index = stability_index(reference.scores, shares)
         now = replace(now, reference=False, scores=None, population_stability_index=index)
     return [*earlier[:place], now, *earlier[place + 1 :]], place
@@ -97,14 +96,14 @@ def _month(evaluation: Evaluation, name: str) -> Month:
     rows = (row for row in results.rows(evaluation) if not row.about.keys() & results.PARTIAL)
     headline = headline_rows((r.as_dict() for r in rows if r.about["split"] in splits), name)
     table, choice = evaluation.dataset.table, evaluation.choices.get(name)
-    watched = evaluation.watches.get(name)
-    size = watched.rows if watched else evaluation.reported.predictions.cases
+    every = evaluation.all_rows.get(name)
+    size = every.size if every else evaluation.reported.predictions.cases
     mark, labels, chosen_on = table.sha256 or repr(headline), repr(headline), None
     if choice is not None and choice.policy.adjustable:
         scores = evaluation.all_scores(name)
         mark, labels = _mark(scores, size), _of_labels(evaluation, name)
         chosen_on = distribution(
-            evaluation.choosing.analyses[name] if evaluation.tested else scores
+            Scores.of(evaluation.choosing.analyses[name]) if evaluation.tested else scores
         )
     return Month(
         file=table.name,
@@ -128,13 +127,13 @@ def _hashed(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _mark(scores: ScoreAnalysis, size: float) -> str:
+def _mark(scores: Scores, size: float) -> str:
     """The tenths of the scores tell one month from another, whatever its file is called. Ranks
     and percentiles have the same tenths every month, so there the rows' order counts too."""
-    spread = distribution(scores, tenths(scores))
+    spread = distribution(scores, scores.tenths)
     steps = np.diff(spread.cuts)
     are_ranks = len(steps) < 2 or np.allclose(steps, steps[0], rtol=0.1, atol=0)
-    order = scores.detector.scores[:1000].tolist() if are_ranks else []
+    order = scores.by_row[:1000].tolist() if are_ranks else []
     return repr((float(size), spread.cuts, np.round(spread.shares, 9).tolist(), order))
 
 

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
 from evalcore.errors import InputError
-from evalcore.evaluation.evaluation import Answers, Evaluation, Pair
+from evalcore.evaluation.evaluation import Evaluation, Pair
+from evalcore.evaluation.model_results import Answers, ModelResults, Subject
 from evalcore.evaluation.subset import Subset
 from evalcore.io.cells import numbers
 from evalcore.io.cells.labels import spelling
@@ -60,7 +61,7 @@ def of_classes(
     evaluation: Evaluation, subset: Subset, name: str, actual: object, predicted: object
 ) -> Array:
     """By the classes' names, for any task. With a side left open, the mistakes along it."""
-    answers = evaluation.answers(subset, name)
+    answers = evaluation.of(subset, name).answers
     everything = np.arange(len(answers.wrong))
     chosen = (
         answers.wrong.copy()
@@ -91,17 +92,15 @@ def of_classes(
     return _in_order(subset, chosen, answers.confidence)
 
 
-def in_group(
-    evaluation: Evaluation, subset: Subset, model: str, mask: Array | None = None
-) -> Array:
+def in_group(model: ModelResults, mask: Array | None = None) -> Array:
     """A segment or a weak spot, its mistakes first."""
-    wrong = evaluation.errors(subset, model)[0]
-    return _in_order(subset, np.ones(len(wrong), bool) if mask is None else mask, wrong * 1.0)
+    wrong = model.errors[0]
+    return _in_order(model.subset, np.ones(len(wrong), bool) if mask is None else mask, wrong * 1.0)
 
 
 def flipped(evaluation: Evaluation, subset: Subset, pair: Pair, how: str) -> Array:
     """The rows that the first model has "fixed" or "broken"."""
-    candidate, baseline = (evaluation.answers(subset, name) for name in pair)
+    candidate, baseline = (evaluation.of(subset, name).answers for name in pair)
     chosen = (candidate.wrong != baseline.wrong) & (candidate.wrong == (how == "broken"))
     return _in_order(subset, chosen, candidate.confidence)
 
@@ -116,20 +115,18 @@ class Mistake:
     others: tuple[object, ...]  # the cells of the columns that were asked for
 
 
-def mistakes(
-    evaluation: Evaluation, subset: Subset, name: str, most: int, columns: Sequence[str] = ()
-) -> tuple[list[Mistake], int]:
+def mistakes(model: Subject, most: int, columns: Sequence[str] = ()) -> tuple[list[Mistake], int]:
     """The most confident ones, and how many there are in all."""
-    answers, analysis = evaluation.answers(subset, name), subset.analyses.get(name)
+    answers, analysis = model.answers, model.subset.analyses.get(model.name)
     rows = _most_confident(answers.wrong, answers.confidence, most)
-    table, positions = subset.source.table, subset.positions(rows)
+    table, positions = model.subset.source.table, model.subset.positions(rows)
     scores = (
         analysis.detector.scores[rows] * analysis.detector.sign
         if analysis and analysis.has_scores
         else np.full(len(rows), np.nan)
     )
     cells = [table.cells[column].take(positions).to_pylist() for column in columns]
-    actual, predicted, sure = evaluation.in_words(subset, name, rows)
+    actual, predicted, sure = model.in_words(rows)
     listed = [
         Mistake(
             number,
@@ -214,7 +211,7 @@ class Sample:
 def samples(evaluation: Evaluation, name: str) -> list[Sample]:
     """The first rows that are right and wrong, with and without the class that is looked for."""
     subset = evaluation.choosing
-    answers = evaluation.answers(subset, name)
+    answers = evaluation.of(subset, name).answers
     model = subset.classifiers.get(name)
     codes = model.actual % 3 if model else subset.analyses[name].detector.actual
     kinds = (codes[:5000] * 2 + answers.wrong[:5000]).astype(int)
@@ -237,7 +234,7 @@ def samples(evaluation: Evaluation, name: str) -> list[Sample]:
                 )
             )
             continue
-        point, truth = evaluation.point(subset, name), evaluation.dataset.columns.truth
+        point, truth = evaluation.of(subset, name).point, evaluation.dataset.columns.truth
         detector = point.analysis.detector
         actual = ("not " if not detector.actual[row] else "") + detector.positive
         if (

@@ -1,17 +1,21 @@
 """Whether new rows, beside an earlier report, have no truth yet; and their dataset if so."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.joins.runs import under_model_names
 from evalcore.columns.joins.stack import stacked
+from evalcore.columns.predictions.periods import the_date_column
 from evalcore.columns.roles import context_columns
 from evalcore.columns.rules.score_kinds import require_same_scale
 from evalcore.columns.rules.truth_columns import is_prediction
 from evalcore.errors import Answer, InputError, Question
 from evalcore.evaluation.dataset import Dataset
 from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.scored_rows import ScoredRows
 from evalcore.io.cells.labels import labels
 from evalcore.io.profile import Profile, profiles
 from evalcore.io.table import Table
@@ -73,19 +77,21 @@ def _may_be_the_truth(column: Profile, saved: SavedReport) -> bool:
 
 
 def without_truth(tables: list[Table], saved: SavedReport, settings: Settings) -> Dataset:
-    if settings.by or settings.time or settings.period or settings.find_slices:
-        raise InputError(
-            "Segments, periods and weak spots need the truth, and these rows have none. "
-            "Leave those options out."
-        )
+    if settings.find_slices:
+        raise InputError("Weak spots need the truth, and these rows have none. Leave them out.")
     table = _as_one(tables, saved, settings)
     require_same_scale(table, settings.columns, saved.settings.columns)
+    columns = settings.columns
+    if settings.period and not columns.time:
+        columns = replace(columns, time=the_date_column(table, settings.by or table.names))
+    rows = ScoredRows(table, columns, table, np.ones(len(table), bool), saved.has_sampling_weights)
     scores = [policy.score for policy in saved.policies.values()]
     return Dataset(
         task=saved.task,
         table=table,
         head=table,
-        columns=settings.columns,
+        columns=columns,
+        scored=(rows,),
         findings=table.findings,
         maps={score.name: score.recalibration for score in scores if score.recalibration},
         files=tuple(part.name for part in tables),

@@ -74,7 +74,7 @@ def _at_goal(evaluation: Evaluation, subset: Subset) -> Gaps:
     if goal is None or evaluation.unmet or not set(evaluation.rivals) <= evaluation.choices.keys():
         return {}
     figures = {
-        n: evaluation.goal_point(subset, n).estimates[goal.objective.name]
+        n: evaluation.of(subset, n).goal_point.estimates[goal.objective.name]
         for n in evaluation.rivals
     }
     best = max(
@@ -152,7 +152,7 @@ def _of_the_best(models: list[str], every: list[Lead], metric: str) -> Lead:
 def _small(evaluation: Evaluation, subset: Subset, lead: Lead) -> float:
     if METRICS[lead.metric].kind != "amount":
         return _SMALL_GAP
-    return _SMALL_GAP * abs(evaluation.headline(subset, lead.leader)[lead.metric].value)
+    return _SMALL_GAP * abs(evaluation.of(subset, lead.leader).headline[lead.metric].value)
 
 
 def _negated(gap: Estimate) -> Estimate:

@@ -8,6 +8,7 @@ from evalcore.evaluation.checks import Check
 from evalcore.evaluation.comparison import differences, restated_differences
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.model_results import Subject
 from evalcore.evaluation.model_verdict import model_verdict
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimate, Estimates
@@ -39,9 +40,9 @@ def gaps_of(evaluation: Evaluation, subset: Subset, pair: Pair) -> Estimates:
     return differences(evaluation, subset)[pair] | restated_differences(evaluation, subset)[pair]
 
 
-def value_of(evaluation: Evaluation, subset: Subset, name: str, metric: str) -> float:
-    restated = evaluation.restated(subset, name)
-    return restated[metric].value if metric in restated else evaluation.value(subset, name, metric)
+def value_of(model: Subject, metric: str) -> float:
+    restated = model.restated
+    return restated[metric].value if metric in restated else model.value(metric)
 
 
 def _review(evaluation: Evaluation, subset: Subset, pair: Pair, gaps: Estimates) -> Review:
@@ -55,7 +56,7 @@ def _review(evaluation: Evaluation, subset: Subset, pair: Pair, gaps: Estimates)
     ]
     margins = [abs(g.asked.bound) for g in floors if g.asked.metric is metric and not g.asked.of]
     scale = (
-        abs(value_of(evaluation, subset, pair[1], metric.name)) if metric.kind == "amount" else 1
+        abs(value_of(evaluation.of(subset, pair[1]), metric.name)) if metric.kind == "amount" else 1
     )
     margin = min(margins, default=USUAL_MARGIN * scale)
     breach = max((g for g in floors if not g.passed), key=_is_clear_loss, default=None)

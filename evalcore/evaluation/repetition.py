@@ -69,7 +69,7 @@ def command(evaluation: Evaluation) -> str:
     if dataset.test_table and evaluation.tested:
         words += ["--test", _path(dataset.test_table.name)]
     frozen = all(choice.how == "report" for choice in evaluation.choices.values())
-    needs_report = bool(saved and frozen and evaluation.watches)  # the estimates come from it
+    needs_report = bool(saved and frozen and evaluation.all_rows)  # the estimates come from it
     if saved and needs_report:
         words += ["--from-report", _path(saved.name)]
     for name, value in options(evaluation, with_policies=not needs_report).items():

@@ -8,6 +8,7 @@ from evalcore.caching import cached
 from evalcore.evaluation.comparison import differences, restated_differences
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED, folds
+from evalcore.evaluation.group_drift import by_period, by_segment, counted_in_groups
 from evalcore.evaluation.monitoring import ALL_ROWS
 from evalcore.evaluation.standard_tables import group_ratios, standard_figures
 from evalcore.evaluation.subset import Subset
@@ -65,14 +66,25 @@ def _each(estimates: Estimates, about: dict[str, Any]) -> Iterator[Row]:
 
 @cached()
 def rows(evaluation: Evaluation) -> list[Row]:
-    watched = [
-        row
-        for name, watched in evaluation.watches.items()
-        for row in _each(
-            watched.counted | watched.estimated, evaluation.about(name) | {"split": ALL_ROWS}
-        )
-    ]
-    return _labelled(evaluation) + watched if evaluation.has_truth else watched
+    every = [*_of_all_rows(evaluation), *_of_all_rows_by_group(evaluation)]
+    return _labelled(evaluation) + every if evaluation.has_truth else every
+
+
+def _of_all_rows(evaluation: Evaluation) -> Iterator[Row]:
+    for name, every in evaluation.all_rows.items():
+        about = evaluation.about(name) | {"split": ALL_ROWS}
+        yield from _each(every.figures | evaluation.estimated(name), about)
+
+
+def _of_all_rows_by_group(evaluation: Evaluation) -> Iterator[Row]:
+    for name in counted_in_groups(evaluation):
+        about = evaluation.about(name) | {"split": ALL_ROWS}
+        for column in evaluation.settings.segmented_by:
+            by = about | {"by": evaluation.scored.grouping(column, None).column}
+            for segment, group in by_segment(evaluation, name, column).items():
+                yield from _each(group.figures, by | {"segment": segment})
+        for period, group in by_period(evaluation, name).items():
+            yield from _each(group.figures, about | {"period": period})
 
 
 def _labelled(evaluation: Evaluation) -> list[Row]:
@@ -84,7 +96,7 @@ def _labelled(evaluation: Evaluation) -> list[Row]:
             by = split | {"by": subset.grouping(column).column}
             table += _of_parts(evaluation, subset.segments(column), by, "segment")
             for name in evaluation.choices if "one_class" in evaluation.traits else ():
-                for group, figures in group_ratios(evaluation, subset, column, name)[1].items():
+                for group, figures in group_ratios(evaluation.of(subset, name), column)[1].items():
                     table += _each(figures, by | {"segment": group, "model": name})
         table += _of_parts(evaluation, evaluation.periods(subset), split, "period")
     if crossed := folds(evaluation):
@@ -119,7 +131,7 @@ def _model_rows(
     evaluation: Evaluation, subset: Subset, where: dict[str, Any], brief: bool = False
 ) -> Iterator[Row]:
     for model in evaluation.models:
-        about, results = where | {"model": model}, evaluation.results(subset, model, brief)
+        about, results = where | {"model": model}, evaluation.of_model(subset, model).results(brief)
         yield from _each(results.overall, about)
         for average, estimates in results.averages.items():
             yield from _each(estimates, about | {"average": average})
@@ -130,7 +142,7 @@ def _model_rows(
     if prevalence := evaluation.settings.prevalence:
         for name in subset.analyses:
             about = where | evaluation.about(name) | {"prevalence": prevalence}
-            yield from _each(evaluation.restated(subset, name), about)
+            yield from _each(evaluation.of(subset, name).restated, about)
         for (model, versus), gaps in restated_differences(evaluation, subset).items():
             about = where | {"model": model, "versus": versus, "prevalence": prevalence}
             yield from _each(gaps, about)
@@ -143,7 +155,7 @@ def _extra_rows(evaluation: Evaluation, subset: Subset, split: dict[str, Any]) -
         about = split | evaluation.about(name)
         yield from _each({m: e for m, e in analysis.calibration.items() if m in shown}, about)
         if "one_class" in evaluation.traits:
-            yield from _each(standard_figures(evaluation, subset, name), about)
+            yield from _each(standard_figures(evaluation.of(subset, name)), about)
             for decile, figures in analysis.deciles.items():
                 yield from _each(
                     {m: figures[m] for m in ("lift", "cumulative_gain")}, about | {"decile": decile}

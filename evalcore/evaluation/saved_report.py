@@ -38,6 +38,8 @@ class SavedReport:
     results: dict[tuple[str, str, str | None], Estimate]  # by model or label, metric and average
     overall_rows: list[dict[str, Any]]  # the same results, as the report had them
     distributions: dict[str, Distribution]
+    # By subject, column and group: the scores, and the share flagged or answered.
+    segments: dict[tuple[str, str, str], tuple[Distribution, Estimate]]
     digests: tuple[str | None, ...]  # of the file that it chose on, then of the one it tested on
     pins: Policies
     seen_on_test: tuple[Policies, ...]
@@ -47,6 +49,7 @@ class SavedReport:
     left_aside: tuple[str, ...]
     classes: tuple[str, ...]  # that its truth, or an earlier one, is known to hold
     has_truth: bool
+    has_sampling_weights: bool  # they stood for its unlabelled rows
     prevalence: float | None  # that its constraints are for
     history: tuple[Month, ...]
     name: str  # of the report's own file
@@ -66,6 +69,12 @@ class SavedReport:
             for (subject, m, mean), e in self.results.items()
             if subject == name and mean in (None, average)
         }
+
+    def rates_for(self, policy: Policy) -> ScoreRates | None:
+        """If they are of its scores, and it is one threshold on those."""
+        then = self.policies.get(policy.score.name)
+        fits = then is not None and then.score == policy.score and policy.cuts
+        return self.rates.get(policy.score.name) if fits else None
 
     @property
     def origin(self) -> str:
@@ -88,6 +97,7 @@ class SavedReport:
         present = {name.casefold() for table in tables for name in table.names}
         if (
             then.weight
+            and not self.has_sampling_weights
             and then.weight.casefold() not in present
             and not (given.weight or given.ignores(then.weight))
         ):

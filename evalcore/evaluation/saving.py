@@ -23,7 +23,9 @@ class Saving:
         return self.baseline_cost - self.cost
 
 
-def saving(point: OperatingPoint, rules: Iterable[str], set_for: float) -> Saving:
+def cost_saving(point: OperatingPoint, rules: Iterable[str], set_for: float) -> Saving | None:
+    if not point.costs.costed:
+        return None
     scale = point.analysis.sweep.total / set_for
     rules = list(rules)
     both = constraints_of(rules, point) + constraints_of(rules, point, LOWER)

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from evalcore.caching import cached
 from evalcore.columns.formulas.expression import Expression, values_in
-from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import Assembled, amounts
 from evalcore.columns.predictions.groupings import Cut
-from evalcore.grouping import Grouping, crossed
-from evalcore.io.table import Table
-from evalcore.options import CROSS
+from evalcore.evaluation.scored_rows import ScoredRows
+from evalcore.grouping import Grouping
 from evalcore.predictions import Array, Classifier, Detector, score_kind
 from evalcore.stats import multiclass
 from evalcore.stats.class_scores import score_results
@@ -24,19 +23,28 @@ from evalcore.stats.scores import ScoreAnalysis
 RIGHT = "right answers"  # the positive class of "is this answer right?"
 
 
+class Group(NamedTuple):
+    column: str
+    cut: Cut | None
+    name: str
+
+
 class Subset:
+    """Some of the rows in `scored` that have a truth."""
+
     def __init__(
         self,
         name: str | None,
         source: Assembled,
-        rows: Array | None = None,
+        scored: ScoredRows,
         title: str | None = None,
-        first_file: Table | None = None,
+        rows: Array | None = None,
+        group: Group | None = None,
     ) -> None:
-        self.name, self.source = name, source
+        self.name, self.source, self.scored = name, source, scored
         self.title = title or name  # in a sentence, where "valid rows" or "1 rows" would puzzle
-        self.first_file = source.table if first_file is None else first_file  # with every split
         self.rows = rows  # a part of the source's predictions, or None for all of them
+        self.group = group  # if it is a segment or a period
         self.predictions = source.predictions if rows is None else source.predictions.take(rows)
 
     @cached_property
@@ -78,34 +86,29 @@ class Subset:
     def class_score_results(self, model: str) -> Results:
         return score_results(self.classifiers[model], self.predictions.design)
 
-    def part(self, rows: Array) -> "Subset":
+    def part(self, rows: Array, group: Group | None = None) -> "Subset":
         rows = rows if self.rows is None else self.rows[rows]
-        return Subset(self.name, self.source, rows, self.title, self.first_file)
-
-    def parts(self, grouping: Grouping) -> dict[str, "Subset"]:
-        sizes = grouping.sizes(self.predictions.design.mass)
-        return {name: self.part(rows) for name, rows in grouping.rows.items() if sizes[name]}
+        return Subset(self.name, self.source, self.scored, self.title, rows, group)
 
     def grouping(self, column: str, cut: Cut | None = None) -> Grouping:
         return self._grouping(column, cut)  # cached once, whether or not `cut` is given
 
     @cached(8)
     def _grouping(self, column: str, cut: Cut | None) -> Grouping:
-        if CROSS in column and column not in self.source.table.names:
-            return crossed([self.grouping(part, cut) for part in column.split(CROSS)], CROSS)
-        table, rows = self.source.table, self.positions(np.arange(self.predictions.length))
-        name = self.source.find(column)
-        cells = replace(table, cells=table.cells.select([name]))
-        whole = len(rows) == len(table) and not self.source.merged_by
-        if cut is None:
-            basis = self.first_file if name in self.first_file.names else table
-            count = self.source.columns.count
-            cut = groupings.usual_cut(basis, name, count if count in basis.names else None)
-        return cut(cells if whole else cells.take(rows), name)
+        whole = self.scored.grouping(column, cut)
+        if self.rows is None and self.source.kept is None:
+            return whole
+        return replace(whole, codes=whole.codes[self.positions(np.arange(self.predictions.length))])
 
     @cached(8)
     def segments(self, column: str, cut: Cut | None = None) -> dict[str, "Subset"]:
-        return self.parts(self.grouping(column, cut))
+        grouping = self.grouping(column, cut)
+        sizes = grouping.sizes(self.predictions.design.mass)
+        return {
+            name: self.part(rows, Group(column, cut, name) if self.rows is None else None)
+            for name, rows in grouping.rows.items()
+            if sizes[name]
+        }
 
     @property
     def clusters(self) -> int | None:

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from evalcore.evaluation import results as results_table
 from evalcore.evaluation.checks import Check
 from evalcore.evaluation.dataset import class_counts
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
+from evalcore.evaluation.group_drift import scores_by_segment
 from evalcore.evaluation.history import history
 from evalcore.evaluation.monitoring import ALL_ROWS
 from evalcore.evaluation.release import reviews
@@ -27,6 +26,7 @@ from evalcore.topics.findings import findings
 from evalcore.topics.weak_spots import conditions, describe_slice, quotable, weak_spots
 
 FORMAT = 1
+_MOST_WITH_SEGMENTS = 5  # models or labels
 
 
 def as_json(evaluation: Evaluation) -> str:
@@ -99,7 +99,7 @@ def _slices(evaluation: Evaluation) -> dict[str, Any]:
             "p_adjusted": weak_spot.p_adjusted,
         }
         for model in evaluation.models
-        for search in [weak_spots(evaluation, evaluation.reported, model)]
+        for search in [weak_spots(evaluation.of_model(evaluation.reported, model))]
         for weak_spot in search.slices
     ]
     return {"slices": found}
@@ -172,8 +172,10 @@ def _data(evaluation: Evaluation) -> dict[str, Any]:
     data["independent"] = dataset.columns.cluster or "rows"
     if any(subset.name is not None for subset in evaluation.subsets):
         data["splits"] = {subset.name: _sizes((subset,)) for subset in evaluation.subsets}
-    if evaluation.watches:
-        data[ALL_ROWS] = max(watched.rows for watched in evaluation.watches.values())
+    if evaluation.all_rows:
+        data[ALL_ROWS] = max(every.size for every in evaluation.all_rows.values())
+    if evaluation.scored.has_sampling_weights:
+        data["sampling_weights"] = True
     return data
 
 
@@ -193,6 +195,8 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
         entry["unmet"] = choice.unmet
     if policy.adjustable:
         entry["scores"] = asdict(distribution(evaluation.all_scores(name)))
+        if segments := _segments(evaluation, name, entry["scores"]["cuts"]):
+            entry["segments"] = segments
         if rates := evaluation.rates(name):
             entry["calibration"] = vars(rates)
     if choice.goal:
@@ -207,9 +211,25 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
     return entry
 
 
+def _segments(evaluation: Evaluation, name: str, cuts: list[float]) -> list[dict[str, Any]]:
+    """For a later report to set each segment against itself."""
+    if name not in evaluation.deciding_first(evaluation.choices)[:_MOST_WITH_SEGMENTS]:
+        return []
+    return [
+        {
+            "by": evaluation.scored.grouping(column, None).column,
+            "segment": segment,
+            "scores": {"shares": distribution(scores, cuts).shares, "cases": scores.cases},
+            "acted_on": {"value": acted.value, "low": acted.low, "high": acted.high},
+        }
+        for column in evaluation.settings.segmented_by
+        for segment, (scores, acted) in scores_by_segment(evaluation, name, column).items()
+    ]
+
+
 def _earlier(evaluation: Evaluation, saved: SavedReport) -> dict[str, Any]:
     shifts = {
-        name: stability_index(then, distribution(evaluation.all_scores(name), np.array(then.cuts)))
+        name: stability_index(then, distribution(evaluation.all_scores(name), then.cuts))
         for name, then in saved.distributions.items()
         if name in evaluation.choices
     }

@@ -105,6 +105,15 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
             for n, entry in decisions.items()
         },
         rates={n: _rates(d["calibration"]) for n, d in decisions.items() if "calibration" in d},
+        segments={
+            (n, str(part["by"]), str(part["segment"])): (
+                Distribution.from_dict(entry["scores"] | part["scores"], 0),
+                _estimate(part["acted_on"]),
+            )
+            for n, entry in decisions.items()
+            for part in entry.get("segments", ())
+        },
+        has_sampling_weights=bool(data.get("sampling_weights")),
         digests=tuple(_text(sizes.get("sha256")) for sizes in splits.values()),
         pins=tuple(map(restored, dashboard.get("pins", ()))),
         seen_on_test=tuple(
@@ -145,10 +154,8 @@ def _mass(sizes: dict[str, Any]) -> float:
 
 
 def _overall_rows(report: dict[str, Any], split: str | None) -> list[dict[str, Any]]:
-    partial = set(results_table.PARTIAL)
-    if "labels" not in TASKS[report["task"]].traits:
-        partial.add("class")
-    rows = report["results"]
+    partial = set() if "labels" in TASKS[report["task"]].traits else {"class"}
+    rows = [row for row in report["results"] if not row.keys() & results_table.PARTIAL]
     judgement = [row for row in rows if row.get("split") == split and not row.keys() & partial]
     counted = [r for r in rows if r.get("split") == ALL_ROWS and r.get("method") != "estimated"]
     return judgement + counted

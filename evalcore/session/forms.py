@@ -240,7 +240,7 @@ def recalibrate(session: Session, name: str, method: str | None) -> Session:
     now = changed.evaluation.recalibrated.get(plain, plain)
     changed = replace(changed, subject=now)
     before, after = (
-        float(own.evaluation.point(own.evaluation.choosing, subject).counts.flagged)
+        float(own.evaluation.of(own.evaluation.choosing, subject).point.counts.flagged)
         for own, subject in ((session, name), (changed, now))
     )
     if math.isclose(before, after):

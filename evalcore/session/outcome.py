@@ -4,7 +4,7 @@ An option that doesn't fit the present data waits, and is in force again when it
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -114,6 +114,7 @@ def outcome(work: Work, focus: str | None = None) -> Outcome:
     force.add("Each corrected label", {"corrections": work.corrections})
     if not force.evaluation.has_truth:
         force.add("The choice of a model", _picked(form.options, "model"))
+        _add_groups(force, {**work.said, **form.options})
         return Outcome(force.evaluation, force.evaluation, tuple(force.waiting))
     _add_analyses(force, work, form)
     _add_baseline(force, work, form)
@@ -162,19 +163,23 @@ def _picked(options: Any, *names: str) -> dict[str, Any]:
     return {name: options.get(name) for name in names}
 
 
+def _add_groups(force: _InForce, said: Mapping[str, Any]) -> None:
+    force.add("Splitting the results by group", _picked(said, "by"))
+    by = force.evaluation.settings.by
+    force.add("Crossing the groups", {"intersect": len(by) > 1 and said.get("intersect")})
+    force.add(
+        "The period", {"period": force.evaluation.dataset.columns.time and said.get("period")}
+    )
+
+
 def _add_analyses(force: _InForce, work: Work, form: Form) -> None:
     said = {**work.said, **form.options}
     force.add("The recalibration", _picked(said, "recalibrate", "calibration_map"))
     force.add("Flagging by expected loss", _picked(said, "scale_by"))
-    force.add("Splitting the results by group", _picked(said, "by"))
-    by = force.evaluation.settings.by
-    force.add("Crossing the groups", {"intersect": len(by) > 1 and said.get("intersect")})
+    _add_groups(force, said)
     named, segmented_by = dict(said.get("reference") or ()), force.evaluation.settings.segmented_by
     force.add(
         "The reference group", {"reference": {c: named[c] for c in named if c in segmented_by}}
-    )
-    force.add(
-        "The period", {"period": force.evaluation.dataset.columns.time and said.get("period")}
     )
     force.add("The search for weak spots", _picked(said, "find_slices"))
     force.add("The partial AUC", _picked(said, "max_fpr"))

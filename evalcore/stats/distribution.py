@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from evalcore.design.cells import Cells
 from evalcore.predictions import Array
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.sweep import Ranked, quantiles
 
 _TENTHS = np.arange(1, 10) / 10
 
@@ -33,32 +37,52 @@ class Distribution:
         return sum(share > 0 for share in self.shares) < 2
 
 
-def tenths(analysis: ScoreAnalysis) -> Array:
-    cuts = np.unique(analysis.sweep.quantiles(_TENTHS) * analysis.detector.sign + 0.0)
-    return cuts[np.isfinite(cuts)]
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Some rows' scores, whatever their truth. Higher means positive; times `sign`, they are on
+    the file's own scale."""
+
+    by_row: Array
+    runs: tuple[Ranked, ...]  # the same in order, in any number of parts
+    sign: int
+
+    @classmethod
+    def of(cls, analysis: ScoreAnalysis) -> "Scores":
+        return cls(analysis.detector.scores, analysis.sweep.sides, analysis.detector.sign)
+
+    @property
+    def total(self) -> float:
+        return sum(run.total for run in self.runs)
+
+    @property
+    def cases(self) -> float:
+        return Cells.joined(*(run.cells(np.empty(0)) for run in self.runs)).units
+
+    @cached_property
+    def tenths(self) -> Array:
+        cuts = np.unique(quantiles(self.runs, _TENTHS) * self.sign + 0.0)
+        return cuts[np.isfinite(cuts)]
 
 
-def _with_ties_apart(analysis: ScoreAnalysis, cuts: Array) -> Array:
+def _with_ties_apart(scores: Scores) -> Array:
     """A score that a tenth of the rows share gets a bin of its own, by a cut at the next lower."""
-    sweep, sign = analysis.sweep, analysis.detector.sign
-    ties = sum(side.at_least(cuts * sign) - side.above(cuts * sign) for side in sweep.sides)
-    for tied in cuts[ties >= 0.1 * sweep.total]:
-        own = np.concatenate([side.distinct * sign for side in sweep.sides])
+    cuts, sign = scores.tenths, scores.sign
+    ties = sum(run.at_least(cuts * sign) - run.above(cuts * sign) for run in scores.runs)
+    for tied in cuts[ties >= 0.1 * scores.total]:
+        own = np.concatenate([run.distinct * sign for run in scores.runs])
         cuts = np.append(cuts, own.max(where=own < tied, initial=-np.inf))
     return np.unique(cuts[np.isfinite(cuts)])
 
 
-def distribution(analysis: ScoreAnalysis, cuts: Array | None = None) -> Distribution:
+def distribution(scores: Scores, cuts: ArrayLike | None = None) -> Distribution:
     """Without cuts, the scores' own tenths."""
-    sweep, sign = analysis.sweep, analysis.detector.sign
-    cuts = _with_ties_apart(analysis, tenths(analysis)) if cuts is None else cuts
-    if sign > 0:
-        below = sweep.total - sum(side.above(cuts) for side in sweep.sides)
+    edges = _with_ties_apart(scores) if cuts is None else np.asarray(cuts, float)
+    if scores.sign > 0:
+        below = scores.total - sum(run.above(edges) for run in scores.runs)
     else:
-        below = sum(side.at_least(-cuts) for side in sweep.sides)
-    shares = np.diff(below, prepend=0, append=sweep.total) / sweep.total
-    cases = sweep.cells(np.empty(0)).units
-    return Distribution(tuple(cuts.tolist()), tuple(shares.tolist()), cases)
+        below = sum(run.at_least(-edges) for run in scores.runs)
+    shares = np.diff(below, prepend=0, append=scores.total) / scores.total
+    return Distribution(tuple(edges.tolist()), tuple(shares.tolist()), scores.cases)
 
 
 def stability_index(then: Distribution, now: Distribution) -> float:

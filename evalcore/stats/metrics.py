@@ -402,6 +402,14 @@ _OTHERS = (
         monotone=False,
     ),
     Metric(
+        "population_stability_index",
+        "PSI",
+        "Population stability index: how far the distribution of the scores has moved.",
+        better=-1,
+        bounds=_POSITIVE,
+        undefined="the earlier scores are all in one bin",
+    ),
+    Metric(
         "fixed",
         "Fixed rows",
         "Rows that the baseline gets wrong and the candidate right.",

@@ -1,5 +1,6 @@
 """One sort, from which the exact counts at every threshold follow."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -195,30 +196,11 @@ class Sweep:
 
     def quantiles(self, shares: Array) -> Array:
         """The lowest scores with at least these shares of the mass at or below them."""
-        wanted = shares * self.total * (1 - 1e-13)
         if sum(len(side.scores) for side in self.sides) < 20_000:  # then a search is the slower way
-            steps = self.every
+            steps, wanted = self.every, shares * self.total * (1 - 1e-13)
             places = np.searchsorted(self.total - (steps.tp + steps.fp)[-2::-1], wanted)
             return np.append(steps.thresholds[:0:-1], np.inf)[places]
-        lowest = np.full(len(shares), np.inf)
-        for side in self.sides:
-            if not len(side.scores):
-                continue
-            low, high = np.zeros(len(shares), int), np.full(len(shares), len(side.scores))
-            for _ in range(len(side.scores).bit_length()):
-                middle = (low + high) // 2
-                score = side.scores.take(middle, mode="clip")
-                enough = (
-                    self.total - self.positives.above(score) - self.negatives.above(score) >= wanted
-                )
-                low, high = (
-                    np.where(enough, low, np.minimum(middle + 1, high)),
-                    np.where(enough, middle, high),
-                )
-            lowest = np.fmin(
-                lowest, np.where(low < len(side.scores), side.scores.take(low, mode="clip"), np.inf)
-            )
-        return lowest
+        return quantiles(self.sides, shares)
 
     def finite_range(self) -> tuple[float, float]:
         ends: list[float] = []
@@ -229,6 +211,22 @@ class Sweep:
             )
             ends += [side.scores[first], side.scores[last - 1]] if first < last else []
         return (float(min(ends)), float(max(ends))) if ends else (0.0, 0.0)
+
+
+def quantiles(runs: Sequence[Ranked], shares: Array) -> Array:
+    """Of all these scores together, by a binary search in each run."""
+    total, lowest = sum(run.total for run in runs), np.full(len(shares), np.inf)
+    for run in (run for run in runs if len(run.scores)):
+        size = len(run.scores)
+        low, high = np.zeros(len(shares), int), np.full(len(shares), size)
+        for _ in range(size.bit_length()):
+            middle = (low + high) // 2
+            score = run.scores.take(middle, mode="clip")
+            enough = total - sum(r.above(score) for r in runs) >= shares * total * (1 - 1e-13)
+            low = np.where(enough, low, np.minimum(middle + 1, high))
+            high = np.where(enough, middle, high)
+        lowest = np.fmin(lowest, np.where(low < size, run.scores.take(low, mode="clip"), np.inf))
+    return lowest
 
 
 def _run_starts(rising: Array) -> Array:

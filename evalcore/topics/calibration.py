@@ -22,7 +22,6 @@ from evalcore.blocks import (
 from evalcore.caching import cached
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, percent, quoted
@@ -163,7 +162,7 @@ def believable(evaluation: Evaluation) -> Section:
             blocks += [*heading_for(name, names), verdict(subset, name)]
             blocks += evidence(evaluation, subset, name)
     title = titled("Calibration of the probabilities", subset)
-    return Section(title, scoped(blocks, scope_of(evaluation, subset)))
+    return Section(title, scoped(blocks, evaluation.scope(subset)))
 
 
 def verdict(subset: Subset, name: str) -> Text:
@@ -215,7 +214,7 @@ def evidence(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
         else {"Value": analysis.calibration},
         evaluation.calibration_metrics,
     )
-    return scoped([Charts(tuple(charts)), Text(remarks), figures], scope_of(evaluation, subset))
+    return scoped([Charts(tuple(charts)), Text(remarks), figures], evaluation.scope(subset))
 
 
 def why_not(analysis: ScoreAnalysis) -> str:

@@ -122,7 +122,7 @@ def of_binary_models(evaluation: Evaluation) -> Iterator[Finding]:
                 aimed = (
                     evaluation.choices[name].how in ("goal", "report") or evaluation.settings.costed
                 )
-                estimates = evaluation.point(subset, name).estimates
+                estimates = evaluation.of(subset, name).point.estimates
                 yield from about(
                     name, of_baseline(estimates, _named(evaluation, name), "threshold", aimed)
                 )
@@ -134,7 +134,7 @@ def of_binary_models(evaluation: Evaluation) -> Iterator[Finding]:
 def of_multiclass_models(evaluation: Evaluation) -> Iterator[Finding]:
     def on(subset: Subset) -> Iterator[Finding]:
         for name, model in subset.classifiers.items():
-            results = evaluation.results(subset, name, True)
+            results = evaluation.of_model(subset, name).results(True)
             yield from about(name, of_classes(results, model, _named(evaluation, name)))
 
     return on_each_subset(evaluation, on)
@@ -145,7 +145,7 @@ def of_labels(evaluation: Evaluation) -> Iterator[Finding]:
     def on(subset: Subset) -> Iterator[Finding]:
         for name, analysis in subset.analyses.items():
             yield from of_analysis(analysis, evaluation.choosing.analyses[name])
-            if not evaluation.point(subset, name).counts.flagged:
+            if not evaluation.of(subset, name).point.counts.flagged:
                 yield never_predicted([name])
 
     return on_each_subset(evaluation, on)

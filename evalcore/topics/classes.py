@@ -19,7 +19,8 @@ from evalcore.blocks import (
 )
 from evalcore.charts import groups
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import rows_of, scope_of
+from evalcore.evaluation.model_results import ModelResults
+from evalcore.evaluation.scope import rows_of
 from evalcore.evaluation.subset import Subset
 from evalcore.phrasing import number, percent, quoted
 from evalcore.stats.averages import MEANINGS
@@ -124,7 +125,7 @@ def fix_section(evaluation: Evaluation) -> Section:
         else f"Confusion matrix of the {MOST_IN_MATRIX} most confused classes"
     )
     blocks: list[Block] = [
-        worst(evaluation, subset, model),
+        worst(evaluation.of_model(subset, model)),
         confusions(subset, model),
         chart(title, lambda: groups.confusion_matrix(matrix, shown, "counts")),
     ]
@@ -134,7 +135,7 @@ def fix_section(evaluation: Evaluation) -> Section:
             for name, row in zip(matrix.classes, matrix.dense(shown).tolist(), strict=True)
         ]
         blocks.append(Grid(["Actual, by predicted", *matrix.classes], rows))
-    return Section(titled("What to fix next", subset), scoped(blocks, scope_of(evaluation, subset)))
+    return Section(titled("What to fix next", subset), scoped(blocks, evaluation.scope(subset)))
 
 
 @section(40, "classes")
@@ -142,7 +143,7 @@ def results_section(evaluation: Evaluation) -> Section:
     blocks: list[Block] = []
     for model in evaluation.models:
         blocks += heading_for(model, evaluation.models)
-        blocks += overall(evaluation, evaluation.reported, model)
+        blocks += overall(evaluation.of_model(evaluation.reported, model))
         blocks.append(
             each_class(
                 evaluation, evaluation.reported, model, _MOST_LISTED // len(evaluation.models)
@@ -151,8 +152,8 @@ def results_section(evaluation: Evaluation) -> Section:
     return Section(titled("Results", evaluation.reported), blocks)
 
 
-def worst(evaluation: Evaluation, subset: Subset, model: str) -> Charts:
-    results = evaluation.on_all_rows(subset, model)
+def worst(model: ModelResults) -> Charts:
+    results = model.without_abstaining
     support = {
         name: results.classes[name]["support"].value
         for name in worst_classes(results.classes)[:_MOST_DRAWN]
@@ -162,9 +163,9 @@ def worst(evaluation: Evaluation, subset: Subset, model: str) -> Charts:
     small = [names[name] for name, rows in support.items() if rows < SMALL_GROUP]
     macro = results.averages["macro"]["f1"].value
     return chart(
-        f"The weakest {evaluation.class_noun[1]}",
+        f"The weakest {model.class_noun[1]}",
         lambda: groups.dots_and_intervals(estimates, "F1", (macro, "macro F1"), small),
-        scope_of(evaluation, subset),
+        model.scope(),
     )
 
 
@@ -183,9 +184,9 @@ def confusions(subset: Subset, model: str) -> Grid:
     return Grid(["Actual class", "Predicted as", "Rows", "Share of the class"], rows)
 
 
-def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
-    results = evaluation.results(subset, model)
-    scope = scope_of(evaluation, subset, answered_by=model)
+def overall(model: ModelResults) -> list[Block]:
+    results = model.results()
+    scope = model.scope(answered=True)
     blocks = scoped([metrics_down({"Value": results.overall}, _OVERALL)], scope)
     if not results.averages:
         return blocks
@@ -200,11 +201,11 @@ def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
     micro = (
         "With one class in each row, every mistake is one false alarm and one miss, so micro "
         "precision, recall and F1 all equal accuracy."
-        if "confusions" in evaluation.traits
+        if model.name in model.subset.classifiers
         else "With several labels in a row, micro F1 is no longer accuracy."
     )
-    if model in subset.classifiers and subset.classifiers[model].ignored:
-        micro = f"{phrasing.names(sorted(subset.classifiers[model].ignored))} is in no average."
+    if (classifier := model.subset.classifiers.get(model.name)) and classifier.ignored:
+        micro = f"{phrasing.names(sorted(classifier.ignored))} is in no average."
     return [
         *blocks,
         Grid(
@@ -221,7 +222,7 @@ def overall(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:
 def each_class(
     evaluation: Evaluation, subset: Subset, model: str, most: int, only: list[str] | None = None
 ) -> Grid:
-    classes = evaluation.results(subset, model).classes
+    classes = evaluation.of_model(subset, model).results().classes
     names = [name for name in only or classes if name in classes]
     cut = len(names) > most
     names = worst_classes(classes)[:most] if cut else names
@@ -230,7 +231,7 @@ def each_class(
         {name: classes[name] for name in names},
         ("threshold", *_PER_CLASS),
     )
-    grid = replace(grid, scope=scope_of(evaluation, subset, answered_by=model))
+    grid = replace(grid, scope=evaluation.of_model(subset, model).scope(answered=True))
     if any("threshold" in classes[name] for name in names):
         how = {chosen_how(evaluation, name): None for name in names}
         grid = replace(grid, note=f"Thresholds: {'; or '.join(how)}. {grid.note}")
@@ -244,7 +245,7 @@ def each_class(
 
 
 def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
-    results = evaluation.on_all_rows(subset, model)
+    results = evaluation.of_model(subset, model).without_abstaining
     overall = {metric: percent(estimate.value) for metric, estimate in results.overall.items()}
     micro, macro = (number(results.averages[a]["f1"].value) for a in ("micro", "macro"))
     if "labels" in evaluation.traits:
@@ -254,7 +255,7 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
             f"and macro F1 is {macro}."
         )
     sorts = f"{quoted(model) if len(evaluation.models) > 1 else 'the model'} sorts"
-    if evaluation.answered(subset, model) is not subset:
+    if evaluation.of_model(subset, model).answered is not subset:
         sorts = f"Made to answer every row, {sorts}"
     return (
         f"{phrasing.capital(sorts)} {rows_of(subset)} into {len(results.classes):,} classes, with "
@@ -263,14 +264,17 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
     )
 
 
-def to_fix(evaluation: Evaluation, subset: Subset, model: str) -> str:
-    classes = evaluation.on_all_rows(subset, model).classes
-    first = fix_first(classes, subset.confusion(model) if model in subset.classifiers else None)
+def to_fix(model: ModelResults) -> str:
+    classes = model.without_abstaining.classes
+    first = fix_first(
+        classes,
+        model.subset.confusion(model.name) if model.name in model.subset.classifiers else None,
+    )
     if not first:
-        return f"No {evaluation.class_noun[0]} has a mistake to fix."
-    if "confusions" not in evaluation.traits:
+        return f"No {model.class_noun[0]} has a mistake to fix."
+    if model.name not in model.subset.classifiers:
         return f"Fix first: {phrasing.names(fix.name for fix in first)}."
-    matrix = subset.confusion(model)
+    matrix = model.subset.confusion(model.name)
     cell = matrix.mistakes()[0]
     actual, predicted = (quoted(matrix.classes[c[cell]]) for c in (matrix.actual, matrix.predicted))
     text = (

@@ -19,7 +19,6 @@ from evalcore.blocks import (
 from evalcore.evaluation.comparison import differences
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_verdict import Lead, disagreement, headline_gaps, model_verdict
-from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
@@ -174,7 +173,7 @@ def _untuned_note(evaluation: Evaluation) -> list[Block]:
     if "one_class" not in evaluation.traits:
         return []
     subset = evaluation.choosing
-    if silent := [name for name in untuned if not evaluation.point(subset, name).counts.flagged]:
+    if silent := [name for name in untuned if not evaluation.of(subset, name).point.counts.flagged]:
         why = f"At the default threshold {phrasing.names(silent)} flags nobody"
     elif not all(subset.analyses[name].is_probability for name in untuned):
         why = "These scores have no natural threshold"
@@ -201,7 +200,9 @@ def _key_gaps(evaluation: Evaluation, subset: Subset) -> KeyFigures:
             meaning=metric.meaning,
         )
         figures.append(replace(figure, mood="good") if lead.clear else figure)
-    scope = scope_of(evaluation, subset, judgement.by_goal, evaluation.first_model)
+    scope = evaluation.of_model(subset, evaluation.first_model).scope(
+        judgement.by_goal, answered=True
+    )
     return KeyFigures(figures, scope)
 
 
@@ -214,11 +215,13 @@ def models(evaluation: Evaluation, subset: Subset, with_curves: bool = True) -> 
     calibrated = {
         n: a.calibration for n, a in subset.analyses.items() if n not in subset.classifiers
     }
-    figures = {n: calibrated.get(n, {}) | evaluation.headline(subset, n) for n in evaluation.models}
+    figures = {
+        n: calibrated.get(n, {}) | evaluation.of(subset, n).headline for n in evaluation.models
+    }
     shown = _comparable(evaluation, subset, evaluation.model_columns)
     table = metrics_across("Model", figures, shown)
     blocks += [*_untuned_note(evaluation), table, _differences_table(evaluation, subset)]
-    return scoped(blocks, scope_of(evaluation, subset, answered_by=evaluation.first_model))
+    return scoped(blocks, evaluation.of(subset, evaluation.first_model).scope(answered=True))
 
 
 def _comparable(evaluation: Evaluation, subset: Subset, metrics: Sequence[str]) -> list[str]:

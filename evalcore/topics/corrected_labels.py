@@ -40,7 +40,7 @@ def control_sample(evaluation: Evaluation) -> tuple[Subset, Array]:
     subset = original.choosing if of_test_file else original.reported
     random = np.random.default_rng(evaluation.settings.seed)
     shuffled = random.permutation(subset.predictions.length)
-    wrong = original.errors(subset, original.first_model)[0]
+    wrong = original.of_model(subset, original.first_model).errors[0]
     return subset, subset.positions(shuffled[~wrong[shuffled]][:SAMPLE])
 
 
@@ -50,7 +50,7 @@ def of_the_corrections(evaluation: Evaluation) -> Iterator[Finding]:
     if record is None:
         return
     name, original = evaluation.first_model, before(evaluation)
-    then, now = (each.headline(each.reported, name) for each in (original, evaluation))
+    then, now = (each.of(each.reported, name).headline for each in (original, evaluation))
     moves = phrasing.listed(
         f"{METRICS[m].phrase} {phrasing.number(then[m].value)} to {phrasing.number(now[m].value)}"
         for m in (_SHOWN if "one_class" in evaluation.traits else ("accuracy", "balanced_accuracy"))

@@ -6,21 +6,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Section, Text, chart, heading_for, metrics_down
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.monitoring import Watch
+from evalcore.evaluation.monitoring import AllRows
 from evalcore.evaluation.saved_report import SavedReport
-from evalcore.evaluation.scope import scope_of
 from evalcore.findings import Finding
 from evalcore.stats.contrasts import p_between
-from evalcore.stats.distribution import Distribution, distribution, index_by_chance, stability_index
+from evalcore.stats.distribution import (
+    Distribution,
+    Scores,
+    distribution,
+    index_by_chance,
+    stability_index,
+)
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.scores import ScoreAnalysis
 from evalcore.topics.headline import clearly_differ
 from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import with_leads
@@ -60,10 +62,10 @@ class DriftVerdict:
 
 def drift_verdict(
     then: Distribution,
-    analysis: ScoreAnalysis,
+    scores: Scores,
     shares: tuple[Estimate | None, Estimate | None] = (None, None),
 ) -> DriftVerdict:
-    now = distribution(analysis, np.array(then.cuts))
+    now = distribution(scores, then.cuts)
     index, (before, after), acted = stability_index(then, now), shares, None
     by_chance = index_by_chance(then, now.cases)
     if before and after and (p_between(before, after) or 0) < 0.025:
@@ -78,11 +80,11 @@ def drift_verdict(
     )
 
 
-def drift_of(watched: Watch, saved: SavedReport) -> DriftVerdict | None:
-    if watched.name not in saved.distributions:
+def drift_of(every_row: AllRows, saved: SavedReport) -> DriftVerdict | None:
+    if every_row.name not in saved.distributions:
         return None
-    shares = saved.figures(watched.name).get(watched.acted), watched.counted[watched.acted]
-    return drift_verdict(saved.distributions[watched.name], watched.scores, shares)
+    shares = saved.figures(every_row.name).get(every_row.acted), every_row.figures[every_row.acted]
+    return drift_verdict(saved.distributions[every_row.name], every_row.scores, shares)
 
 
 @section(10)
@@ -97,14 +99,18 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
     for name in names[:20]:
         then, now = (
             saved.figures(name, evaluation.headline_average),
-            evaluation.headline(subset, name),
+            evaluation.of(subset, name).headline,
         )
-        now |= evaluation.watches[name].counted if name in evaluation.watches else {}
+        now |= evaluation.all_rows[name].figures if name in evaluation.all_rows else {}
         columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
-        watched = evaluation.watches.get(name)
+        every_row = evaluation.all_rows.get(name)
         shown = list(now)
-        if watched and watched.selected:
-            shown = ["precision", *watched.counted] if watched.alerts_known else [*watched.counted]
+        if every_row and every_row.is_biased:
+            shown = (
+                ["precision", *every_row.figures]
+                if every_row.alerts_known
+                else [*every_row.figures]
+            )
         grid = metrics_down(
             columns, [m for m in _THEN_AND_NOW if m in now and m in shown], meanings=False
         )
@@ -121,7 +127,7 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
         blocks += [
             *heading_for(name, names),
             *map(Text, _fallen(evaluation, name)),
-            replace(grid, rows=rows, scope=scope_of(evaluation, subset, answered_by=name)),
+            replace(grid, rows=rows, scope=evaluation.of(subset, name).scope(answered=True)),
         ]
         if name in saved.distributions and name in subset.analyses:
             acted = "coverage" if name in subset.classifiers else "flagged_share"
@@ -147,10 +153,10 @@ def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[C
             phrasing.amount(evaluation.reported.predictions.mass),
         ]
     ]
-    if name in evaluation.watches or saved.scored_rows != saved.reported_rows:
+    if name in evaluation.all_rows or saved.scored_rows != saved.reported_rows:
         every = (
-            evaluation.watches[name].rows
-            if name in evaluation.watches
+            evaluation.all_rows[name].size
+            if name in evaluation.all_rows
             else evaluation.reported.predictions.mass
         )
         rows = [
@@ -195,7 +201,7 @@ def _fallen(evaluation: Evaluation, name: str) -> Iterator[str]:
     if evaluation.saved is None or evaluation.biased_sample:
         return
     metric = "accuracy" if name in evaluation.reported.classifiers else "roc_auc"
-    now = evaluation.headline(evaluation.reported, name).get(metric)
+    now = evaluation.of(evaluation.reported, name).headline.get(metric)
     for file, figures in evaluation.saved.measured(name, evaluation.headline_average).items():
         then = figures.get(metric)
         if then and now and now.value < then.value - 0.02 and clearly_differ(then, now):

@@ -27,7 +27,7 @@ def scaling_gain(evaluation: Evaluation, subset: Subset, name: str) -> ScalingGa
     column = choice.policy.score.scale_by
     if column is None:
         return None
-    point = evaluation.goal_point(subset, name)
+    point = evaluation.of(subset, name).goal_point
     plain = point.analysis.of_probabilities
     left = 1 - float(point.counts.flagged / point.counts.total)
     as_many = float(plain.sweep.quantiles(np.array([left + 1e-12]))[0]) if left < 1 else np.nan

@@ -7,7 +7,7 @@ from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Section, Text, heading_for, metrics_across
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import clusters_in_several, folds, pooled_checks
-from evalcore.evaluation.scope import prevalence_of, scope_of
+from evalcore.evaluation.scope import prevalence_of
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
 from evalcore.topics.registry import finds, section
@@ -43,7 +43,7 @@ def honest_result(evaluation: Evaluation, name: str) -> list[str]:
     shown = dict.fromkeys([*([goal.objective.name] if goal else []), *point.policy.trade])
     known = (point.policy.metrics[m] for m in shown if m in point.estimates)
     figures = phrasing.listed(f"{m.phrase} {m.text(point.estimates[m.name].value)}" for m in known)
-    figures = ", ".join(filter(None, [figures, prevalence_of(evaluation, restated=True)]))
+    figures = ", ".join(filter(None, [figures, prevalence_of(evaluation.settings, restated=True)]))
     text = f"With each fold judged at the threshold chosen on the others, expect {figures}."
     return [" ".join([text, *(phrasing.capital(str(c)) for c in pooled_checks(evaluation, name))])]
 
@@ -52,9 +52,9 @@ def each_fold(evaluation: Evaluation, name: str) -> list[Block]:
     crossed = folds(evaluation)
     assert crossed is not None
     rows = {
-        f"{fold} ({phrasing.counted(crossed.rows[fold].predictions.cases, 'row')})": judge.headline(
+        f"{fold} ({phrasing.counted(crossed.rows[fold].predictions.cases, 'row')})": judge.of(
             crossed.rows[fold], name
-        )
+        ).headline
         for fold, judge in crossed.judges.items()
     }
     present = [m for m in _SHOWN if any(m in fold for fold in rows.values())]
@@ -67,7 +67,7 @@ def each_fold(evaluation: Evaluation, name: str) -> list[Block]:
         *((number(s[0]), f"SD {number(s[1])}") if s else "" for s in spreads),
     ]
     leads: list[Block] = [Text(text, "lead") for text in honest_result(evaluation, name)]
-    scope = scope_of(evaluation, evaluation.choosing, answered_by=name)
+    scope = evaluation.of(evaluation.choosing, name).scope(answered=True)
     return [*leads, replace(grid, rows=[*grid.rows, mean], scope=scope)] if rows else leads
 
 

@@ -8,7 +8,6 @@ from evalcore import phrasing
 from evalcore.blocks import Badges, KeyFigure, KeyFigures
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
-from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import Estimate, Estimates
@@ -25,9 +24,9 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
         return KeyFigures([])
     if "one_class" in evaluation.traits:
         then = {} if evaluation.settings.prevalence else _then(evaluation, model)
-        shown = key_figures(evaluation.in_use(subset, model), _OF_ONE_CLASS, then)
-        return replace(shown, scope=scope_of(evaluation, subset, restated=True))
-    results = evaluation.results(subset, model, brief=True)
+        shown = key_figures(evaluation.of(subset, model).in_use, _OF_ONE_CLASS, then)
+        return replace(shown, scope=evaluation.scope(subset, restated=True))
+    results = evaluation.of_model(subset, model).results(brief=True)
     macro = results.averages.get("macro", {})
     shown = key_figures(
         macro | results.overall,
@@ -35,7 +34,7 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
         _then(evaluation, model, "macro"),
         macro.keys() - results.overall.keys(),
     )
-    return replace(shown, scope=scope_of(evaluation, subset, answered_by=model))
+    return replace(shown, scope=evaluation.of_model(subset, model).scope(answered=True))
 
 
 def _then(evaluation: Evaluation, model: str, average: str | None = None) -> Estimates:

@@ -34,7 +34,7 @@ def listed(evaluation: Evaluation, subset: Subset, name: str, most: int = _MOST_
     columns = [c for c in evaluation.dataset.spare if c in subset.source.table.names][
         :_MOST_COLUMNS
     ]
-    found, total = input_rows.mistakes(evaluation, subset, name, most, columns)
+    found, total = input_rows.mistakes(evaluation.of(subset, name), most, columns)
     if not found:
         return Text("There are none.")
     # Of these, the first that the model gives.

@@ -15,10 +15,12 @@ from evalcore.blocks import (
     plain,
 )
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.monitoring import Watch
+from evalcore.evaluation.monitoring import AllRows
 from evalcore.evaluation.saved_report import SavedReport
 from evalcore.findings import Finding
+from evalcore.policy.policy import Policy
 from evalcore.stats.constraints import parse_constraint
+from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
 from evalcore.topics import drift
 from evalcore.topics.findings import findings
@@ -39,56 +41,64 @@ def partly_labelled(evaluation: Evaluation) -> Section:
 
 
 def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
-    names, saved = source.deciding_first(source.watches), source.saved
+    names, saved = source.deciding_first(source.all_rows), source.saved
     blocks: list[Block] = []
-    for watched in (source.watches[name] for name in names[:_MOST_SUBJECTS]):
+    for every_row in (source.all_rows[name] for name in names[:_MOST_SUBJECTS]):
         checks = [
             c
             for c in source.checks
-            if c.subject == watched.name and c.asked.metric.name in watched.counted
+            if c.subject == every_row.name and c.asked.metric.name in every_row.figures
         ]
         text = " ".join(
-            [what_it_does(watched), *(phrasing.capital(str(check)) for check in checks)]
+            [what_it_does(every_row), *(phrasing.capital(str(check)) for check in checks)]
         )
-        blocks += [*heading_for(watched.name, names), Text(text, "lead")]
+        blocks += [*heading_for(every_row.name, names), Text(text, "lead")]
         if saved is None:
             continue
-        blocks.append(Text(_estimated(watched), "lead"))
+        blocks.append(Text(_estimated(every_row, source.estimated(every_row.name), saved), "lead"))
         moved = (
-            drift.moved(verdict, watched.acted)
-            if with_drift and (verdict := drift.drift_of(watched, saved))
+            drift.moved(verdict, every_row.acted)
+            if with_drift and (verdict := drift.drift_of(every_row, saved))
             else []
         )
         if with_drift:
-            blocks += [*moved[:1], _then_and_now(watched, saved), *moved[1:]]
-    if any(watched.estimated for watched in source.watches.values()):
+            blocks += [
+                *moved[:1],
+                _then_and_now(every_row, source.estimated(every_row.name), saved),
+                *moved[1:],
+            ]
+    if any(map(source.estimated, names)):
         blocks.append(Text(ASSUMPTION, "aside"))
     return blocks
 
 
-def _estimated(watched: Watch) -> str:
-    shown = (
-        m
-        for m in ("precision", "recall", "accuracy")
-        if m in watched.estimated and watched.estimated[m].defined
-    )
-    figures = phrasing.listed(f"{m} {plain(figure_cell(m, watched.estimated[m]))}" for m in shown)
-    why = watched.why_not or "it acts on no row"
+def _estimated(every: AllRows, estimates: Estimates, saved: SavedReport) -> str:
+    shown = (m for m in ("precision", "recall", "accuracy") if m in estimates)
+    figures = [f"{m} {plain(figure_cell(m, estimates[m]))}" for m in shown if estimates[m].defined]
+    if figures:
+        return f"An estimate, without labels: {phrasing.listed(figures)}."
+    why = "it acts on no row" if estimates else _why_no_estimate(every.policy, saved)
+    return f"There is no estimate of how well it does, because {why}."
+
+
+def _why_no_estimate(policy: Policy, saved: SavedReport) -> str:
+    if policy.score not in (then.score for then in saved.policies.values()):
+        return "there is no earlier report on these scores"
+    if not policy.cuts:
+        return "it is not one threshold on the scores"
     return (
-        f"An estimate, without labels: {figures}."
-        if figures
-        else f"There is no estimate of how well it does, because {why}."
+        "the earlier report holds no calibration; to get one, save it again from its labelled file"
     )
 
 
-def _then_and_now(watched: Watch, saved: SavedReport) -> Grid:
-    then, now = saved.figures(watched.name), watched.counted | watched.estimated
+def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) -> Grid:
+    then, now = saved.figures(every_row.name), every_row.figures | estimates
     rows: list[list[Cell]] = [
-        ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(watched.rows)],
-        ["Threshold", watched.policy.brief, watched.policy.brief],
+        ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every_row.size)],
+        ["Threshold", every_row.policy.brief, every_row.policy.brief],
         *(
             [
-                METRICS[m].label + (", estimated now" if m in watched.estimated else ""),
+                METRICS[m].label + (", estimated now" if m in estimates else ""),
                 figure_cell(m, then.get(m)),
                 figure_cell(m, e),
             ]
@@ -107,31 +117,34 @@ def _then_and_now(watched: Watch, saved: SavedReport) -> Grid:
 
 @finds(0)
 def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
-    for watched in map(
-        evaluation.watches.__getitem__, evaluation.deciding_first(evaluation.watches)[:1]
-    ):
-        rest, acted = map(phrasing.percent, watched.labelled)
-        message = (
-            f"Only {phrasing.amount(evaluation.reported.predictions.mass)} of "
-            f"{phrasing.amount(watched.rows)} rows have a truth, "
-            f"and the results are of those. On all rows, the {METRICS[watched.acted].phrase} is "
-            f"{phrasing.percent(watched.counted[watched.acted].value)}."
+    for name in evaluation.deciding_first(evaluation.all_rows)[:1]:
+        every_row = evaluation.all_rows[name]
+        rest, acted = (phrasing.percent(share.value) for share in every_row.shares_labelled)
+        results = (
+            "their weights stand for the others"
+            if every_row.has_sampling_weights
+            else "the results are of those"
         )
-        sound = "accuracy" if watched.acted == "coverage" else "precision"
+        message = (
+            f"Only {phrasing.amount(every_row.labelled)} of {phrasing.amount(every_row.size)} rows "
+            f"have a truth, and {results}. On all rows, the {METRICS[every_row.acted].phrase} is "
+            f"{phrasing.percent(every_row.figures[every_row.acted].value)}."
+        )
+        sound = "accuracy" if every_row.acted == "coverage" else "precision"
         biased = (
             f" The labelled rows are no random sample: {acted} of the rows over the threshold "
             f"have a truth, and {rest} "
             "of the others. "
             + (
                 f"Of their figures, only the {sound} holds."
-                if watched.alerts_known
+                if every_row.alerts_known
                 else "None of their figures holds for all the rows."
             )
         )
         yield Finding(
             "labels_missing",
-            message + biased * watched.selected,
-            level="warning" if watched.selected else "note",
+            message + biased * every_row.is_biased,
+            level="warning" if every_row.is_biased else "note",
         )
 
 

@@ -14,7 +14,7 @@ from evalcore.evaluation.gates import gates
 from evalcore.evaluation.history import history, replaced, up_to_now
 from evalcore.evaluation.months import Month
 from evalcore.findings import Finding
-from evalcore.stats.distribution import distribution, index_by_chance
+from evalcore.stats.distribution import index_by_chance
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import finds, section
 
@@ -107,7 +107,7 @@ def of_the_drift(evaluation: Evaluation) -> Iterator[Finding]:
     scores = evaluation.all_scores(evaluation.deciding or evaluation.subjects[0]) if index else None
     if not (scores and reference.scores):
         return
-    if index >= max(0.1, index_by_chance(reference.scores, distribution(scores).cases)):
+    if index >= max(0.1, index_by_chance(reference.scores, scores.cases)):
         message = (
             f"The scores have drifted since {phrasing.quoted(reference.file)}, which the policy "
             f"was chosen on (population stability index {phrasing.number(index)})."

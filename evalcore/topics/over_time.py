@@ -10,14 +10,21 @@ from evalcore.caching import cached
 from evalcore.charts import groups
 from evalcore.columns.predictions.periods import NO_DATE
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of, scope_of_each
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import finds, section
-from evalcore.topics.segments import VAGUE, Contrast, Figures, figures_of, significant
+from evalcore.topics.segments import (
+    VAGUE,
+    Contrast,
+    Figures,
+    figures_of,
+    of_every_row,
+    significant,
+    size_of,
+)
 from evalcore.topics.wording import with_leads
 
 _MOST_SUBJECTS = 3
@@ -38,6 +45,11 @@ class TimeVerdict:
     vague: bool
 
 
+def _mix(evaluation: Evaluation) -> tuple[str, ...]:
+    """With many unlabelled rows, those that need no truth have a section of their own."""
+    return _MIX[:1] if evaluation.all_rows else _MIX
+
+
 def timeline(evaluation: Evaluation) -> dict[str, Subset]:
     """The periods of the judged rows, after those of the rows for choosing if they come earlier."""
     first, last = (
@@ -53,27 +65,24 @@ def timeline(evaluation: Evaluation) -> dict[str, Subset]:
 
 @cached()
 def time_verdict(evaluation: Evaluation, name: str) -> TimeVerdict:
-    parts, overall = timeline(evaluation), evaluation.headline(evaluation.reported, name)
+    parts, overall = timeline(evaluation), evaluation.of(evaluation.reported, name).headline
     metrics = tuple(m for m in (*evaluation.segment_tests, "roc_auc") if m in overall)
-    figures = [figures_of(evaluation, parts, name, metric) for metric in metrics]
-    mix = [
-        figures_of(evaluation, parts, name, m)
-        for m in ("prevalence", "flagged_share")
-        if m in overall
-    ]
+    periods = [evaluation.of(part, name) for part in parts.values()]
+    figures = [figures_of(periods, metric) for metric in metrics]
+    mix = [figures_of(periods, m) for m in _mix(evaluation) if m in overall and m != "coverage"]
     later = range(len(parts) // 2, len(parts))
     halves = (figures[0].of(places) for places in (range(later.start), later))
     vague = any(half is None or (half.high or 1) - (half.low or 0) > VAGUE for half in halves)
     families = len(evaluation.subjects)
     return TimeVerdict(
         metrics,
-        _changes(figures, list(parts), families),
-        _changes(mix, list(parts), families),
+        changes_in(figures, list(parts), families),
+        changes_in(mix, list(parts), families),
         vague,
     )
 
 
-def _changes(each: list[Figures], periods: list[str], families: int) -> tuple[Change, ...]:
+def changes_in(each: list[Figures], periods: list[str], families: int) -> tuple[Change, ...]:
     """Every point at which the periods can be cut in two, and every period against the rest."""
     tried, size = [], len(periods)
     for figures in each:
@@ -130,10 +139,8 @@ def by_period(evaluation: Evaluation, name: str) -> list[Block]:
     parts = timeline(evaluation)
     if len(parts) < 2:
         return [Text("All the dates are in one period. Choose a shorter one.", "lead")]
-    judgement, figures = (
-        time_verdict(evaluation, name),
-        [evaluation.headline(part, name) for part in parts.values()],
-    )
+    periods = {period: evaluation.of(part, name) for period, part in parts.items()}
+    judgement, figures = time_verdict(evaluation, name), [p.headline for p in periods.values()]
 
     def drawn(title: str, metrics: Iterable[str], changes: tuple[Change, ...]) -> list[Chart]:
         series = {
@@ -149,25 +156,22 @@ def by_period(evaluation: Evaluation, name: str) -> list[Block]:
     ]
     charts = (
         *drawn("Results by period", merits, judgement.changes),
-        *drawn("The mix by period", _MIX, judgement.mix),
+        *drawn("The mix by period", _mix(evaluation), judgement.mix),
     )
-    labels = (
-        f"{period} ({phrasing.counted(part.predictions.cases, 'row')})"
-        for period, part in parts.items()
-    )
+    labels = (f"{period} ({size_of(part)})" for period, part in periods.items())
     undated = sum(
-        periods[NO_DATE].predictions.cases
-        for periods in map(evaluation.periods, evaluation.subsets)
-        if NO_DATE in periods
+        each[NO_DATE].predictions.cases
+        for each in map(evaluation.periods, evaluation.subsets)
+        if NO_DATE in each
     )
     aside = ("Every period gets the same threshold." if evaluation.acting else "") + (
         f" {phrasing.counted(undated, 'row has', 'rows have')} no date." if undated else ""
     )
-    table = metrics_across(
-        "Period", dict(zip(labels, figures, strict=True)), [*_MIX, "flagged", *merits]
-    )
+    mix = _mix(evaluation) if evaluation.all_rows else (*_MIX, "flagged")
+    aside += "" if evaluation.all_rows else of_every_row(periods.values())
+    table = metrics_across("Period", dict(zip(labels, figures, strict=True)), [*mix, *merits])
     rows, *more = (s for s in evaluation.subsets if s.name in {p.name for p in parts.values()})
-    scope = scope_of_each(evaluation) if more else scope_of(evaluation, rows, answered_by=name)
+    scope = evaluation.scope_of_each() if more else evaluation.of(rows, name).scope(answered=True)
     lead = Text(verdict(judgement, len(parts)), "lead")
     return scoped([lead, Charts(charts), Text(aside.strip(), "aside"), table], scope)
 

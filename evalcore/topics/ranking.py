@@ -13,7 +13,7 @@ from evalcore.blocks import (
 )
 from evalcore.charts import curves
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of
+from evalcore.evaluation.model_results import Subject
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
@@ -49,7 +49,11 @@ def with_curves(evaluation: Evaluation, subset: Subset) -> list[str]:
     scored = {name for name, analysis in subset.analyses.items() if analysis.has_scores}
     if classifier := subset.classifiers.get(model):
         scored = {classifier.classes[code] for code in classifier.class_scores}
-    return [n for n in worst_classes(evaluation.on_all_rows(subset, model).classes) if n in scored]
+    return [
+        n
+        for n in worst_classes(evaluation.of_model(subset, model).without_abstaining.classes)
+        if n in scored
+    ]
 
 
 def of_classes(evaluation: Evaluation, subset: Subset, names: list[str]) -> list[Block]:
@@ -70,7 +74,7 @@ def of_classes(evaluation: Evaluation, subset: Subset, names: list[str]) -> list
         "Class", {name: analysis.ranking for name, analysis in each.items()}, AREAS
     )
     blocks = [*_both_curves(drawn), Text(text, "aside"), areas] if drawn else []
-    return scoped(blocks, scope_of(evaluation, subset))
+    return scoped(blocks, evaluation.scope(subset))
 
 
 def marked(evaluation: Evaluation, subset: Subset, names: list[str]) -> curves.Marked:
@@ -80,7 +84,7 @@ def marked(evaluation: Evaluation, subset: Subset, names: list[str]) -> curves.M
     return [
         curves.Curve(
             analyses[name],
-            evaluation.goal_point(subset, name).marks,
+            evaluation.of(subset, name).goal_point.marks,
             tuple(evaluation.for_goals(f)[name] for f in folds if f.analyses[name].sweep.has_both),
         )
         for name in drawable
@@ -99,11 +103,11 @@ def at_their_thresholds(
     evaluation: Evaluation, subset: Subset, names: list[str], logarithmic: bool = False
 ) -> list[Block]:
     blocks = _both_curves(marked(evaluation, subset, names), logarithmic)
-    return scoped(blocks, scope_of(evaluation, subset, restated=True))
+    return scoped(blocks, evaluation.scope(subset, restated=True))
 
 
-def areas_of(evaluation: Evaluation, subset: Subset, name: str) -> Estimates:
-    figures = subset.analyses[name].ranking | evaluation.restated(subset, name)
+def areas_of(model: Subject) -> Estimates:
+    figures = model.analysis.ranking | model.restated
     return {metric: figures[metric] for metric in AREAS if metric in figures}
 
 
@@ -111,11 +115,11 @@ def ranking(
     evaluation: Evaluation, subset: Subset, names: list[str], logarithmic: bool = False
 ) -> list[Block]:
     blocks = at_their_thresholds(evaluation, subset, names, logarithmic)
-    areas = {name: areas_of(evaluation, subset, name) for name in names}
-    scope = scope_of(evaluation, subset, restated=True)
+    areas = {name: areas_of(evaluation.of(subset, name)) for name in names}
+    scope = evaluation.scope(subset, restated=True)
     if len(names) > 1:
         return scoped([*blocks, metrics_across("Model", areas, AREAS)], scope)
-    value = {metric: e.value for metric, e in evaluation.in_use(subset, names[0]).items()}
+    value = {metric: e.value for metric, e in evaluation.of(subset, names[0]).in_use.items()}
     if blocks:
         blocks.append(
             Text(
@@ -150,6 +154,6 @@ def from_the_top(evaluation: Evaluation, subset: Subset, names: list[str]) -> li
                 Chart("Cumulative gain", lambda: curves.gain(drawn)),
                 Chart("Lift", lambda: curves.lift(drawn)),
             ),
-            scope_of(evaluation, subset, restated=True),
+            evaluation.scope(subset, restated=True),
         ),
     ]

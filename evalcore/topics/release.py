@@ -9,7 +9,6 @@ from evalcore.blocks import Block, Cell, Grid, KeyFigure, KeyFigures, Section, T
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates import gates
 from evalcore.evaluation.release import Review, gaps_of, reviews, value_of
-from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimate, Estimates, holm, undefined
 from evalcore.stats.metrics import METRICS, Metric
@@ -68,7 +67,7 @@ def what_changes(evaluation: Evaluation, subset: Subset, review: Review) -> str:
     if "tp" not in gaps:
         return flips
     now, then = (
-        evaluation.value(subset, name, "flagged") for name in (review.candidate, review.baseline)
+        evaluation.of(subset, name).value("flagged") for name in (review.candidate, review.baseline)
     )
     alerts = phrasing.counted(now, "alert")
     alerts = (
@@ -105,7 +104,7 @@ def changes(evaluation: Evaluation, subset: Subset, review: Review) -> KeyFigure
         gap = review.gaps[metric.name]
         value, interval = _signed(metric, gap)
         now, then = (
-            metric.text(value_of(evaluation, subset, n, metric.name))
+            metric.text(value_of(evaluation.of(subset, n), metric.name))
             for n in (review.candidate, review.baseline)
         )
         arrow = "▲" if gap.value > 0 else "▼"
@@ -203,7 +202,9 @@ def blocks_for(evaluation: Evaluation, subset: Subset) -> list[Block]:
             *_footing(evaluation, subset),
             *starmap(_flips, _groups(evaluation, subset, review)),
         ]
-    return scoped(blocks, scope_of(evaluation, subset, True, evaluation.baseline))
+    return scoped(
+        blocks, evaluation.of(subset, review.baseline).scope(restated=True, answered=True)
+    )
 
 
 @section(0)

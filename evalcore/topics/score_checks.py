@@ -189,4 +189,4 @@ def of_the_scores(evaluation: Evaluation) -> Iterator[Finding]:
             yield from about(name, of_values(analysis))
         edges = next(iter(bins.values()), None) if is_confidence else bins.get(name)
         if edges:
-            yield from about(name, of_bins(evaluation.point(subset, name), edges))
+            yield from about(name, of_bins(evaluation.of(subset, name).point, edges))

@@ -1,7 +1,7 @@
 """For whom the model works."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from evalcore import phrasing
@@ -10,7 +10,7 @@ from evalcore.caching import cached
 from evalcore.charts import groups
 from evalcore.charts.style import Figure
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of
+from evalcore.evaluation.model_results import ModelResults
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
@@ -69,14 +69,20 @@ class Figures:
         )
 
 
-def figures_of(
-    evaluation: Evaluation, parts: Mapping[str, Subset], name: str, metric: str
-) -> Figures:
-    estimates = (
-        evaluation.headline(p, name).get(metric, Estimate(math.nan)) for p in parts.values()
-    )
-    masses = (evaluation.mass_behind(part, name, metric) for part in parts.values())
-    return Figures(metric, tuple(estimates), tuple(masses))
+def figures_of(parts: Iterable[ModelResults], metric: str) -> Figures:
+    pairs = [(p.headline.get(metric, Estimate(math.nan)), p.mass_behind(metric)) for p in parts]
+    return Figures(metric, tuple(e for e, _ in pairs), tuple(mass for _, mass in pairs))
+
+
+def size_of(part: ModelResults) -> str:
+    cases = part.subset.predictions.cases
+    return f"{cases:,} with a truth" if part.all_rows else phrasing.counted(cases, "row")
+
+
+def of_every_row(parts: Iterable[ModelResults]) -> str:
+    """Says so, if their share flagged or answered is of more rows than their other figures."""
+    every = next((part.all_rows for part in parts if part.all_rows), None)
+    return f" The {METRICS[every.acted].phrase} counts unlabelled rows too." if every else ""
 
 
 def significant(contrasts: Sequence[Contrast], families: int = 1) -> list[Contrast]:
@@ -93,14 +99,15 @@ def segment_verdict(
     evaluation: Evaluation, subset: Subset, column: str, name: str, metric: str | None = None
 ) -> SegmentVerdict:
     """The usual metrics are always tested, and so is the one that is asked for or made best."""
-    parts, overall = subset.segments(column), evaluation.headline(subset, name)
+    model = evaluation.of(subset, name)
+    parts, overall = model.segments(column), model.headline | model.on_every_row
     goal = evaluation.goal
     wanted = (metric, *evaluation.segment_tests, goal and goal.objective.name)
     metrics = tuple(
         dict.fromkeys(m for m in wanted if m and m in overall and METRICS[m].kind != "amount")
     )
     contrasts, vague = _each_against_the_rest(
-        [figures_of(evaluation, parts, name, m) for m in metrics], list(parts)
+        [figures_of(parts.values(), m) for m in metrics], list(parts)
     )
     families = len(evaluation.subjects) * max(len(evaluation.settings.segmented_by), 1)
     clear = sorted(significant(contrasts, families), key=lambda c: -c.worse_by)
@@ -186,16 +193,14 @@ def describe_verdict(judgement: SegmentVerdict) -> str:
 def segments(
     evaluation: Evaluation, subset: Subset, column: str, name: str, metric: str | None = None
 ) -> list[Block]:
-    parts, overall = subset.segments(column), evaluation.headline(subset, name)
+    model = evaluation.of(subset, name)
+    parts, overall = model.segments(column), model.headline | model.on_every_row
     judgement = segment_verdict(evaluation, subset, column, name, metric)
-    labels = {
-        group: f"{group} ({phrasing.counted(part.predictions.cases, 'row')})"
-        for group, part in parts.items()
-    }
+    labels = {group: f"{group} ({size_of(part)})" for group, part in parts.items()}
     apart = {contrast.group for contrast in judgement.clear}
     drawn = list(parts)
     if len(drawn) > _MOST_DRAWN:
-        drawn = sorted(parts, key=lambda g: (g not in apart, -parts[g].predictions.cases))[
+        drawn = sorted(parts, key=lambda g: (g not in apart, -parts[g].subset.predictions.cases))[
             :_MOST_DRAWN
         ]
 
@@ -205,22 +210,21 @@ def segments(
         )
 
         def draw() -> Figure:
-            figures = figures_of(evaluation, {g: parts[g] for g in drawn}, name, shown)
+            figures = figures_of((parts[g] for g in drawn), shown)
             estimates = dict(zip((labels[g] for g in drawn), figures.estimates, strict=True))
             sizes = zip(estimates.items(), figures.masses, strict=True)
             small = [
                 group for (group, estimate), mass in sizes if (estimate.cases or mass) < SMALL_GROUP
             ]
-            return groups.dots_and_intervals(
-                estimates, label, (overall[shown].value, "overall"), small
-            )
+            mark = overall[shown].value, "overall"
+            return groups.dots_and_intervals(estimates, label, mark, small)
 
         return Chart(f"{label} in each group", draw)
 
     shown = dict.fromkeys(
         [*judgement.metrics[:1], *(c.metric for c in judgement.clear), *judgement.metrics]
     )
-    table = {labels[group]: evaluation.headline(part, name) for group, part in parts.items()}
+    table = {labels[group]: part.headline for group, part in parts.items()}
     blocks: list[Block] = [
         Text(
             describe_verdict(judgement) if len(parts) > 1 else "All the rows are in one group.",
@@ -229,14 +233,14 @@ def segments(
         *([Charts(tuple(map(chart, list(shown)[:2])))] if shown else []),
         Text(
             f"Each group is tested against the rest. Hollow dots rest on under {SMALL_GROUP} "
-            "cases.",
+            f"cases.{of_every_row(parts.values())}",
             "caption",
         ),
         metrics_across(
             "Group", table, list(dict.fromkeys([*evaluation.segment_columns, *judgement.metrics]))
         ),
     ]
-    return scoped(blocks, scope_of(evaluation, subset, answered_by=name))
+    return scoped(blocks, model.scope(answered=True))
 
 
 def describe_contrasts(contrasts: tuple[Contrast, ...]) -> str:

@@ -18,9 +18,8 @@ from evalcore.blocks import (
 )
 from evalcore.charts import curves, groups
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of
+from evalcore.evaluation.model_results import Subject
 from evalcore.evaluation.standard_tables import group_ratios, ratios_to_the_extreme
-from evalcore.evaluation.subset import Subset
 from evalcore.options import Costs
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policies
@@ -58,33 +57,31 @@ def tables(evaluation: Evaluation) -> Section:
     subset, name = evaluation.reported, evaluation.first_model
     blocks = [
         Text("Diagnostic accuracy", "heading"),
-        diagnostic(evaluation, subset, name, evaluation.pins),
+        diagnostic(evaluation.of(subset, name), evaluation.pins),
     ]
-    if credit := separation(evaluation, subset, name):
+    if credit := separation(evaluation.of(subset, name)):
         blocks += [Text("KS, Gini and deciles", "heading"), *credit]
     return Section(titled(f"Standard tables for {name}", subset), blocks)
 
 
-def diagnostic(evaluation: Evaluation, subset: Subset, name: str, pins: Policies) -> Block:
+def diagnostic(model: Subject, pins: Policies) -> Block:
     """At the threshold in force, and at each pinned one."""
-    policies = dict.fromkeys(
-        [evaluation.choices[name].policy, *(p for p in pins if p.score.name == name)]
-    )
+    policies = dict.fromkeys([model.point.policy, *(p for p in pins if p.score.name == model.name)])
     columns: dict[str, Estimates] = {}
     restated = []
     for policy in policies:
-        point = OperatingPoint(subset.analyses[name], policy, Costs())
+        point = OperatingPoint(model.analysis, policy, Costs())
         title = f"{'Pinned' if columns else 'In force'}: {policy.brief} (95% CI)"
         columns[title] = point.estimates | ratios.likelihood_ratios(point.tally.cells(point.cut))
-        restated.append(point.restated(evaluation.settings.prevalence))
+        restated.append(point.restated(model.settings.prevalence))
     grid = replace(
         metrics_down(columns, _DIAGNOSTIC, meanings=False),
         note=NOT_FLAGGED if any(policy.reviews for policy in policies) else "",
-        scope=scope_of(evaluation, subset),
+        scope=model.scope(),
     )
-    if not evaluation.settings.prevalence:
+    if not model.settings.prevalence:
         return grid
-    where = f"at a prevalence of {phrasing.percent(evaluation.settings.prevalence)}"
+    where = f"at a prevalence of {phrasing.percent(model.settings.prevalence)}"
     rows: list[list[Cell]] = [
         [f"{METRICS[m].full_label} {where}", *(figure_cell(m, each[m]) for each in restated)]
         for m in ("precision", "npv")
@@ -92,8 +89,8 @@ def diagnostic(evaluation: Evaluation, subset: Subset, name: str, pins: Policies
     return replace(grid, rows=[*grid.rows, *rows])
 
 
-def separation(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
-    analysis, most = subset.analyses[name], evaluation.settings.max_fpr
+def separation(model: Subject) -> list[Block]:
+    analysis, most = model.analysis, model.settings.max_fpr
     if not analysis.deciles:
         return []
     shown = ("flagged", "tp", "precision", "lift", "cumulative_gain")
@@ -122,7 +119,7 @@ def separation(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]
         Grid(header, rows, has_intervals=True),
         chart("Kolmogorov-Smirnov plot", partial(curves.ks, analysis)),
     ]
-    return scoped(blocks, scope_of(evaluation, subset))
+    return scoped(blocks, model.scope())
 
 
 @section(61, "one_class")
@@ -131,23 +128,22 @@ def ratios_section(evaluation: Evaluation) -> Section:
     blocks = [
         b
         for column in evaluation.settings.segmented_by
-        for b in between_groups(evaluation, subset, column, name)
+        for b in between_groups(evaluation.of(subset, name), column)
     ]
     return Section(titled("Ratios between groups", subset), blocks)
 
 
-def between_groups(evaluation: Evaluation, subset: Subset, column: str, name: str) -> list[Block]:
-    reference, table = group_ratios(evaluation, subset, column, name)
+def between_groups(model: Subject, column: str) -> list[Block]:
+    reference, table = group_ratios(model, column)
     if not table:
         return []
-    sizes = {group: part.predictions.cases for group, part in subset.segments(column).items()}
+    sizes = {group: part.predictions.cases for group, part in model.subset.segments(column).items()}
     labels = {
         g: f"{g} (only {sizes[g]} rows: too few to tell)" if sizes[g] < _FEW else g for g in table
     }
     labels = {reference: f"{reference} (reference)"} | labels
     figures = {
-        label: evaluation.point(subset.segments(column)[group], name).estimates
-        | table.get(group, {})
+        label: model.segments(column)[group].point.estimates | table.get(group, {})
         for group, label in labels.items()
     }
     largest = sorted(table, key=lambda group: -sizes[group])[:12]
@@ -162,17 +158,17 @@ def between_groups(evaluation: Evaluation, subset: Subset, column: str, name: st
         ),
         replace(
             metrics_across("Group", figures, _RATES_AND_RATIOS),
-            note=_lowest_over_highest(evaluation, subset, column, name),
+            note=_lowest_over_highest(model, column),
         ),
         *([chart(f"Ratios to {phrasing.shortened(reference, 30)}", draw)] if dots else []),
     ]
-    return scoped(blocks, scope_of(evaluation, subset))
+    return scoped(blocks, model.scope())
 
 
-def _lowest_over_highest(evaluation: Evaluation, subset: Subset, column: str, name: str) -> str:
+def _lowest_over_highest(model: Subject, column: str) -> str:
     sentences = []
     for ratio, rate in ratios.RATES.items():
-        highest, each = ratios_to_the_extreme(evaluation, subset, column, name, ratio, True)
+        highest, each = ratios_to_the_extreme(model, column, ratio, True)
         lowest = min((group for group in each if each[group].defined), key=lambda g: each[g].value)
         pair = f"{phrasing.quoted(lowest)} over {phrasing.quoted(highest)}"
         sentences.append(f"{METRICS[rate].phrase} {phrasing.number(each[lowest].value)} ({pair})")

@@ -168,7 +168,7 @@ def _one_class(evaluation: Evaluation) -> _Story:
     subset, models = evaluation.reported, evaluation.models
     first = evaluation.first_model
     others = [name for name in models if name != first]
-    background = [f"{looking_for(evaluation, subset, first)}."]
+    background = [f"{looking_for(evaluation.of(subset, first))}."]
     background += [
         " ".join([*_rule(evaluation, name), *_outcome(evaluation, subset, name)])
         for name in others[: _MOST_TOLD - 1]
@@ -178,8 +178,8 @@ def _one_class(evaluation: Evaluation) -> _Story:
             f"The other {counted(len(models) - _MOST_TOLD, 'model is', 'models are')} in the "
             "tables below."
         )
-    point, figures = evaluation.point(subset, first), evaluation.in_use(subset, first)
-    fallback = [_ranges(figures, () if evaluation.watches else point.policy.trade)]
+    point, figures = evaluation.of(subset, first).point, evaluation.of(subset, first).in_use
+    fallback = [_ranges(figures, () if evaluation.all_rows else point.policy.trade)]
     if evaluation.choices[first].how == "default" and point.policy.score.in_use is None:
         fallback.append(
             "Nobody chose this threshold for a purpose. Set a target or the costs of errors, and "
@@ -210,15 +210,15 @@ def _ranges(estimates: Estimates, metrics: Iterable[str]) -> str:
 
 
 def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
-    point, where = evaluation.goal_point(subset, name), where_it(evaluation, subset)
+    point, where = evaluation.of(subset, name).goal_point, where_it(evaluation.settings, subset)
     value = {metric: estimate.value for metric, estimate in point.estimates.items()}
-    if (watched := evaluation.watches.get(name)) and watched.selected:
-        told = what_it_does(watched)
-        if watched.alerts_known:
-            precision = evaluation.value(subset, name, "precision")
+    if (every_row := evaluation.all_rows.get(name)) and every_row.is_biased:
+        told = what_it_does(every_row)
+        if every_row.alerts_known:
+            precision = evaluation.of(subset, name).value("precision")
             told += f" Of the alerts, {percent(precision)} are positive."
         return [" ".join([told, *checked(evaluation, name)])]
-    if evaluation.watches and not evaluation.settings.prevalence:
+    if evaluation.all_rows and not evaluation.settings.prevalence:
         where = "On the rows that have a truth it"
     recall = f" (recall {percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
@@ -235,17 +235,22 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
         )
     ]
     if point.costs.costed:
-        text.append(f"{provenance.prices(point.costs)} {saved(evaluation, subset, name)}")
+        text.append(f"{provenance.prices(point.costs)} {saved(evaluation.of(subset, name))}")
     text += expected_loss(evaluation, subset, name)
     if evaluation.settings.prevalence:
-        text.append(at_prevalence(evaluation.point(subset, name), evaluation.settings.prevalence))
+        text.append(
+            at_prevalence(evaluation.of(subset, name).point, evaluation.settings.prevalence)
+        )
     return text
 
 
 def _classes(evaluation: Evaluation) -> _Story:
     subset, first = evaluation.reported, evaluation.first_model
-    points = [text(evaluation, subset, first) for text in (classes.overview, classes.to_fix)]
-    figures = evaluation.on_all_rows(subset, first).overall
+    points = [
+        classes.overview(evaluation, subset, first),
+        classes.to_fix(evaluation.of_model(subset, first)),
+    ]
+    figures = evaluation.of_model(subset, first).without_abstaining.overall
     fallback = [
         _ranges(figures, figures.keys() & {"accuracy", "subset_accuracy"}),
         provenance.independence(evaluation),
@@ -266,7 +271,7 @@ def _classes(evaluation: Evaluation) -> _Story:
         rule, how, result = abstaining(evaluation, subset, model)
         decision = rule, how
         if evaluation.biased_sample:
-            result, points, fallback = what_it_does(evaluation.watches[model]), [], []
+            result, points, fallback = what_it_does(evaluation.all_rows[model]), [], []
         points = [
             " ".join([result, *checked(evaluation, model), *honest_result(evaluation, model)]),
             *points[::-1],
@@ -305,7 +310,7 @@ def requirements(evaluation: Evaluation) -> Section:
 
 def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> tuple[str, str, str]:
     """The rule, how it came about, and what it does."""
-    point = evaluation.point(subset, model)
+    point = evaluation.of(subset, model).point
     coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)
     return (
         f"Answer only when {evaluation.as_shown(model)}, and pass the rest to a person.",

@@ -18,8 +18,8 @@ from evalcore.blocks import (
 from evalcore.caching import cached
 from evalcore.evaluation.alternatives import without_guarantee
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import of_the_slider, prevalence_of, rows_of, scope_of, scope_of_each
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.model_results import Subject
+from evalcore.evaluation.scope import of_the_slider, prevalence_of, rows_of
 from evalcore.policy.policy import Policy
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import AT_THRESHOLD, METRICS
@@ -83,16 +83,16 @@ def at_threshold(evaluation: Evaluation) -> Section | None:
         blocks += [
             *heading_for(name, list(evaluation.choices)),
             *all_metrics(evaluation, name),
-            *each_class(evaluation, evaluation.reported, name),
+            *each_class(evaluation.of(evaluation.reported, name)),
             *firmness(evaluation, name),
             *guarantee_cost(evaluation, name),
         ]
-        blocks += other_prevalence(evaluation, name)
+        blocks += other_prevalence(evaluation.of(evaluation.reported, name))
     return Section("Results at the threshold", blocks)
 
 
 def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
-    columns, scope = _by_sample(evaluation, name), scope_of_each(evaluation)
+    columns, scope = _by_sample(evaluation, name), evaluation.scope_of_each()
     if "tp" not in evaluation.family.metrics:
         shown = ("threshold", *evaluation.family.metrics)
         return scoped([metrics_down(columns, shown, meanings=False)], scope)
@@ -120,16 +120,16 @@ def _matrix(counts: dict[str, float]) -> tuple[list[str], list[str]]:
 
 
 @cached()
-def each_class(evaluation: Evaluation, subset: Subset, name: str) -> list[Block]:
+def each_class(model: Subject) -> list[Block]:
     """For a policy with a threshold for each predicted class."""
-    point = evaluation.point(subset, name)
+    point = model.point
     rows, parts = point.policy.of_classes(), point.parts
     shown = tuple(point.policy.metrics[metric] for metric in point.policy.trade)
     for label in rows.keys() & parts.keys():
         analysis, cut = parts[label]
         rows[label] |= analysis.tally(point.costs).estimates(cut, shown)
     grid = metrics_across("Predicted class", rows, ("threshold", *point.policy.trade))
-    return scoped([grid] if rows else [], rows_of(subset) if subset.title else "")
+    return scoped([grid] if rows else [], rows_of(model.subset) if model.subset.title else "")
 
 
 def verification(evaluation: Evaluation, name: str) -> Grid:
@@ -138,13 +138,15 @@ def verification(evaluation: Evaluation, name: str) -> Grid:
     usual = evaluation.choices[name].policy.verified
     shown = dict.fromkeys([*usual, *(metric.name for metric in (goal.metrics if goal else ()))])
     grid = metrics_across("Rows", _by_sample(evaluation, name, restated=True), list(shown))
-    return replace(grid, scope=phrasing.capital(prevalence_of(evaluation, restated=True)))
+    return replace(grid, scope=phrasing.capital(prevalence_of(evaluation.settings, restated=True)))
 
 
 def test_verdict(evaluation: Evaluation, name: str) -> str:
     """Whether each constraint held, or else the two figures that matter most."""
-    estimates = evaluation.goal_point(evaluation.reported, name).estimates
-    rows = ", ".join(filter(None, ["On the test rows", prevalence_of(evaluation, restated=True)]))
+    estimates = evaluation.of(evaluation.reported, name).goal_point.estimates
+    rows = ", ".join(
+        filter(None, ["On the test rows", prevalence_of(evaluation.settings, restated=True)])
+    )
     pair = evaluation.family.trade
     figures = " and ".join(f"{m} is {phrasing.number(estimates[m].value)}" for m in pair)
     return " ".join([f"{rows}, {figures}.", *checked(evaluation, name)])
@@ -179,11 +181,14 @@ def guarantee_cost(evaluation: Evaluation, name: str) -> list[Block]:
         "With the guarantee": policy,
         "Without it": policy.at_cut(plain),
     }
-    return [Text("What the guarantee costs", "heading"), side_by_side(evaluation, name, both)]
+    return [
+        Text("What the guarantee costs", "heading"),
+        side_by_side(evaluation.of(evaluation.choosing, name), both),
+    ]
 
 
-def other_prevalence(evaluation: Evaluation, name: str) -> list[Block]:
-    prevalence, point = evaluation.settings.prevalence, evaluation.point(evaluation.reported, name)
+def other_prevalence(model: Subject) -> list[Block]:
+    prevalence, point = model.settings.prevalence, model.point
     if prevalence is None:
         return []
     column = {f"At {phrasing.percent(prevalence)}": point.restated(prevalence)}
@@ -191,14 +196,14 @@ def other_prevalence(evaluation: Evaluation, name: str) -> list[Block]:
         Text(f"{at_prevalence(point, prevalence)} This assumes that recall and FPR stay the same."),
         replace(
             metrics_down(column, RESTATED, meanings=False),
-            scope=scope_of(evaluation, evaluation.reported, restated=True),
+            scope=model.scope(restated=True),
         ),
     ]
 
 
-def side_by_side(evaluation: Evaluation, name: str, policies: Mapping[str, Policy]) -> Grid:
+def side_by_side(model: Subject, policies: Mapping[str, Policy]) -> Grid:
     """Policies on the rows that they are chosen on, one to a line."""
-    here = evaluation.goal_point(evaluation.choosing, name)
+    here = model.goal_point
     richest = max((here.policy, *policies.values()), key=lambda policy: len(policy.zones))
     known = {**METRICS, **richest.metrics}
     metrics = [known[metric] for metric in richest.compared]
@@ -210,11 +215,18 @@ def side_by_side(evaluation: Evaluation, name: str, policies: Mapping[str, Polic
         for label, point in points.items()
     ]
     header = (m.name.upper() if m.name in richest.cells else m.label for m in metrics)
-    return Grid(["Choice", "Threshold", *header], rows, scope=of_the_slider(evaluation))
+    return Grid(
+        ["Choice", "Threshold", *header],
+        rows,
+        scope=of_the_slider(model.subset, model.settings),
+    )
 
 
 def pinned(evaluation: Evaluation, name: str, policies: list[Policy]) -> list[Block]:
-    grid = side_by_side(evaluation, name, {f"Pin {i + 1}": pin for i, pin in enumerate(policies)})
+    grid = side_by_side(
+        evaluation.of(evaluation.choosing, name),
+        {f"Pin {i + 1}": pin for i, pin in enumerate(policies)},
+    )
     if len(policies) < 2:
         return [Text("Move the threshold and pin it too, to see what changes."), grid]
     if "f1" not in evaluation.family.metrics or any(pin.reviews for pin in policies):
@@ -250,7 +262,7 @@ def status(evaluation: Evaluation, name: str) -> str:
     sentences = [
         Text(f"This threshold is {chosen_how(evaluation, name)}."),
         *map(Text, expected_loss(evaluation, evaluation.choosing, name)),
-        Text(saved(evaluation, evaluation.choosing, name)),
+        Text(saved(evaluation.of(evaluation.choosing, name))),
         *map(Text, honest_result(evaluation, name)),
         *firmness(evaluation, name),
     ]
@@ -262,8 +274,8 @@ def status(evaluation: Evaluation, name: str) -> str:
 
 def _by_sample(evaluation: Evaluation, name: str, restated: bool = False) -> dict[str, Estimates]:
     return {
-        subset.title or "Value": evaluation.headline(subset, name)
-        | evaluation.point(subset, name).estimates
-        | (evaluation.restated(subset, name) if restated else {})
+        subset.title or "Value": evaluation.of(subset, name).headline
+        | evaluation.of(subset, name).point.estimates
+        | (evaluation.of(subset, name).restated if restated else {})
         for subset in evaluation.subsets
     }

@@ -98,7 +98,7 @@ def _same_data(evaluation: Evaluation, analysis: ScoreAnalysis, goal: Goal, of: 
         if gaps
         else (", though only slightly" if stability and not goal.objective.counts_rows else "")
     )
-    reached = evaluation.goal_point(evaluation.choosing, analysis.name).estimates
+    reached = evaluation.of(evaluation.choosing, analysis.name).goal_point.estimates
     # A target that is met with room to spare is in no such danger.
     rates = [
         c

@@ -13,7 +13,7 @@ from evalcore.columns.predictions.features import MOST_COLUMNS, cut_up, may_be_q
 from evalcore.columns.roles import context_columns
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of
+from evalcore.evaluation.model_results import ModelResults
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import percent, quoted
@@ -26,11 +26,13 @@ FIGURES = ("Rows", "Errors", "Expected", "Adjusted p")
 
 
 @cached(24)
-def weak_spots(evaluation: Evaluation, subset: Subset, model: str) -> slices.Search:
-    columns = subset.source.columns
+def weak_spots(model: ModelResults) -> slices.Search:
+    columns = model.subset.source.columns
     taken = {*columns.truth, *columns.outputs, *context_columns(columns)}
-    features = _features(subset, tuple(n for n in subset.source.table.names if n not in taken))
-    return slices.search(features, *evaluation.errors(subset, model), subset.predictions.design)
+    features = _features(
+        model.subset, tuple(n for n in model.subset.source.table.names if n not in taken)
+    )
+    return slices.search(features, *model.errors, model.subset.predictions.design)
 
 
 def conditions(found: Slice, shown: Collection[str] | None = None) -> list[dict[str, Any]]:
@@ -85,11 +87,11 @@ def weak_spots_section(evaluation: Evaluation) -> Section:
     )
     blocks: list[Block] = []
     for model in models:
-        search = weak_spots(evaluation, subset, model)
+        search = weak_spots(evaluation.of_model(subset, model))
         shown = quotable(evaluation, search)
         blocks += [*heading_for(model, models), Text(verdict(search, shown), "lead")]
         rows = [[describe_slice(found, shown), *figures(found)] for found in search.slices]
-        scope = scope_of(evaluation, evaluation.reported)
+        scope = evaluation.scope(evaluation.reported)
         blocks.append(Grid(["Rows where", *FIGURES], rows, method(search), scope=scope))
     return Section(titled("Where it fails", subset), blocks)
 
@@ -168,7 +170,7 @@ def describe_weak_spot(found: Slice, shown: Collection[str] | None) -> str:
 def of_weak_spots(evaluation: Evaluation) -> Iterator[Finding]:
     searched = [model for model in evaluation.models if model not in evaluation.recalibrated]
     for model, lead in with_leads(searched if evaluation.settings.find_slices else []):
-        search = weak_spots(evaluation, evaluation.reported, model)
+        search = weak_spots(evaluation.of_model(evaluation.reported, model))
         for found in search.slices[:1]:
             message = lead + describe_weak_spot(found, quotable(evaluation, search))
             yield Finding("weak_spot", message, "comparison")

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from evalcore import phrasing
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.monitoring import Watch
+from evalcore.evaluation.model_results import Subject
+from evalcore.evaluation.monitoring import AllRows
+from evalcore.evaluation.saving import cost_saving
 from evalcore.evaluation.scope import rows_of
 from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import key_of
+from evalcore.options import Settings
 from evalcore.phrasing import amount, number, percent, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policy
@@ -22,17 +25,17 @@ NOT_FLAGGED = "A reviewed row is not flagged, so FN, TN and their rates count it
 _MOST_JUDGED = 20  # of a multilabel file's labels; each has its own verdict on the pages
 
 
-def looking_for(evaluation: Evaluation, subset: Subset, name: str) -> str:
-    analysis = subset.analyses[name]
+def looking_for(model: Subject) -> str:
+    analysis = model.analysis
     sweep, weighted = analysis.sweep, (" by weight" if analysis.sweep.weighted else "")
     share, positive = (
         percent(sweep.positives.total / sweep.total),
         quoted(analysis.detector.positive),
     )
-    truth = evaluation.dataset.columns.truth
+    truth = model.subset.source.columns.truth
     if len(truth) == 1 and vocabulary.side(key_of(analysis.detector.positive)) is not None:
         positive = f"{phrasing.shortened(truth[0], 24)} = {analysis.detector.positive}"
-    of = f"{amount(sweep.total)} in {rows_of(subset)}" if weighted else rows_of(subset)
+    of = f"{amount(sweep.total)} in {rows_of(model.subset)}" if weighted else rows_of(model.subset)
     return f"Looking for {positive}: {amount(sweep.positives.total)} of {of} ({share}{weighted})"
 
 
@@ -83,9 +86,9 @@ def at_prevalence(point: OperatingPoint, prevalence: float) -> str:
     )
 
 
-def where_it(evaluation: Evaluation, subset: Subset | None = None) -> str:
+def where_it(settings: Settings, subset: Subset | None = None) -> str:
     """The start of a sentence whose figures are at the prevalence in use."""
-    prevalence, title = evaluation.settings.prevalence, subset and subset.title
+    prevalence, title = settings.prevalence, subset and subset.title
     if title and prevalence:
         return f"On the {title} rows, restated for a prevalence of {percent(prevalence)}, it"
     if prevalence:
@@ -93,9 +96,9 @@ def where_it(evaluation: Evaluation, subset: Subset | None = None) -> str:
     return f"On the {title} rows it" if title else "It"
 
 
-def saved(evaluation: Evaluation, subset: Subset, name: str) -> str:
-    saving = evaluation.saving(evaluation.goal_point(subset, name))
-    money = evaluation.settings.costs.money
+def saved(model: Subject) -> str:
+    saving = cost_saving(model.goal_point, *model.constraints)
+    money = model.settings.costs.money
     if saving is None:
         return ""
     change = (
@@ -108,7 +111,7 @@ def saved(evaluation: Evaluation, subset: Subset, name: str) -> str:
     other = "everybody" if saving.baseline == "nobody" else "nobody"
     barred = f" Flagging {other} would be cheaper than that, but the constraints rule it out."
     return (
-        f"{where_it(evaluation)} costs {money(saving.cost)}, against "
+        f"{where_it(model.settings)} costs {money(saving.cost)}, against "
         f"{money(saving.baseline_cost)} for flagging {saving.baseline}: {change}."
         + (barred if saving.barred else "")
     )
@@ -125,17 +128,17 @@ def zones(point: OperatingPoint) -> list[str]:
     ]
 
 
-def what_it_does(watched: Watch) -> str:
+def what_it_does(every_row: AllRows) -> str:
     share, rows = (
-        phrasing.percent(watched.counted[watched.acted].value),
-        phrasing.counted(watched.rows, "row"),
+        phrasing.percent(every_row.figures[every_row.acted].value),
+        phrasing.counted(every_row.size, "row"),
     )
-    if watched.acted == "coverage":
+    if every_row.acted == "coverage":
         return f"The policy answers {share} of {rows}."
-    reviewed = watched.counted.get("reviewed")
+    reviewed = every_row.figures.get("reviewed")
     also = f", and sends {phrasing.amount(reviewed.value)} to review" if reviewed else ""
     return (
-        f"The policy flags {phrasing.amount(watched.counted['flagged'].value)} of {rows} "
+        f"The policy flags {phrasing.amount(every_row.figures['flagged'].value)} of {rows} "
         f"({share}){also}."
     )
 

@@ -9,7 +9,7 @@ from evalcore.blocks import Text
 from evalcore.charts import groups, style
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.scope import scope_of
+from evalcore.evaluation.model_results import ModelResults
 from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms
@@ -34,12 +34,12 @@ def automate_button(session: Session, model: str) -> None:
         st.switch_page("pages/threshold.py")
 
 
-def what_to_fix(evaluation: Evaluation, subset: Subset, model: str) -> None:
+def what_to_fix(model: ModelResults) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         draw.blocks(
             [
-                classes.worst(evaluation, subset, model),
+                classes.worst(model),
                 Text(
                     "Ordered by the top of each interval, so that a class of three rows isn't "
                     "taken for a trend. Hollow dots rest on few rows.",
@@ -50,7 +50,7 @@ def what_to_fix(evaluation: Evaluation, subset: Subset, model: str) -> None:
     with right, st.container(gap="xxsmall", key="goal_table"):
         draw.blocks([Text("The commonest mistakes: click one to read its rows", "heading")])
         for number, (actual, predicted, rows, share) in enumerate(
-            classes.confusions(subset, model).rows
+            classes.confusions(model.subset, model.name).rows
         ):
             label = (
                 f"{phrasing.shortened(str(actual), 30)} predicted as "
@@ -63,11 +63,11 @@ def what_to_fix(evaluation: Evaluation, subset: Subset, model: str) -> None:
                 on_click=_look_at_cell,
                 args=(str(actual), str(predicted)),
             )
-    _rows_in_a_cell(evaluation, subset, model)
+    _rows_in_a_cell(model)
 
 
-def confusion_matrix(evaluation: Evaluation, subset: Subset, model: str) -> None:
-    matrix = subset.confusion(model)
+def confusion_matrix(model: ModelResults) -> None:
+    matrix = model.subset.confusion(model.name)
     size = len(matrix.classes)
     orders = {
         "Most confused": matrix.most_confused(size),
@@ -113,7 +113,7 @@ def confusion_matrix(evaluation: Evaluation, subset: Subset, model: str) -> None
         f": {len(shown)} of {size:,} classes" if len(shown) < size else ""
     )
     key = "wide_matrix" if len(shown) > 6 else None  # scrolls sideways on a phone
-    names, scope = [matrix.classes[code] for code in shown], scope_of(evaluation, subset)
+    names, scope = [matrix.classes[code] for code in shown], model.scope()
     with st.container(width=min(420 + 90 * len(shown), 1300), key=key), st.columns(1)[0]:
         draw.blocks([Text(f"{title}. Click a count to read its rows.", "heading", scope)])
         figure = groups.confusion_matrix(matrix, shown, shares)
@@ -126,7 +126,7 @@ def confusion_matrix(evaluation: Evaluation, subset: Subset, model: str) -> None
             selection_mode="points",
             on_select=partial(_clicked, names),
         )
-    _rows_in_a_cell(evaluation, subset, model)
+    _rows_in_a_cell(model)
 
 
 def _clicked(names: list[str]) -> None:
@@ -135,7 +135,7 @@ def _clicked(names: list[str]) -> None:
 
 
 def each_class(evaluation: Evaluation, subset: Subset, model: str) -> None:
-    names = list(evaluation.results(subset, model).classes)
+    names = list(evaluation.of_model(subset, model).results().classes)
     wanted = (
         st.multiselect("Find classes", names, placeholder="All", width=420)
         if len(names) > 15
@@ -167,10 +167,10 @@ def _look_at_cell(actual: str, predicted: str) -> None:
     state.scroll_to("rows_in_a_cell")
 
 
-def _rows_in_a_cell(evaluation: Evaluation, subset: Subset, model: str) -> None:
+def _rows_in_a_cell(model: ModelResults) -> None:
     """The two boxes follow a click on a count, and are the keyboard's way to the same rows."""
-    matrix = subset.confusion(model)
-    ranked = worst_classes(subset.class_results(model, evaluation.settings.beta).classes)
+    matrix = model.subset.confusion(model.name)
+    ranked = worst_classes(model.subset.class_results(model.name, model.settings.beta).classes)
     with st.container(horizontal=True, vertical_alignment="bottom", key="rows_in_a_cell"):
         name = st.selectbox(
             "Rows of the class",
@@ -191,5 +191,5 @@ def _rows_in_a_cell(evaluation: Evaluation, subset: Subset, model: str) -> None:
             st.switch_page("pages/threshold.py")
     if not (name or other):
         draw.blocks([Text(f"Every mistake, the most confident first. {mistakes.ADVICE}", "aside")])
-    rows = input_rows.confused(subset, model, name or None, other or None)
-    row_reader.show(subset, rows, "confusion")
+    rows = input_rows.confused(model.subset, model.name, name or None, other or None)
+    row_reader.show(model.subset, rows, "confusion")

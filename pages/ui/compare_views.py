@@ -18,5 +18,5 @@ def models(evaluation: Evaluation, subset: Subset) -> None:
     if st.toggle("Show the rows on which two models disagree"):
         pairs = list(itertools.combinations(evaluation.models, 2))
         pair = st.selectbox("Models", pairs, format_func=" and ".join, width=360)
-        one, other = (evaluation.answers(subset, name) for name in pair)
+        one, other = (evaluation.of(subset, name).answers for name in pair)
         row_reader.show(subset, input_rows.disagreements(subset, one, other), "disagreements")

@@ -9,15 +9,14 @@ from evalcore.columns.predictions.periods import UNITS
 from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.proposals import offered
 from evalcore.evaluation import input_rows
-from evalcore.evaluation.scope import scope_of
 from evalcore.evaluation.standard_tables import group_ratios
 from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms, roles
 from evalcore.session.state import Session
 from evalcore.stats.metrics import METRICS
+from evalcore.topics import group_drift, standard_tables
 from evalcore.topics import segments as wording
-from evalcore.topics import standard_tables
 from evalcore.topics import weak_spots as spots
 from evalcore.topics.folds import each_fold
 from evalcore.topics.over_time import by_period
@@ -61,6 +60,8 @@ def segments(session: Session, subset: Subset) -> None:
         if len(chosen) > 1:
             draw.blocks([Text(f"By {column}", "heading")])
         draw.blocks(wording.segments(evaluation, subset, column, name, metric or None))
+        if subset is evaluation.reported:
+            draw.blocks(group_drift.in_segments(evaluation, name, column))
         if "one_class" in evaluation.traits:
             _ratios(session, subset, column, name)
         parts = subset.segments(column)
@@ -71,7 +72,7 @@ def segments(session: Session, subset: Subset) -> None:
             model = name if name in evaluation.models else evaluation.first_model
             row_reader.show(
                 parts[group],
-                input_rows.in_group(evaluation, parts[group], model),
+                input_rows.in_group(evaluation.of_model(parts[group], model)),
                 f"group {column}",
             )
 
@@ -103,11 +104,11 @@ def _ratios(session: Session, subset: Subset, column: str, name: str) -> None:
 
     with st.expander("Ratios against a reference group"):
         groups = {group: group for group in subset.segments(column)}
-        reference = group_ratios(evaluation, subset, column, name)[0]
+        reference = group_ratios(evaluation.of(subset, name), column)[0]
         state.choice(
             "Reference group", f"reference {column}", groups, reference, against, width=220
         )
-        draw.blocks(standard_tables.between_groups(evaluation, subset, column, name))
+        draw.blocks(standard_tables.between_groups(evaluation.of(subset, name), column))
 
 
 def folds(session: Session) -> None:
@@ -127,14 +128,14 @@ def weak_spots(session: Session, subset: Subset) -> None:
             ),
         )
     with st.spinner("Searching…"):
-        search = spots.weak_spots(evaluation, subset, model)
+        search = spots.weak_spots(evaluation.of_model(subset, model))
     draw.text(spots.verdict(search), lead=True)
     if not search.slices:
         draw.blocks([Text(spots.method(search), "aside")])
         return
     names = [describe_slice(found) for found in search.slices]
     rows = [[name, *spots.figures(found)] for name, found in zip(names, search.slices, strict=True)]
-    scope = scope_of(evaluation, subset)
+    scope = evaluation.scope(subset)
     draw.blocks([Grid(["Rows where", *spots.FIGURES], rows, spots.method(search), scope=scope)])
     place = st.pills(
         "Show the rows where",
@@ -145,7 +146,7 @@ def weak_spots(session: Session, subset: Subset) -> None:
     if place is not None:
         row_reader.show(
             subset,
-            input_rows.in_group(evaluation, subset, model, search.slices[place].mask),
+            input_rows.in_group(evaluation.of_model(subset, model), search.slices[place].mask),
             "weak spot",
         )
 
@@ -156,6 +157,31 @@ def date_columns(session: Session) -> list[str]:
     return list(dict.fromkeys([*ROLES["time"].held(dataset.columns), *others]))
 
 
+def date_controls(session: Session) -> None:
+    evaluation, columns = session.evaluation, session.evaluation.dataset.columns
+    words: dict[str | None, str] = {None: "(none)"} | {name: name for name in date_columns(session)}
+    state.choice(
+        "Dates",
+        "time",
+        words,
+        columns.time,
+        lambda now, name: roles.assign(now, "time", [name] if name else []),
+        width=220,
+    )
+    if columns.time:
+        units: dict[str | None, str] = {None: "Automatic"} | {
+            unit: unit.capitalize() for unit in UNITS[::-1]
+        }
+        state.choice(
+            "Period",
+            "period",
+            units,
+            evaluation.settings.period,
+            state.setting("period"),
+            width=150,
+        )
+
+
 def over_time(session: Session) -> None:
     evaluation = session.evaluation
     columns, pending = evaluation.dataset.columns, session.pending
@@ -163,29 +189,8 @@ def over_time(session: Session) -> None:
         upload_views.problem(session, pending.error)  # such as whether the day comes first
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        words: dict[str | None, str] = {None: "(none)"} | {
-            name: name for name in date_columns(session)
-        }
-        state.choice(
-            "Dates",
-            "time",
-            words,
-            columns.time,
-            lambda now, name: roles.assign(now, "time", [name] if name else []),
-            width=220,
-        )
+        date_controls(session)
         if columns.time:
-            units: dict[str | None, str] = {None: "Automatic"} | {
-                unit: unit.capitalize() for unit in UNITS[::-1]
-            }
-            state.choice(
-                "Period",
-                "period",
-                units,
-                evaluation.settings.period,
-                state.setting("period"),
-                width=150,
-            )
             if not columns.split and not evaluation.dataset.test_table:
                 shown = state.bound("split_at", columns.split_at or "", roles.set_split_date)
                 st.text_input(
@@ -201,4 +206,4 @@ def over_time(session: Session) -> None:
         return
     if evaluation.test_hidden:
         draw.text("The test rows show here once the threshold is frozen.")
-    draw.blocks(by_period(evaluation, name))
+    draw.blocks([*by_period(evaluation, name), *group_drift.over_time(evaluation, name)])

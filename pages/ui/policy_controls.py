@@ -142,7 +142,7 @@ def each_class(session: Session, name: str) -> None:
             190,
             2,
         )
-    draw.blocks(threshold.each_class(evaluation, evaluation.choosing, name))
+    draw.blocks(threshold.each_class(evaluation.of(evaluation.choosing, name)))
 
 
 def recalibration(session: Session, name: str) -> None:

@@ -93,13 +93,15 @@ def _against_threshold(session: Session, name: str) -> None:
         evaluation.choices[name].policy.mark,
         evaluation.settings.costs,
     )
-    scope = of_the_slider(evaluation)
+    scope = of_the_slider(evaluation.choosing, evaluation.settings)
     draw.blocks([chart("Metrics against the threshold", figure, scope)])
 
 
 def _all_metrics(session: Session, name: str) -> None:
     evaluation = session.evaluation
-    diagnostic = standard_tables.diagnostic(evaluation, evaluation.reported, name, evaluation.pins)
+    diagnostic = standard_tables.diagnostic(
+        evaluation.of(evaluation.reported, name), evaluation.pins
+    )
     draw.blocks([Text("Diagnostic accuracy", "heading"), diagnostic])
     draw.blocks([Text("Every metric", "heading"), *threshold.all_metrics(evaluation, name)[1:]])
 
@@ -108,7 +110,8 @@ def _best_thresholds(session: Session, name: str) -> None:
     choices = forms.offered(session, name)
     labels = {goal: phrasing.capital(goal.phrase) for goal in choices}
     grid = threshold.side_by_side(
-        session.evaluation, name, {labels[goal]: policy for goal, policy in choices.items()}
+        session.evaluation.of(session.evaluation.choosing, name),
+        {labels[goal]: policy for goal, policy in choices.items()},
     )
 
     first = "banded" if session.evaluation.choices[name].policy.reviews else ""
@@ -137,12 +140,14 @@ def _prevalence(session: Session, name: str) -> None:
         setting("prevalence"),
         width=280,
     )
-    draw.blocks(threshold.other_prevalence(session.evaluation, name))
+    draw.blocks(
+        threshold.other_prevalence(session.evaluation.of(session.evaluation.reported, name))
+    )
 
 
 def _rows(session: Session, name: str) -> None:
     subset, names = session.evaluation.choosing, dict(session.evaluation.family.cells)
-    point = session.evaluation.point(subset, name)
+    point = session.evaluation.of(subset, name).point
     if point.policy.reviews:
         names |= {"fn": "Missed", "tn": "Rightly cleared", "review": "Reviewed"}
     if st.session_state.get("cell") not in names:

@@ -11,8 +11,8 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.policy.apply_file import apply_to_table
 from evalcore.report import files
 from evalcore.session.state import Session
-from evalcore.topics import monitoring, months
-from pages.ui import apply_form, draw, pickers
+from evalcore.topics import group_drift, monitoring, months
+from pages.ui import apply_form, draw, error_views, pickers, state
 
 
 def show(session: Session) -> None:
@@ -37,11 +37,28 @@ def show(session: Session) -> None:
             on_click="ignore",
         )
     draw.blocks(monitoring.before_labels(evaluation).blocks)
+    _by_group(session)
     if history := months.month_by_month(evaluation):
         draw.blocks([Text(history.title, "heading"), *history.blocks])
     with st.expander("Apply the threshold: to rows, in Python or in SQL"):
         pickers.deciding(session)
         apply_form.apply_it(session)
+
+
+def _by_group(session: Session) -> None:
+    evaluation, chosen = session.evaluation, list(session.evaluation.settings.by)
+    columns = list(dict.fromkeys([*evaluation.dataset.left_aside, *chosen]))
+    if not (columns or error_views.date_columns(session)):
+        return
+    draw.blocks([Text("By segment and period", "heading")])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        shown = state.bound("by", chosen, state.setting("by"))
+        st.multiselect(
+            "Split the rows by", columns, placeholder="Choose a column", width=340, **shown
+        )
+        if error_views.date_columns(session):
+            error_views.date_controls(session)
+    draw.blocks(group_drift.every_row_by_group(evaluation).blocks)
 
 
 def _decisions(evaluation: Evaluation) -> bytes:

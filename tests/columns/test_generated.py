@@ -35,7 +35,7 @@ NAMES = sorted(
 
 def counts(evaluation, name):
     subset = evaluation.reported
-    return subset.predictions.cases, evaluation.value(subset, name, "accuracy")
+    return subset.predictions.cases, evaluation.of(subset, name).value("accuracy")
 
 
 @pytest.mark.parametrize("step", [12, pytest.param(1, marks=pytest.mark.slow)])

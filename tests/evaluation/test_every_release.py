@@ -65,7 +65,7 @@ def test_it_decides_the_same_rows_wherever_it_is_opened(archive, name, run, tmp_
         turns = {k: then["settings"].get(k) for k in ("lower_is_positive", "of_other_class")}
         rows["rival"] = rows.index % 7 / 7
         review = opened(rows, score=["score", "rival"], baseline=name, **turns)
-        flagged = review.value(review.reported, review.baseline, "flagged")
+        flagged = review.of(review.reported, review.baseline).value("flagged")
         assert review.candidates == ["rival"] and flagged == counts[model, None, "flagged"]
         again = evalcore.evaluate(rows, **document(review)["settings"])
         assert again.value("flagged", review.baseline) == flagged

@@ -176,7 +176,7 @@ def test_the_dashboard_matches_and_gives_it_up_with_a_word():
     session = forms.change(forms.set_threshold(session, "score_live", "0.6"), match="flagged")
     evaluation = session.evaluation
     assert (
-        evaluation.value(evaluation.choosing, "score_new", "flagged")
+        evaluation.of(evaluation.choosing, "score_new").value("flagged")
         <= (FRAME.score_live >= 0.6).sum()
     )
     moved = forms.set_threshold(session, "score_new", "0.2")

@@ -40,7 +40,7 @@ def test_the_slider_and_the_saving_are_at_the_prevalence_that_the_goal_reads():
     saving = 10 * weights[actual & flags].sum() - weights[~actual & flags].sum()
     assert f"a saving of {phrasing.amount(saving)}" in threshold.status(evaluation, "boosted")
     area = average_precision_score(actual, scores, sample_weight=weights)
-    areas = ranking.areas_of(evaluation, evaluation.choosing, "boosted")
+    areas = ranking.areas_of(evaluation.of(evaluation.choosing, "boosted"))
     assert areas["average_precision"].value == pytest.approx(area)
     charts = ranking.ranking(evaluation, evaluation.choosing, ["boosted"])[0]
     assert f"AP {area:.3f}" in str(charts.charts[0].draw()) and "of 1%" in charts.scope
@@ -79,7 +79,7 @@ def test_each_table_and_chart_has_its_scope(data, options, words):
 
 def test_a_tables_scope_goes_with_it():
     evaluation = opened(PAYMENTS)
-    table = standard_tables.diagnostic(evaluation, evaluation.reported, "boosted", ())
+    table = standard_tables.diagnostic(evaluation.of(evaluation.reported, "boosted"), ())
     rows = f"{(pd.read_csv(PAYMENTS).split == 'test').sum():,} test rows"
     assert f">{rows}</caption>" in block_html(table) and f"\n{rows}." in as_markdown(evaluation)
 

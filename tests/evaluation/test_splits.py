@@ -113,7 +113,7 @@ def test_rows_in_a_cell_come_most_confident_first_with_their_row_numbers():
         input_rows.frame(
             evaluation.dataset.table,
             input_rows.in_cell(
-                evaluation.choosing, evaluation.point(evaluation.choosing, "score"), c
+                evaluation.choosing, evaluation.of(evaluation.choosing, "score").point, c
             ),
         )
         for c in ("fp", "fn")

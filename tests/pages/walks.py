@@ -121,12 +121,12 @@ def figures(evaluation):
     if not evaluation.has_truth:
         return evaluation.deciding, evaluation.policies
     counts = [
-        (name, np.round(evaluation.goal_point(subset, name).counts.cells, 6).tolist())
+        (name, np.round(evaluation.of(subset, name).goal_point.counts.cells, 6).tolist())
         for subset in evaluation.subsets
         for name in evaluation.choices
     ]
     reviewed = [
-        evaluation.point(evaluation.choosing, policy.score.name).of_review()["reviewed"].value
+        evaluation.of(evaluation.choosing, policy.score.name).point.of_review()["reviewed"].value
         for policy in evaluation.policies
         if policy.reviews
     ]

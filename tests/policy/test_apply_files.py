@@ -153,7 +153,7 @@ def test_recalibrating_keeps_the_rows_that_are_flagged():
         session = forms.recalibrate(session, session.evaluation.deciding, method)
         evaluation = session.evaluation
         assert ("recalibrated" in evaluation.deciding) == bool(method)
-        flags = evaluation.point(evaluation.choosing, evaluation.deciding).flags
+        flags = evaluation.of(evaluation.choosing, evaluation.deciding).point.flags
         assert list(flags) == list(FRAME.score >= 0.31)
 
 

@@ -88,7 +88,7 @@ def test_the_page_and_its_panel_show_those_counts(case):
 
 def test_each_cell_lists_its_rows(case):
     subset = case.evaluation.choosing
-    point = case.evaluation.point(subset, case.policy.score.name)
+    point = case.evaluation.of(subset, case.policy.score.name).point
     sizes = (len(input_rows.in_cell(subset, point, cell)) for cell in ("tp", "fp", "fn", "tn"))
     reviewed = case.frame[[word == "review" for word in case.expected]]
     tp, fp, fn, tn = case.cells

@@ -97,12 +97,14 @@ def case(request):
     model = None if "labels" in evaluation.traits else evaluation.subjects[-1]
     columns = []
     for name in [model] if model else evaluation.subjects:
-        zones = evaluation.point(evaluation.choosing, name).zones
+        zones = evaluation.of(evaluation.choosing, name).point.zones
         if own := evaluation.choosing.classifiers.get(name):
             columns.append(np.where(zones, np.array(own.classes)[own.predicted], ""))
         else:
             columns.append(np.array(["clear", "review", "flag"])[zones])
-            assert (zones == 2).sum() == evaluation.point(evaluation.choosing, name).counts.flagged
+            assert (zones == 2).sum() == evaluation.of(
+                evaluation.choosing, name
+            ).point.counts.flagged
     return frame, options, evaluation, model, np.transpose(columns).tolist()
 
 

@@ -18,7 +18,7 @@ ROWS["score_new"] = (0.9 * ROWS.score_live + 0.1 * ROWS.y_true).round(4)
 
 def flagged(session, name=None):
     evaluation = session.evaluation
-    return evaluation.point(evaluation.choosing, name or evaluation.deciding).flags.sum()
+    return evaluation.of(evaluation.choosing, name or evaluation.deciding).point.flags.sum()
 
 
 def test_a_worse_candidate_decides_only_despite_the_verdict():
@@ -37,7 +37,7 @@ def test_a_match_follows_the_baseline():
     session = forms.change(session, baseline="score_poor")
     alerts = (ROWS.score_poor >= 0.5).sum()
     for name in ("score_live", "score_new"):
-        found = session.evaluation.value(session.evaluation.choosing, name, "tp")
+        found = session.evaluation.of(session.evaluation.choosing, name).value("tp")
         assert (
             flagged(session, name) <= alerts and found == ROWS.nlargest(alerts, name).y_true.sum()
         )

@@ -116,7 +116,7 @@ def panel(evaluation: Evaluation, name: str) -> Panel:
         evaluation.settings.costs,
         bool(evaluation.dataset.bins),
         uses_fbeta(evaluation),
-        of_the_slider(evaluation),
+        of_the_slider(evaluation.choosing, evaluation.settings),
     )
 
 
@@ -145,8 +145,8 @@ def chosen_stops(evaluation: Evaluation, name: str) -> list[dict[str, Any]]:
         cuts[0] = live.thresholds[-1]
     columns = live.columns(cuts)
     stops = [{field: column[i] for field, column in columns.items()} for i in range(len(cuts))]
-    figures = evaluation.point(evaluation.choosing, name).estimates
-    for metric, estimate in (figures | evaluation.restated(evaluation.choosing, name)).items():
+    figures = evaluation.of(evaluation.choosing, name).point.estimates
+    for metric, estimate in (figures | evaluation.of(evaluation.choosing, name).restated).items():
         if estimate.low is not None and estimate.high is not None:
             span = phrasing.span(estimate.low, estimate.high, METRICS[metric].text)
             stops[0][f"{metric}_interval"] = f"95% CI {span}"

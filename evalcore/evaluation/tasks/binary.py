@@ -4,17 +4,18 @@ import numpy as np
 
 from evalcore.caching import cached
 from evalcore.design.rows import Design
-from evalcore.evaluation.evaluation import Evaluation, Pair
+from evalcore.evaluation.evaluation import Pair
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.tasks.detection import Detecting
 from evalcore.stats import paired
-from evalcore.stats.intervals import Estimate, Estimates, Results, undefined
+from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import ONE_CLASS, Metric
 
 _AREAS = ("roc_auc", "average_precision")
 _AT_THRESHOLD = ("threshold", "tp", "fp", "precision", "recall", "f1", "accuracy", "cost")
 
 
-class Binary(Evaluation):
+class Binary(Detecting):
     traits = frozenset({"one_class", "operating_point"})
     model_columns = (*_AREAS, "brier", *_AT_THRESHOLD)
 
@@ -24,14 +25,11 @@ class Binary(Evaluation):
             return self.fixed[0].score.positive or ""
         return self.choosing.predictions.detectors[0].positive
 
-    def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
-        return Results(self.headline(subset, model))
-
     def difference(self, subset: Subset, pair: Pair) -> Estimates:
         metrics = paired.AGAINST_A_BASELINE if self.baseline else paired.COMPARED
         gaps = _ranking_difference(subset, pair) | self._at_thresholds(subset, pair, metrics)
         if self.baseline and self.settings.costed:
-            one, other = (self.point(subset, name).row_costs() for name in pair)
+            one, other = (self.of(subset, name).point.row_costs() for name in pair)
             gaps["cost"] = paired.cost_difference(one - other, subset.analyses[pair[0]].design)
         return gaps
 
@@ -41,7 +39,7 @@ class Binary(Evaluation):
             return {}
         gaps = self._at_thresholds(subset, pair, paired.RESTATED, prevalence=prevalence)
         if self.settings.costed:
-            one, other = (self.goal_point(subset, name) for name in pair)
+            one, other = (self.of(subset, name).goal_point for name in pair)
             extra = one.row_costs() - other.row_costs()
             gaps["cost"] = paired.cost_difference(extra, one.analysis.design)
         return gaps
@@ -64,7 +62,7 @@ class Binary(Evaluation):
             or goal.objective.name == "net_benefit"
         ):
             return None
-        points, objective = [self.goal_point(subset, name) for name in pair], goal.objective
+        points, objective = [self.of(subset, name).goal_point for name in pair], goal.objective
         design = points[0].analysis.design
         if objective.name == "cost":
             return paired.cost_difference(points[0].row_costs() - points[1].row_costs(), design)
@@ -86,7 +84,7 @@ class Binary(Evaluation):
         design: Design | None = None,
         prevalence: float | None = None,
     ) -> Estimates:
-        flags = (self.point(subset, pair[0]).flags, self.point(subset, pair[1]).flags)
+        flags = (self.of(subset, pair[0]).point.flags, self.of(subset, pair[1]).point.flags)
         actual, design = (
             subset.analyses[pair[0]].detector.actual,
             design or subset.analyses[pair[0]].design,

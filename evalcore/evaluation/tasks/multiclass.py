@@ -1,12 +1,14 @@
 """Each row has one of several classes, and a model may abstain where it is unsure."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from evalcore.caching import cached
 from evalcore.errors import InputError
-from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Answers, Evaluation, Pair
+from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Evaluation, Pair
+from evalcore.evaluation.model_results import Answers, Subject
 from evalcore.evaluation.subset import Subset
 from evalcore.policy.families import Abstaining
 from evalcore.policy.operating_point import zones_of
@@ -15,6 +17,56 @@ from evalcore.predictions import Array
 from evalcore.stats import paired
 from evalcore.stats.intervals import Estimates, Results, undefined
 from evalcore.stats.metrics import METRICS
+
+
+@dataclass(frozen=True, eq=False)
+class Classification(Subject):
+    abstains_by: Policy | None = None
+
+    @property
+    def answered(self) -> Subset:
+        return _answered(self.subset, self.abstains_by)
+
+    def results(self, brief: bool = False) -> Results:
+        answered = self.answered
+        results = answered.class_results(self.name, self.settings.beta)
+        if not brief and results.classes and answered.classifiers[self.name].class_scores:
+            results = results.merged(answered.class_score_results(self.name))
+        if self.choice is None:
+            return results
+        abstaining = self.point.estimates | self._recounted if self.choice.policy.acts else {}
+        abstaining.pop("accuracy", None)
+        each = self.choice.policy.of_classes()
+        return replace(results, overall=abstaining | results.overall, by_policy=each)
+
+    @property
+    def without_abstaining(self) -> Results:
+        return self.subset.class_results(self.name, self.settings.beta)
+
+    @cached_property
+    def headline(self) -> Estimates:
+        results = self.results(brief=True)
+        return results.overall | results.averages.get("macro", {})
+
+    @property
+    def answers(self) -> Answers:
+        model = self.subset.classifiers[self.name]
+        return Answers(model.predicted, model.predicted != model.actual, model.confidence)
+
+    @property
+    def errors(self) -> tuple[Array, Array]:
+        return self.answers.wrong, self.subset.classifiers[self.name].actual
+
+    def in_words(self, rows: Array) -> tuple[list[str], list[str], Array]:
+        model = self.subset.classifiers[self.name].take(rows)
+        sure = np.full(len(rows), np.nan) if model.confidence is None else model.confidence
+        actual, predicted = (
+            np.array(model.classes)[c].tolist() for c in (model.actual, model.predicted)
+        )
+        return actual, predicted, np.where(np.isfinite(sure), sure, np.nan)
+
+    def _labelled_mass_behind(self, metric: str) -> float:
+        return (self.subset if metric == "coverage" else self.answered).predictions.mass
 
 
 class Multiclass(Evaluation):
@@ -52,67 +104,28 @@ class Multiclass(Evaluation):
                 "--positive CLASS or --min-confidence",
             )
 
-    def answered(self, subset: Subset, model: str | None = None) -> Subset:
-        """A model with no confidence of its own is judged on the rows that the first one
-        answers."""
-        policy = (
-            self.choices[model].policy if model in self.choices else next(iter(self.acting), None)
-        )
-        return _answered(subset, policy) if policy and policy.acts else subset
+    def answered(self, subset: Subset) -> Subset:
+        return _answered(subset, next(iter(self.acting), None))
 
-    def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
-        answered = self.answered(subset, model)
-        results = answered.class_results(model, self.settings.beta)
-        if not brief and results.classes and answered.classifiers[model].class_scores:
-            results = results.merged(answered.class_score_results(model))
-        abstaining = {m: e for m, e in self._abstaining(subset, model).items() if m != "accuracy"}
-        each = self.choices[model].policy.of_classes() if model in self.choices else {}
-        return replace(results, overall=abstaining | results.overall, by_policy=each)
-
-    def on_all_rows(self, subset: Subset, model: str) -> Results:
-        return subset.class_results(model, self.settings.beta)
-
-    def headline(self, subset: Subset, name: str) -> Estimates:
-        results = self.results(subset, name, brief=True)
-        return results.overall | results.averages.get("macro", {})
-
-    def answers(self, subset: Subset, name: str) -> Answers:
-        model = subset.classifiers[name]
-        return Answers(model.predicted, model.predicted != model.actual, model.confidence)
-
-    def errors(self, subset: Subset, model: str) -> tuple[Array, Array]:
-        return self.answers(subset, model).wrong, subset.classifiers[model].actual
-
-    def in_words(
-        self, subset: Subset, name: str, rows: Array
-    ) -> tuple[list[str], list[str], Array]:
-        model = subset.classifiers[name].take(rows)
-        sure = np.full(len(rows), np.nan) if model.confidence is None else model.confidence
-        names = np.array(model.classes)
-        return (
-            names[model.actual].tolist(),
-            names[model.predicted].tolist(),
-            np.where(np.isfinite(sure), sure, np.nan),
-        )
-
-    def mass_behind(self, subset: Subset, name: str, metric: str) -> float:
-        return (subset if metric == "coverage" else self.answered(subset, name)).predictions.mass
+    def _subject(self, subset: Subset, name: str) -> Classification:
+        """A model with no confidence of its own is judged on the rows that the first answers."""
+        if name not in self.choices:
+            first = next(iter(self.acting), None)
+            return Classification(subset, name, self.settings, None, abstains_by=first)
+        choice, constraints = self.choices[name], self.constraints(name)
+        return Classification(subset, name, self.settings, choice, constraints, choice.policy)
 
     def difference(self, subset: Subset, pair: Pair) -> Estimates:
         answered = subset if self.dataset.maps else self.answered(subset)
         if not answered.predictions.length:
             return {"accuracy": undefined("nothing is answered")}
-        one, other = (~self.answers(answered, name).wrong for name in pair)
+        one, other = (~self.of(answered, name).answers.wrong for name in pair)
         design = answered.predictions.design
         actual = answered.classifiers[pair[0]].actual
         return {
             "accuracy": paired.accuracy_difference((one, other), design),
             "balanced_accuracy": paired.balanced_difference(one * 1.0 - other, actual, design),
         }
-
-    def _abstaining(self, subset: Subset, model: str) -> Estimates:
-        acts = model in self.choices and self.choices[model].policy.acts
-        return self.point(subset, model).estimates if acts else {}
 
     def differences_by_class(self, subset: Subset, pair: Pair) -> dict[str, Estimates]:
         one, other = (subset.classifiers[name] for name in pair)
@@ -131,6 +144,10 @@ class Multiclass(Evaluation):
         return gaps
 
 
+def _answered(subset: Subset, policy: Policy | None) -> Subset:
+    return _answered_by(subset, policy) if policy and policy.acts else subset
+
+
 @cached(3)
-def _answered(subset: Subset, policy: Policy) -> Subset:
+def _answered_by(subset: Subset, policy: Policy) -> Subset:
     return subset.part(np.flatnonzero(zones_of(subset.analyses[policy.score.name], policy)))

@@ -1,11 +1,15 @@
 """One model gives each row any number of labels, and each label has a threshold of its own."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from evalcore.caching import cached
 from evalcore.columns.predictions.models import model_name
-from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.model_results import ModelResults, Subject
 from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.tasks.detection import Detecting
 from evalcore.policy.recalibration import SUFFIX
 from evalcore.predictions import Array
 from evalcore.stats.averages import averaged_ranking
@@ -13,10 +17,46 @@ from evalcore.stats.intervals import Results
 from evalcore.stats.multilabel import label_results
 
 
-class Multilabel(Evaluation):
+@dataclass(frozen=True, eq=False)
+class Labelling(ModelResults):
+    labels: tuple[Subject, ...] = ()
+
+    class_noun = ("label", "labels")
+
+    def results(self, brief: bool = False) -> Results:
+        return self._results
+
+    @cached_property
+    def _results(self) -> Results:
+        each = {label.name: label.headline for label in self.labels}
+        overall, means = label_results(
+            [label.analysis.detector for label in self.labels],
+            [label.point.flags for label in self.labels],
+            self.subset.predictions.design,
+            self.settings.beta,
+        )
+        has_scores = any(label.analysis.has_scores for label in self.labels)
+        ranked = averaged_ranking(list(each.values())) if has_scores else {}
+        return Results(overall, each, means).merged(Results({}, {}, ranked))
+
+    @property
+    def errors(self) -> tuple[Array, Array]:
+        """A row is wrong if any label is. Rows are alike if their labels are as hard to get
+        right."""
+        length = self.subset.predictions.length
+        wrong, all_right = np.zeros(length, bool), np.ones(length)
+        for mistaken, actual in (label.errors for label in self.labels):
+            rates = np.bincount(actual, mistaken, 2) / np.bincount(actual, minlength=2).clip(1)
+            wrong |= mistaken
+            all_right *= 1 - rates[actual]
+        steps = np.unique(np.quantile(all_right, np.arange(1, 60) / 60, method="lower"))
+        return wrong, np.searchsorted(steps, all_right) + np.searchsorted(steps, all_right, "right")
+
+
+class Multilabel(Detecting):
     traits = frozenset({"classes", "labels"})
     subject_noun = "label"
-    class_noun = ("label", "labels")
+    class_noun = Labelling.class_noun
 
     @property
     def models(self) -> list[str]:
@@ -25,39 +65,7 @@ class Multilabel(Evaluation):
     def about(self, name: str) -> dict[str, str]:
         return {"model": self.models[0], "class": name}
 
-    def results(self, subset: Subset, model: str, brief: bool = False) -> Results:
-        return self._results(subset)
-
-    def errors(self, subset: Subset, model: str) -> tuple[Array, Array]:
-        """A row is wrong if any label is. Rows are alike if their labels are as hard to get
-        right."""
-        wrong, all_right = (
-            np.zeros(subset.predictions.length, bool),
-            np.ones(subset.predictions.length),
-        )
-        for name, analysis in subset.analyses.items():
-            mistaken, actual = (
-                self.answers(subset, name).wrong,
-                analysis.detector.actual.view(np.int8),
-            )
-            wrong |= mistaken
-            all_right *= (
-                1
-                - (np.bincount(actual, mistaken, 2) / np.bincount(actual, minlength=2).clip(1))[
-                    actual
-                ]
-            )
-        steps = np.unique(np.quantile(all_right, np.arange(1, 60) / 60, method="lower"))
-        return wrong, np.searchsorted(steps, all_right) + np.searchsorted(steps, all_right, "right")
-
     @cached(500)
-    def _results(self, subset: Subset) -> Results:
-        labels = {name: self.headline(subset, name) for name in subset.analyses}
-        overall, means = label_results(
-            [analysis.detector for analysis in subset.analyses.values()],
-            [self.point(subset, name).flags for name in labels],
-            subset.predictions.design,
-            self.settings.beta,
-        )
-        ranked = averaged_ranking(list(labels.values())) if self.acting else {}
-        return Results(overall, labels, means).merged(Results({}, {}, ranked))
+    def of_model(self, subset: Subset, model: str) -> Labelling:
+        labels = tuple(self._subject(subset, name) for name in subset.analyses)
+        return Labelling(subset, model, self.settings, None, labels=labels)

@@ -1,0 +1,82 @@
+"""Every row that a policy would act on, with a truth or without."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.caching import cached
+from evalcore.columns.predictions import clusters, groupings
+from evalcore.columns.predictions.assemble import read_design
+from evalcore.columns.predictions.gaps import ignored_rows
+from evalcore.columns.predictions.groupings import Cut
+from evalcore.design.blanks import stand_for_blanks
+from evalcore.design.rows import Design
+from evalcore.grouping import Grouping, crossed
+from evalcore.io.cells.numbers import numbers
+from evalcore.io.table import Table
+from evalcore.options import CROSS, Columns
+from evalcore.predictions import Array
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """A whole file, or one split. A `Subset` is some of those that have a truth."""
+
+    table: Table
+    columns: Columns
+    first_file: Table  # with every split, so that each is cut into the same groups
+    unlabelled: Array | None  # which of the table's rows, if any
+    were_sampled: bool = False  # an earlier report found the weights to be sampling weights
+
+    @cached_property
+    def has_sampling_weights(self) -> bool:
+        """They make the labelled rows stand for the others, which must not count twice."""
+        if not self.columns.weight or self.unlabelled is None:
+            return False
+        if self.were_sampled:
+            return True
+        weight, rows = numbers(self.table, self.columns.weight), self._counted
+        count = (
+            numbers(self.table, self.columns.count) if self.columns.count else np.ones(len(rows))
+        )
+        return stand_for_blanks(weight[rows], count[rows], ~self.unlabelled[rows])
+
+    @cached_property
+    def _counted(self) -> Array:
+        has_truth_column = self.unlabelled is None or not self.unlabelled.all()
+        rows = np.ones(len(self.table), bool)
+        if has_truth_column:
+            rows &= ~ignored_rows(self.table, self.columns)
+        if self.columns.count:
+            rows &= ~np.isnan(numbers(self.table, self.columns.count))
+        return rows
+
+    @cached_property
+    def design(self) -> Design:
+        """Of the table's rows. Those that count for nothing have no mass."""
+        columns, rows = self.columns, self._counted
+        if self.has_sampling_weights:
+            columns = replace(columns, weight=None)
+        elif columns.weight:
+            rows = rows & ~np.isnan(numbers(self.table, columns.weight))
+        design = read_design(self.table, columns, rows)
+        if columns.per_cluster and design.cluster is not None:
+            first = np.flatnonzero(rows)[np.unique(design.cluster[rows], return_index=True)[1]]
+            design, rows = Design(design.weight), np.isin(np.arange(len(rows)), first)
+        return design.only(None if rows.all() else rows)
+
+    @cached(8)
+    def grouping(self, column: str, cut: Cut | None) -> Grouping:
+        """Of the table's rows."""
+        table = self.table
+        if CROSS in column and column not in table.names:
+            return crossed([self.grouping(part, cut) for part in column.split(CROSS)], CROSS)
+        name = table.find(column)
+        if self.columns.per_cluster and self.columns.cluster:
+            clusters.require_alike(table, self.columns.cluster, name)
+        if cut is None:
+            basis = self.first_file if name in self.first_file.names else table
+            count = self.columns.count
+            cut = groupings.usual_cut(basis, name, count if count in basis.names else None)
+        return cut(replace(table, cells=table.cells.select([name])), name)

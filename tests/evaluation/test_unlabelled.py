@@ -1,0 +1,123 @@
+"""What needs no truth counts every scored row."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from evalcore.report import files
+from tests.helpers import (
+    binary,
+    codes,
+    message,
+    multiclass,
+    multilabel,
+    opened,
+    report,
+    row,
+    saved,
+    value,
+)
+
+
+def months(rows=6000, seed=0):
+    frame = binary(rows, prevalence=0.05, seed=seed, gap=3)
+    dates = [f"2026-0{month}-15" for month in range(1, 5)]
+    return frame.assign(
+        region=np.resize(["east", "west", "north"], rows), day=np.repeat(dates, rows // 4)
+    )
+
+
+def audited(frame, one_in=20):
+    """Every alert has a label, and a few of the rest."""
+    weight = np.where(frame.score >= 0.5, 1, one_in)
+    has_label = np.random.default_rng(1).random(len(frame)) < 1 / weight
+    return frame.assign(y_true=frame.y_true.where(has_label)), weight, has_label
+
+
+def psi(then, now):
+    cuts = np.quantile(then, np.arange(1, 10) / 10, method="inverted_cdf")
+    one, other = (np.bincount(np.searchsorted(cuts, s), minlength=10) / len(s) for s in (then, now))
+    return ((other - one) * np.log(other / one)).sum()
+
+
+def test_segments_and_periods_of_rows_without_a_truth(tmp_path):
+    may, june = months(), months(seed=1).drop(columns="y_true")
+    june.loc[june.region == "east", "score"] **= 0.6
+    options = {"by": "region", "time": "day", "require": "flagged_share[region=*]<=0.2"}
+    found = report(june, from_report=saved(tmp_path, may), **options)
+    for key, column in (("segment", june.region), ("period", june.day.str[:7])):
+        for name, part in june.groupby(column):
+            keys = {"split": "all_rows", key: name}
+            assert value(found, "flagged", **keys) == (part.score >= 0.5).sum()
+            index = value(found, "population_stability_index", **keys)
+            assert index == pytest.approx(psi(may.score, part.score))
+    shares = (june.score >= 0.5).groupby(june.region).mean()
+    assert (
+        [gate["passed"] for gate in found["gates"]]
+        == (shares <= 0.2).tolist()
+        == [False, True, True]
+    )
+
+
+def test_a_segment_drifts_only_against_itself(tmp_path):
+    def shifted(frame, *regions):
+        return frame.assign(score=frame.score.where(~frame.region.isin(regions), frame.score**0.5))
+
+    earlier = saved(tmp_path, shifted(months(), "east"), by="region")
+    june = months(seed=1).drop(columns="y_true")
+    assert "segment_drifted" not in codes(
+        report(shifted(june, "east"), from_report=earlier, by="region")
+    )
+    said = message(
+        report(shifted(june, "east", "west"), from_report=earlier, by="region"), "segment_drifted"
+    )
+    assert '"west"' in said and '"east"' not in said
+
+
+def test_labels_that_thin_out_change_no_share_flagged():
+    frame = months()
+    late = frame.day >= "2026-03"
+    frame["y_true"] = frame.y_true.where(~late | (audited(frame)[2] & (frame.day < "2026-04")))
+    found = report(frame, time="day")
+    for period, part in frame.groupby(frame.day.str[:7]):
+        share = pytest.approx((part.score >= 0.5).mean())
+        assert value(found, "flagged_share", period=period, split="all_rows") == share
+        assert period == "2026-04" or value(found, "flagged_share", period=period) == share
+    assert b"share flagged is clearly" not in files.render(opened(frame, time="day"), ".md")
+
+
+@pytest.mark.parametrize("how", ["on every row", "on the labelled", "rescaled"])
+def test_sampling_weights_are_not_counted_on_the_rows_that_they_stand_for(how, tmp_path):
+    whole = months(20_000)
+    frame, weight, has_label = audited(whole)
+    given = {"on the labelled": np.where(has_label, weight, np.nan), "rescaled": weight / 7}
+    frame["sample_weight"] = given.get(how, weight)
+    found = report(frame, require=["flagged_share<=0.05", "recall>=0.5"])
+    assert found["data"]["all_rows"] == len(frame)
+    assert found["gates"][0]["value"] == pytest.approx((whole.score >= 0.5).mean())
+    assert [gate["passed"] for gate in found["gates"]] == [False, True]
+    recall = row(found, "recall")
+    assert recall["low"] < (whole.score[whole.y_true == 1] >= 0.5).mean() < recall["high"]
+    later = report(frame.drop(columns="y_true"), from_report=saved(tmp_path, frame))
+    assert later["data"]["all_rows"] == len(frame)
+
+
+def test_weights_that_say_how_much_a_row_matters_count_on_every_row():
+    random, frame = np.random.default_rng(2), months()
+    frame["sample_weight"] = random.lognormal(size=len(frame))
+    frame["y_true"] = frame.y_true.where(random.random(len(frame)) < 0.6)
+    share = np.average(frame.score >= 0.5, weights=frame.sample_weight)
+    assert value(report(frame), "flagged_share", split="all_rows") == pytest.approx(share)
+
+
+def test_answers_and_labels_are_counted_by_segment_too(tmp_path):
+    region = np.resize(["east", "west"], 300)
+    classes, labels = multiclass(rows=300).assign(region=region), multilabel().assign(region=region)
+    earlier = saved(tmp_path, classes, min_confidence=0.7, per_class=True)
+    found = report(classes.drop(columns="actual"), from_report=earlier, by="region")
+    answered = classes.filter(like="p_").max(axis=1)[region == "east"] >= 0.7
+    assert value(found, "coverage", split="all_rows", segment="east") == answered.mean()
+    scores = pd.concat([labels.filter(like="p_"), labels.region], axis=1)
+    found = report(scores, from_report=saved(tmp_path, labels), by="region")
+    flagged = value(found, "flagged", split="all_rows", segment="west", class_="true_b")
+    assert flagged == (labels.p_b[region == "west"] >= 0.5).sum()
