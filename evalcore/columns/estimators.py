@@ -15,6 +15,10 @@ from evalcore.predictions import Array
 _CHOOSING = (*vars(ForGoal()), *vars(ByHand()), "from_report", "scale_by")
 
 
+def _decision_functions(scores: Mapping[str, Any]) -> list[str]:
+    return [n or "score" for n, own in scores.items() if own.ndim == 1 and own.dtype.kind == "f"]
+
+
 def arrays_of(fitted: Any, X: Any, y: Any, options: dict[str, Any]) -> Arrays:
     models = dict(fitted) if isinstance(fitted, Mapping) else {"": fitted}
     classes = _common_classes(models.values())
@@ -24,11 +28,7 @@ def arrays_of(fitted: Any, X: Any, y: Any, options: dict[str, Any]) -> Arrays:
     own_answers = None
     if len(classes) > 2 and not has_labels:
         scores, own_answers = _true_to_predict(scores, answers, classes)
-    decisions = [
-        name or "score"
-        for name, values in scores.items()
-        if values.ndim == 1 and values.dtype.kind == "f"
-    ]
+    decisions = _decision_functions(scores)
     implied: dict[str, Any] = {"score_kind": dict.fromkeys(decisions, "decision") or None}
     if len(classes) == 2 and not has_labels:
         # A decision function is for the second class, so low values speak for the first.

@@ -50,16 +50,7 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
     counted = [] if constraint.relative else _on_all_rows(evaluation, constraint.metric.name)
     if not (evaluation.has_truth or names_a_group(constraint, counted)):
         return _before_labels(evaluation.all_rows, constraint)
-    table = _with(counted, _read_by(evaluation, constraint.metric.name))
-    if constraint.metric.name in RATES and table:
-        table = _with_the_reference_group(evaluation, constraint, table)
-    if constraint.relative and constraint.metric.name in FLIPS:
-        raise InputError(
-            f"{constraint.metric.label} is counted against the baseline already. Give a plain "
-            f"limit, as in {constraint.metric.name}{constraint.operator}5."
-        )
-    if constraint.relative:
-        table = _minus_the_baseline(evaluation, table)
+    table = _as_it_is_read(evaluation, constraint, counted)
     groups, rest = groups_named(evaluation, constraint, table)
     absent, checks = undefined("this model has no such result"), []
     for where, group in groups.items():
@@ -79,6 +70,18 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
     if counted or not biased:
         return checks
     return [evaluation.all_rows.get(c.subject, biased[0]).unless_biased(c) for c in checks]
+
+
+def _as_it_is_read(evaluation: Evaluation, constraint: Constraint, counted: list[Row]) -> list[Row]:
+    table = _with(counted, _read_by(evaluation, constraint.metric.name))
+    if constraint.metric.name in RATES and table:
+        table = _with_the_reference_group(evaluation, constraint, table)
+    if constraint.relative and constraint.metric.name in FLIPS:
+        raise InputError(
+            f"{constraint.metric.label} is counted against the baseline already. Give a plain "
+            f"limit, as in {constraint.metric.name}{constraint.operator}5."
+        )
+    return _minus_the_baseline(evaluation, table) if constraint.relative else table
 
 
 def _on_all_rows(evaluation: Evaluation, metric: str) -> list[Row]:

@@ -95,18 +95,7 @@ class SavedReport:
         """The settings that give its policies their scores in these tables."""
         then = self.settings
         present = {name.casefold() for table in tables for name in table.names}
-        if (
-            then.weight
-            and not self.has_sampling_weights
-            and then.weight.casefold() not in present
-            and not (given.weight or given.ignores(then.weight))
-        ):
-            raise InputError(
-                f"The earlier report was weighted by {phrasing.quoted(then.weight)}, which this "
-                "file lacks, so then and now can't be compared. Add the column, name another, or "
-                "go without.",
-                f"--weight COLUMN or --ignore-column {shlex.quote(then.weight)}",
-            )
+        self._require_its_weights(present, given)
         present = {name for name in present if not given.ignores(name)}
         kept = [option.name for option in fields(Columns) if option.name not in _OF_THAT_FILE]
         kept += ["beta", "cost_unit", "recalibrate"]
@@ -132,6 +121,21 @@ class SavedReport:
         return Settings(**options, prevalence=self.prevalence).with_parts(
             self.reading(given.reading)
         )
+
+    def _require_its_weights(self, present: set[str], given: Settings) -> None:
+        then = self.settings
+        if (
+            then.weight
+            and not self.has_sampling_weights
+            and then.weight.casefold() not in present
+            and not (given.weight or given.ignores(then.weight))
+        ):
+            raise InputError(
+                f"The earlier report was weighted by {phrasing.quoted(then.weight)}, which this "
+                "file lacks, so then and now can't be compared. Add the column, name another, or "
+                "go without.",
+                f"--weight COLUMN or --ignore-column {shlex.quote(then.weight)}",
+            )
 
     def reading(self, given: Reading) -> Reading:
         """What was answered about numbers and dates holds for the next file too."""
@@ -161,16 +165,14 @@ class SavedReport:
                 absent - {deciding.column},
                 {deciding.column: self.aliases[deciding.column]},
             )
-        lists = ("score", "pred", "lower_is_positive", "of_other_class")
+        return replace(self._without(absent), aliases=aliases)
+
+    def _without(self, absent: set[str]) -> "SavedReport":
+        then, lists = self.settings, ("score", "pred", "lower_is_positive", "of_other_class")
         left: dict[str, Any] = {o: [n for n in getattr(then, o) if n not in absent] for o in lists}
         kinds = [text for text in then.score_kind if text.rpartition("=")[0] not in absent]
         policies = {n: p for n, p in self.policies.items() if p.score.column not in absent}
-        return replace(
-            self,
-            settings=replace(then, score_kind=kinds, **left),
-            policies=policies,
-            aliases=aliases,
-        )
+        return replace(self, settings=replace(then, score_kind=kinds, **left), policies=policies)
 
     def _split_in(self, table: Table, given: Settings) -> list[str]:
         """The options of its split, if this table is split in the same way."""

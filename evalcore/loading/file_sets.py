@@ -77,12 +77,11 @@ class FileSet:
     @cached(3)
     def _worked_out(self, reading: Reading, columns: Columns) -> tuple[Roles, Question | None]:
         roles, doubt = dict(self.said), None
-        free = [file for file in self.data if file not in roles]
-        if free and len(self.data) > 1 and Role.TRUTH not in roles.values():
-            with suppress(InputError):  # it comes again when the files are read
-                truths = _truth_files(self.data, free, reading, columns)
-                roles |= dict.fromkeys(truths[:1], Role.TRUTH) if len(truths) == 1 else {}
-                doubt = _which_is_the_truth(truths, reading) if len(truths) > 1 else None
+        truths = self._likely_truths(reading, columns)
+        if len(truths) == 1:
+            roles[truths[0]] = Role.TRUTH
+        elif truths:
+            doubt = _which_is_the_truth(truths, reading)
         scored = [file for file in self.data if roles.get(file) is not Role.TRUTH]
         if Role.TEST not in roles.values() and (test := self._test_file(scored, reading, columns)):
             roles[test] = Role.TEST
@@ -94,6 +93,13 @@ class FileSet:
             roles[report] = self._role_of(report, roles)
         return {file: roles[file] for file in self.files}, doubt
 
+    def _likely_truths(self, reading: Reading, columns: Columns) -> list[File]:
+        free = [file for file in self.data if file not in self.said]
+        if free and len(self.data) > 1 and Role.TRUTH not in self.said.values():
+            with suppress(InputError):  # it comes again when the files are read
+                return _truth_files(self.data, free, reading, columns)
+        return []
+
     def _test_file(self, scored: list[File], reading: Reading, columns: Columns) -> File | None:
         """A name proposes it. Files of the same cases are still models, unless both names speak."""
         free = [file for file in scored if file not in self.said]
@@ -103,17 +109,15 @@ class FileSet:
         others = [file for file in scored if file not in named]
         if len(named) != 1 or not others or columns.stack:
             return None
-        if any(_is_called(file, "validation") or _is_called(file, "training") for file in others):
-            return named[0]
-        if any(self.said.get(file) is Role.ROWS for file in others):
+        if any(map(self._is_to_choose_on, others)):
             return named[0]
         if len(scored) < len(self.data):  # they have no truth of their own to be tested on
             return None
-        try:
-            Inputs(others[0], others=(named[0],)).rows(Settings().with_parts(reading, columns))
-        except InputError as error:
-            return None if isinstance(error, Question) or error.role else named[0]
-        return None
+        return named[0] if _have_other_cases(others[0], named[0], reading, columns) else None
+
+    def _is_to_choose_on(self, file: File) -> bool:
+        is_called = _is_called(file, "validation") or _is_called(file, "training")
+        return is_called or self.said.get(file) is Role.ROWS
 
     def _role_of(self, report: File, roles: Roles) -> Role:
         """Beside more models than it knows, a report is that of the one in use."""
@@ -140,6 +144,14 @@ class FileSet:
 def _joining(given: Settings) -> Columns:
     names = ("truth", "score", "pred", "class_score", "positive", "id", "stack")
     return Columns(**{name: getattr(given, name) for name in names})
+
+
+def _have_other_cases(one: File, other: File, reading: Reading, columns: Columns) -> bool:
+    try:
+        Inputs(one, others=(other,)).rows(Settings().with_parts(reading, columns))
+    except InputError as error:
+        return not (isinstance(error, Question) or error.role)
+    return False
 
 
 def _is_called(file: File, part: str) -> bool:

@@ -53,17 +53,10 @@ def choose_policies(
     for name in sorted(analyses, key=lambda name: name != baseline):
         analysis = analyses[name]
         kind = kind_for(family, analysis, settings)
-        free = kind.adjustable and name not in settings.fixed and name not in fixed
-        goal = goal_of(settings, kind.metrics, name) if free else None
-        if baseline and name != baseline and name not in fixed:
-            goal = matching(
-                settings.match or "",
-                OperatingPoint(analyses[baseline], choices[baseline].policy, Costs()),
-                analysis,
-                free,
-            )
-        if goal:
-            _check_goal(goal, analysis, settings)
+        to_match = None
+        if baseline and name != baseline:
+            to_match = OperatingPoint(analyses[baseline], choices[baseline].policy, Costs())
+        goal = None if name in fixed else _goal_for(kind, analysis, settings, to_match)
         try:
             if name in fixed and kind.adjustable:
                 choices[name] = Choice(kind.adopt(fixed[name], analysis, settings), "hand")
@@ -82,6 +75,18 @@ def choose_policies(
     return {
         name: replace(c, policy=c.policy.for_any_float(c.how == "goal")) for name, c in in_order
     }
+
+
+def _goal_for(
+    kind: type[Policy], analysis: ScoreAnalysis, settings: Settings, to_match: OperatingPoint | None
+) -> Goal | None:
+    free = kind.adjustable and analysis.name not in settings.fixed
+    goal = goal_of(settings, kind.metrics, analysis.name) if free else None
+    if to_match:
+        goal = matching(settings.match or "", to_match, analysis, free)
+    if goal:
+        _check_goal(goal, analysis, settings)
+    return goal
 
 
 def _check_request(

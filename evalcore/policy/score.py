@@ -98,17 +98,17 @@ class Score:
         """Without the columns of other models and labels."""
         columns, column = self.columns, self.column
         joint = self.positive is None or columns.kind_of(column) in scores.SHARED_OUT
-        beside_pred = self.positive is None or column == columns.confidence_column
-        # A cluster's class follows from its scores, whatever its rows' own answers were.
-        by_scores = self.positive is None and columns.per_cluster and columns.class_score
-        beside_pred = beside_pred and not by_scores
+
+        def own(names: tuple[str, ...]) -> list[str]:
+            return [column] if column in names else []
+
         kept = Columns(
-            score=[name for name in columns.score if name == column],
+            score=own(columns.score),
             class_score=[pair for pair in columns.class_score if joint or pair[1] == column],
-            pred=columns.pred[:1] if beside_pred else [n for n in columns.pred if n == column],
-            confidence_column=columns.confidence_column if beside_pred else None,
-            lower_is_positive=[name for name in columns.lower_is_positive if name == column],
-            of_other_class=[name for name in columns.of_other_class if name == column],
+            pred=columns.pred[:1] if self._is_beside_a_class else own(columns.pred),
+            confidence_column=columns.confidence_column if self._is_beside_a_class else None,
+            lower_is_positive=own(columns.lower_is_positive),
+            of_other_class=own(columns.of_other_class),
             map_prediction=columns.map_prediction,
             missing_score=columns.missing_score,
             model_column=columns.model_column,
@@ -118,6 +118,14 @@ class Score:
         )
         kinds = [f"{name}={kind}" for name in kept.outputs if (kind := columns.kind_of(name))]
         return replace(self, columns=replace(kept, score_kind=kinds or None))
+
+    @property
+    def _is_beside_a_class(self) -> bool:
+        """Whether it is the confidence in a predicted class that the file gives."""
+        if self.positive is not None:
+            return self.column == self.columns.confidence_column
+        # A cluster's class follows from its scores, whatever its rows' own answers were.
+        return not (self.columns.per_cluster and self.columns.class_score)
 
     @cached_property
     def column(self) -> str:

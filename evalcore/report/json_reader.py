@@ -105,14 +105,7 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
             for n, entry in decisions.items()
         },
         rates={n: _rates(d["calibration"]) for n, d in decisions.items() if "calibration" in d},
-        segments={
-            (n, str(part["by"]), str(part["segment"])): (
-                Distribution.from_dict(entry["scores"] | part["scores"], 0),
-                _estimate(part["acted_on"]),
-            )
-            for n, entry in decisions.items()
-            for part in entry.get("segments", ())
-        },
+        segments=_segments(decisions),
         has_sampling_weights=bool(data.get("sampling_weights")),
         digests=tuple(_text(sizes.get("sha256")) for sizes in splits.values()),
         pins=tuple(map(restored, dashboard.get("pins", ()))),
@@ -128,6 +121,19 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
             map(Month.from_dict, report.get("history") or _first_months(report, overall))
         ),
     )
+
+
+def _segments(
+    decisions: dict[str, Any],
+) -> dict[tuple[str, str, str], tuple[Distribution, Estimate]]:
+    return {
+        (n, str(part["by"]), str(part["segment"])): (
+            Distribution.from_dict(entry["scores"] | part["scores"], 0),
+            _estimate(part["acted_on"]),
+        )
+        for n, entry in decisions.items()
+        for part in entry.get("segments", ())
+    }
 
 
 def _first_months(report: dict[str, Any], overall: list[dict[str, Any]]) -> list[dict[str, Any]]:

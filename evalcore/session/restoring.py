@@ -78,11 +78,12 @@ def form_of(settings: Settings, saved: SavedReport) -> Form:
         if settings.model and settings.baseline
         else None,
     )
-    if not settings.has_goal:
-        return replace(form, by_hand=frozenset())
-    known = {**METRICS, **next(iter(saved.policies.values())).metrics}
-    if "coverage" not in next(iter(saved.policies.values())).metrics:
-        known.pop("coverage")
+    return _with_its_goal(form, saved) if settings.has_goal else replace(form, by_hand=frozenset())
+
+
+def _with_its_goal(form: Form, saved: SavedReport) -> Form:
+    settings, of_its_kind = saved.settings, next(iter(saved.policies.values())).metrics
+    known = {name: m for name, m in METRICS.items() if name != "coverage"} | dict(of_its_kind)
     goal = parse_goal(settings.optimize, settings.subject_to, settings.guarantee, known)
     if mode_of(goal) == "target":
         return replace(

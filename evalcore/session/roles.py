@@ -109,6 +109,12 @@ def set_class_scores(session: Session, pairs: list[tuple[str, str]]) -> Session:
     return set_outputs(session, class_score=pairs, ignore_column=ignored, **unset)
 
 
+def _certain_but_unused(columns: Columns, held: dict[str, list[str]]) -> list[str]:
+    """A role that the file makes certain would come back by itself."""
+    certain = [name for role in _ASSIGNED.values() if role.certain for name in role.held(columns)]
+    return [name for name in certain if not any(name in own for own in held.values())]
+
+
 def assign(session: Session, option: str, names: list[str]) -> Session:
     """A column has one role. If it leaves the truth or an output, the two change places."""
     columns, role, given = in_force(session), ROLES[option], draft_of(session).settings
@@ -119,9 +125,7 @@ def assign(session: Session, option: str, names: list[str]) -> Session:
     options = _options_for(held, columns, role)
     if role.part == "output" and gained:  # kinds are worked out anew
         options["score_kind"] = None
-    # A role that the file makes certain would come back by itself.
-    dropped = [n for o, r in _ASSIGNED.items() if r.certain for n in r.held(columns)]
-    dropped = [n for n in dropped if not any(n in own for own in held.values())]
+    dropped = _certain_but_unused(columns, held)
     options["ignore_column"] = [n for n in (*given.ignore_column, *dropped) if n not in names]
     session = session.telling(*notices)
     changed = _switch(session, option, had, tuple(names), **options)

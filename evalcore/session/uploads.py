@@ -33,6 +33,10 @@ def drop(session: Session, *files: File) -> Session:
     on_an_example = all(file.is_example for file in session.draft.work.files.files)
     if on_an_example and not any(file.is_report for file in files):
         return open_alone(session, *files)
+    return _announced(session, _best_fit(session, files))
+
+
+def _best_fit(session: Session, files: tuple[File, ...]) -> Session:
     tries = [add(session, *files)]
     if session.pending and session.work:  # what was pending may have been a slip
         tries.append(add(replace(session, pending=None), *files))
@@ -43,7 +47,7 @@ def drop(session: Session, *files: File) -> Session:
     fault = alone.error if alone and not isinstance(alone.error, Question) else None
     if fault and not fault.role and best.pending and isinstance(best.pending.error, _WhatAreThey):
         best = tries[-1]  # its fault comes before the question of what it is
-    return _announced(session, best)
+    return best
 
 
 def _distance(tried: Session, new: tuple[File, ...]) -> int:
@@ -217,17 +221,17 @@ def _tried(session: Session, work: Work) -> Session:
     tried = session.trying(work)
     if tried.pending:
         return replace(tried, pending=_asking(tried.pending, session))
-    closed = (
-        [f for f in session.work.files.files if f not in work.files.files] if session.work else []
-    )
-    if not session.work:
-        return tried
-    if len(closed) < len(session.work.files.files):
+    return _with_what_it_closed(session, session.work, tried, work) if session.work else tried
+
+
+def _with_what_it_closed(session: Session, before: Work, tried: Session, work: Work) -> Session:
+    closed = [file for file in before.files.files if file not in work.files.files]
+    if len(closed) < len(before.files.files):
         return _telling_who_decides(session, tried)
     if {file.name for file in closed} & {file.name for file in work.files.files}:
         return tried
     fresh = replace(tried, focus=None, subject=None, show_test=False)
-    if all(file.is_example for file in closed) and session.work.is_untouched:
+    if all(file.is_example for file in closed) and before.is_untouched:
         return fresh
     names = phrasing.names((file.name for file in closed), 3)
     return fresh.telling(f"This takes the place of {names}. Undo brings that back, with your work.")

@@ -61,6 +61,23 @@ class Fix:
 
 def fix_first(classes: dict[str, Estimates], matrix: Confusion | None = None) -> list[Fix]:
     """Three at most, and never all of them. The two ends of one confusion are one thing to fix."""
+    fixes: list[Fix] = []
+    for name in _failing(classes):
+        named = {end for fix in fixes for end in (fix.name, fix.partner)}
+        if name in named or len(fixes) == 3:
+            continue
+        partner, is_source = _partner(matrix, name) if matrix else (None, True)
+        mutual = matrix and partner in classes and _partner(matrix, partner)[0] == name
+        if partner in named:
+            partner = None
+        elif partner and mutual and not is_source:
+            name, partner = partner, name
+        fixes.append(Fix(name, _leaning(classes[name]), partner))
+    return fixes[: min(max(len(classes) - 1, 1), 3)]
+
+
+def _failing(classes: dict[str, Estimates]) -> list[str]:
+    """The worst first."""
     scores = {
         name: figures["f1"].value for name, figures in classes.items() if figures["f1"].defined
     }
@@ -76,19 +93,7 @@ def fix_first(classes: dict[str, Estimates], matrix: Confusion | None = None) ->
     if lowest not in failing[:3]:
         failing.insert(2, lowest)
     least = min((1 - scores[lowest]) / 3, 0.05)  # with fewer errors, a class is healthy beside it
-    fixes: list[Fix] = []
-    for name in (name for name in failing if 1 - scores[name] >= least):
-        named = {end for fix in fixes for end in (fix.name, fix.partner)}
-        if name in named or len(fixes) == 3:
-            continue
-        partner, is_source = _partner(matrix, name) if matrix else (None, True)
-        mutual = matrix and partner in classes and _partner(matrix, partner)[0] == name
-        if partner in named:
-            partner = None
-        elif partner and mutual and not is_source:
-            name, partner = partner, name
-        fixes.append(Fix(name, _leaning(classes[name]), partner))
-    return fixes[: min(max(len(classes) - 1, 1), 3)]
+    return [name for name in failing if 1 - scores[name] >= least]
 
 
 def _partner(matrix: Confusion, name: str) -> tuple[str | None, bool]:

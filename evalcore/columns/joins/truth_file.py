@@ -16,6 +16,11 @@ from evalcore.io.table import Table
 from evalcore.options import Columns
 
 
+def _named_as_truth(free: list[Profile], run: Table) -> list[Profile]:
+    quoted = [c for c in free if any(quotes(name, c.name) for name in run.names)]
+    return _with_meaning(free, "truth") or quoted or _with_meaning(free, "label")
+
+
 def truth_columns(truth: Table, run: Table, ids: Sequence[str], given: Columns) -> tuple[str, ...]:
     if given.truth:
         return tuple(map(truth.find, given.truth))
@@ -24,10 +29,7 @@ def truth_columns(truth: Table, run: Table, ids: Sequence[str], given: Columns) 
     indicators = [column for column in free if column.indicator]
     if sum(_is_scored(column, run, said) for column in indicators) > 1:
         return tuple(column.name for column in indicators)
-    quoted = [c for c in free if any(quotes(name, c.name) for name in run.names)]
-    predicted = [column for column in free if column.classes == said]
-    by_name = _with_meaning(free, "truth") or quoted or _with_meaning(free, "label")
-    named = by_name or predicted or free
+    named = _named_as_truth(free, run) or [c for c in free if c.classes == said] or free
     if len(named) == 1:
         return (named[0].name,)
     answers = [Answer(c.name, c.describe(), {"truth": c.name}) for c in named]

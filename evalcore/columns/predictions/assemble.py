@@ -76,13 +76,9 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 
     missing = {name: np.flatnonzero(gap) for name, gap in gaps.items()}
     findings = truth.findings + told_of_gaps + _dropped(table, missing, dropped, rows_dropped)
     class_counts = _class_counts(truth, usable, design)
-    judged = {detector.name for detector in predictions.detectors}
-    if predictions.has_labels and (unscored := [n for n in class_counts if n not in judged]):
-        message = (
-            f"No column scores {phrasing.names(unscored, 20)}, so these labels are not evaluated."
-        )
-        findings += (Finding("columns_unused", message),)
-        class_counts = {name: rows for name, rows in class_counts.items() if name in judged}
+    if predictions.has_labels:
+        class_counts, unscored = _of_the_scored_labels(class_counts, predictions)
+        findings += unscored
     if columns.per_cluster:
         predictions, first, text = clusters.one_row_each(predictions, columns.per_cluster)
         kept, findings = first if kept is None else kept[first], findings + text
@@ -100,6 +96,16 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 
         columns.per_cluster and columns.cluster,
         _class_counts(truth, dropped & known, design) if rows_dropped else {},
     )
+
+
+def _of_the_scored_labels(
+    counts: dict[str, int], predictions: Predictions
+) -> tuple[dict[str, int], tuple[Finding, ...]]:
+    judged = {detector.name for detector in predictions.detectors}
+    unscored = [name for name in counts if name not in judged]
+    message = f"No column scores {phrasing.names(unscored, 20)}, so these labels are not evaluated."
+    findings = (Finding("columns_unused", message),) if unscored else ()
+    return {name: rows for name, rows in counts.items() if name in judged}, findings
 
 
 def _of_the_task(

@@ -104,14 +104,19 @@ def _is_plausible(affixes: tuple[str, str], family: Family, columns: list[Profil
         return False
     if len(columns) > 1 and sum_to_one([column.values for column in columns]):
         return True
-    if numbered and len(family) == 1:
+    if numbered:
+        return _are_numbered_classes(affix, family, columns)
+    return as_output or not vocabulary.words(affix)
+
+
+def _are_numbered_classes(affix: str, family: Family, columns: list[Profile]) -> bool:
+    if len(family) == 1:
         # score_1 and pred_1 are as likely to be the first of several models.
         return "probability" in vocabulary.meanings(affix) and not vocabulary.subject(affix)
-    if numbered and len(columns) == 2:
+    if len(columns) == 2:
         return _is_a_pair_of_classes(affix, family, columns)
-    return (
-        as_output or not vocabulary.words(affix) or ("0" in family and numbered and _alone(columns))
-    )
+    is_bare = not vocabulary.words(affix)
+    return _names_an_output(affix) or is_bare or ("0" in family and _alone(columns))
 
 
 def _names_an_output(affix: str) -> bool:

@@ -31,6 +31,16 @@ def find_outputs(columns: dict[str, Profile], given: Columns, classes: dict[str,
         )
     if len(given.truth) > 1:
         return _paired_with_truth(free, given)
+    return _of_one_truth(columns, free, preds, given, classes)
+
+
+def _of_one_truth(
+    columns: dict[str, Profile],
+    free: list[Profile],
+    preds: list[Profile],
+    given: Columns,
+    classes: dict[str, str],
+) -> Columns:
     numeric = [c for c in free if c.numeric and (c not in preds or c.scored)]
     named_sets = _named_sets(
         [c for c in numeric if not c.indicator or c.scored], given, set(classes)
@@ -271,29 +281,56 @@ def _binary(
     classes: dict[str, str],
 ) -> Columns:
     scores = likely_scores(numeric, preds, truth)
-    own = [p for p in preds if is_prediction(p) and share_classes(p.classes, set(classes))]
-    if own and not any(agrees_with(score, pred) for score in scores for pred in own):
-        if plain := [score for score in scores if score.scored and score.unit]:
-            raise _score_or_class_question(plain, preds, truth, given)
-        scores = []
+    scores = _unless_they_disagree(scores, preds, truth, given, classes)
     if len(scores) == 1 and len(preds) == 1 and len(classes) > 2:
         return replace(given, pred=preds[0].name)
     # A confidence that follows from a probability beside it is that model once more.
     scores = [s for s in scores if not any(is_confidence_of(s, other) for other in scores)]
-    sure = [s for s in scores if preds and is_confidence(s, _class_of(s, preds))]
-    answers = [_as_a_model(s, preds, given) for s in sure]
-    if len(scores) == len(sure) == 1:
+    if sure := [s for s in scores if preds and is_confidence(s, _class_of(s, preds))]:
+        return _with_a_confidence(sure, scores, preds, given)
+    return _of_plain_scores(scores, numeric, preds, truth, given)
+
+
+def _unless_they_disagree(
+    scores: list[Profile],
+    preds: list[Profile],
+    truth: Profile,
+    given: Columns,
+    classes: dict[str, str],
+) -> list[Profile]:
+    """With every predicted class beside them."""
+    own = [p for p in preds if is_prediction(p) and share_classes(p.classes, set(classes))]
+    if not own or any(agrees_with(score, pred) for score in scores for pred in own):
+        return scores
+    if plain := [score for score in scores if score.scored and score.unit]:
+        raise _score_or_class_question(plain, preds, truth, given)
+    return []
+
+
+def _with_a_confidence(
+    sure: list[Profile], scores: list[Profile], preds: list[Profile], given: Columns
+) -> Columns:
+    answers = [_as_a_model(confidence, preds, given) for confidence in sure]
+    if len(scores) == 1:
         return replace(given, **answers[0].options)
-    if sure:
-        others = _names([score for score in scores if score not in sure])
-        answers += [Answer(phrasing.listed(others), "a score", {"score": others})] * bool(others)
-        raise Question(
-            "Which model is to be judged? To compare models that give a class and a confidence, "
-            "put each in a file of its own.",
-            "--pred COLUMN with --confidence-column COLUMN, or --score COLUMN",
-            answers,
-            given,
-        )
+    if others := _names([score for score in scores if score not in sure]):
+        answers.append(Answer(phrasing.listed(others), "a score", {"score": others}))
+    raise Question(
+        "Which model is to be judged? To compare models that give a class and a confidence, "
+        "put each in a file of its own.",
+        "--pred COLUMN with --confidence-column COLUMN, or --score COLUMN",
+        answers,
+        given,
+    )
+
+
+def _of_plain_scores(
+    scores: list[Profile],
+    numeric: list[Profile],
+    preds: list[Profile],
+    truth: Profile,
+    given: Columns,
+) -> Columns:
     if len(scores) == 1 and preds and may_be_confidence(scores[0], preds[0]):
         raise _confidence_question(scores[0].name, preds[0].name, _means(scores[0], truth), given)
     if len(scores) > 1 and sum_to_one([score.values for score in scores]):

@@ -25,6 +25,12 @@ def likely_scores(numeric: list[Profile], preds: list[Profile], truth: Profile) 
         return [c for c in numeric if c in named or _is_another_model(c, named)]
     if preds:
         return _behind_a_prediction(list(filter(_is_on_a_scale, numeric)), named, preds)
+    return _without_a_prediction(numeric, named, truth)
+
+
+def _without_a_prediction(
+    numeric: list[Profile], named: list[Profile], truth: Profile
+) -> list[Profile]:
     unit = [c for c in numeric if c.unit and c.fractional and not _MEASURED.search(c.name)]
     if named:
         return named if all(map(_is_plain, named)) or not unit else []

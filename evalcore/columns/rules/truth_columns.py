@@ -87,6 +87,12 @@ def _one_of_each(candidates: list[Profile], clues: Clues) -> list[Profile]:
     return [max(candidates, key=suits)]
 
 
+def _spare_indicators(columns: dict[str, Profile], taken: set[str]) -> list[Profile]:
+    """A name such as on_time suggests no role, but it may be all that there is."""
+    spare = (c for c in columns.values() if c.name not in taken and c.meanings == {"other"})
+    return [c for c in spare if not c.prose and c.indicator and len(c.classes) == 2]
+
+
 def _clues(columns: dict[str, Profile], given: Columns) -> Clues:
     taken = {*given.outputs, *given.lower_is_positive, *context_columns(given)}
     relevant = [column for column in columns.values() if not column.bystander]
@@ -94,13 +100,10 @@ def _clues(columns: dict[str, Profile], given: Columns) -> Clues:
     inputs = [column for column in free if not _is_output(column)]
     named = [column for column in inputs if "truth" in column.meanings]
     labelled = [column for column in inputs if not column.fractional and column.labels.keys]
-    # A name such as on_time suggests no role, but it may be all that there is.
-    spare = (c for c in columns.values() if c.name not in taken and c.meanings == {"other"})
     return Clues(
         order=list(columns),
         named=named,
-        labelled=labelled
-        or [c for c in spare if not c.prose and c.indicator and len(c.classes) == 2],
+        labelled=labelled or _spare_indicators(columns, taken),
         scores=[column for column in relevant if column.fractional and column not in named],
         preds=[columns[name] for name in given.pred] or list(filter(is_prediction, free)),
     )

@@ -24,9 +24,9 @@ from evalcore.predictions import Array
 _NPY = b"\x93NUMPY"
 
 
-def read_numpy(data: bytes, name: str, reading: Reading) -> Table:
+def _loaded(data: bytes, name: str) -> dict[str, Array]:
     try:
-        arrays = _arrays(data, PurePath(name.removesuffix(".gz")).stem)
+        return _arrays(data, PurePath(name.removesuffix(".gz")).stem)
     except InputError:
         raise
     except (ValueError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
@@ -39,6 +39,21 @@ def read_numpy(data: bytes, name: str, reading: Reading) -> Table:
             f"{phrasing.quoted(name)} {problem}. Save arrays of numbers or of text, as with "
             "astype(str)."
         ) from None
+
+
+def _require_same_cases(short: dict[str, Array], rows: int, name: str) -> None:
+    for key in short:
+        is_a_case = 2 * len(short[key]) > rows > 10 or vocabulary.meanings(key) & {"truth"}
+        if is_a_case or (len(short[key]) > 20 and vocabulary.meanings(key) & ROLE_MEANINGS):
+            raise InputError(
+                f"The arrays of {phrasing.quoted(name)} differ in length: "
+                f"{phrasing.quoted(key)} has {len(short[key]):,} rows, and another {rows:,}. Save "
+                "those of one set of cases."
+            )
+
+
+def read_numpy(data: bytes, name: str, reading: Reading) -> Table:
+    arrays = _loaded(data, name)
     rows = max((len(array) for array in arrays.values() if array.ndim), default=0)
     short = {key: a for key, a in arrays.items() if a.ndim and len(a) < rows}
     lists = [a for key, a in short.items() if a.ndim == 1 and _names_classes(key)]
@@ -47,14 +62,7 @@ def read_numpy(data: bytes, name: str, reading: Reading) -> Table:
         if array.ndim and len(array) == rows and array.size:
             columns |= _columns(key, array, lists, alone=data.startswith(_NPY))
     unused = [key for key in short if not _names_classes(key)]
-    for key in unused:
-        is_a_case = 2 * len(short[key]) > rows > 10 or vocabulary.meanings(key) & {"truth"}
-        if is_a_case or (len(short[key]) > 20 and vocabulary.meanings(key) & ROLE_MEANINGS):
-            raise InputError(
-                f"The arrays of {phrasing.quoted(name)} differ in length: "
-                f"{phrasing.quoted(key)} has {len(short[key]):,} rows, and another {rows:,}. Save "
-                "those of one set of cases."
-            )
+    _require_same_cases({key: short[key] for key in unused}, rows, name)
     message = f"Not used, for want of a value for each row: {phrasing.names(unused)}."
     return replace(
         read_frame(columns, name),
