@@ -14,7 +14,7 @@ from evalcore.loading.file import File
 from evalcore.loading.inputs import Inputs
 from evalcore.options import Settings
 from evalcore.predictions import Array
-from evalcore.topics.weak_spots import conditions, weak_spots
+from evalcore.topics.groups.weak_spots import conditions, weak_spots
 
 DRAWS = 200
 

@@ -15,12 +15,12 @@ from evalcore.errors import InputError
 from evalcore.predictions import Array
 from evalcore.stats.area_intervals import ranking
 from evalcore.stats.counts import Counts
-from evalcore.stats.goals import parse_goal
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.ranking import step_sum
-from evalcore.stats.search import best_threshold, stability
 from evalcore.stats.sweep import Sweep
 from evalcore.stats.tally import Tally
+from evalcore.stats.thresholds.goals import parse_goal
+from evalcore.stats.thresholds.search import best_threshold, stability
 
 DRAWS, TIE_STEP, CLUSTER_ROWS = 2000, 0.25, 10
 GOALS = {"recall>=0.8": "specificity", "specificity>=0.9": "recall", "precision>=0.7": "recall"}

@@ -9,14 +9,14 @@ from scipy.special import expit, logit
 
 from benchmarks.measuring import Rows
 from benchmarks.simulations import CLUSTERED, SIZES, WEIGHTED, Population
+from evalcore.evaluation.comparison.model_verdict import model_verdict
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.model_verdict import model_verdict
 from evalcore.loading.file import File
 from evalcore.loading.inputs import Inputs
 from evalcore.options import Settings
 from evalcore.topics.calibration import calibration_verdict
-from evalcore.topics.over_time import time_verdict
-from evalcore.topics.segments import segment_verdict
+from evalcore.topics.groups.over_time import time_verdict
+from evalcore.topics.groups.segments import segment_verdict
 
 DRAWS = 1000
 

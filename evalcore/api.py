@@ -11,7 +11,7 @@ from typing import Any, ParamSpec
 from evalcore.columns.arrays import Arrays, as_table
 from evalcore.columns.estimators import arrays_of
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates import gates
+from evalcore.evaluation.gates.requirements import gates
 from evalcore.loading.entry import open_evaluation, paths_among, unmet_goal
 from evalcore.options import OPTIONS, Settings
 from evalcore.result import Result

@@ -12,7 +12,7 @@ import click
 
 from evalcore import phrasing, serving
 from evalcore.errors import InputError, flag
-from evalcore.evaluation.gates import gates
+from evalcore.evaluation.gates.requirements import gates
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io import row_writer
 from evalcore.loading.entry import open_evaluation, paths_among, unmet_goal

@@ -14,7 +14,7 @@ from evalcore.columns.formulas.sql import sql_of
 from evalcore.errors import InputError
 from evalcore.evaluation import input_rows, results
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates import gates
+from evalcore.evaluation.gates.requirements import gates
 from evalcore.evaluation.standard_tables import STANDARD, standard_figures
 from evalcore.findings import Finding
 from evalcore.io.cells.labels import in_order, key_of

@@ -3,7 +3,8 @@ import streamlit as st
 from evalcore.blocks import scoped
 from evalcore.topics import calibration
 from evalcore.topics.headline import key_figures
-from pages.ui import draw, frame, pickers, policy_controls
+from pages.ui import draw, frame, pickers
+from pages.ui.thresholds import policy_controls
 
 session = frame.require_data()
 evaluation = session.evaluation

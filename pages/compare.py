@@ -3,7 +3,8 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.topics import drift, headline, monitoring, months
+from evalcore.topics import headline
+from evalcore.topics.monitoring import drift, months, unlabelled_rows
 from pages.ui import compare_views, draw, frame, pickers, release_view
 
 session = frame.require_data(all_models=True)
@@ -23,7 +24,7 @@ if evaluation.saved:
     panes["Then and now"] = lambda: draw.blocks(
         [
             headline.figures(evaluation, evaluation.reported),
-            *monitoring.partly_labelled(evaluation).blocks,
+            *unlabelled_rows.partly_labelled(evaluation).blocks,
             *drift.then_and_now(evaluation).blocks,
         ]
     )

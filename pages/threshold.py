@@ -2,10 +2,12 @@ import streamlit as st
 
 from evalcore.blocks import Text
 from evalcore.charts.panel.content import uses_fbeta
-from evalcore.topics import threshold, wording
-from pages.ui import draw, frame, goals, live, pickers, policy_controls, state
-from pages.ui import threshold_details as details
+from evalcore.topics import wording
+from evalcore.topics.thresholds import threshold
+from pages.ui import draw, frame, live, pickers, state
 from pages.ui.number_box import number_box
+from pages.ui.thresholds import goals, policy_controls
+from pages.ui.thresholds import threshold_details as details
 
 session = frame.require_data("choosing")
 evaluation = session.evaluation

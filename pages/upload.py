@@ -3,8 +3,9 @@ import streamlit as st
 from evalcore.blocks import Text
 from evalcore.session import roles, uploads
 from evalcore.topics import provenance
-from pages.ui import draw, file_list, frame, role_table, roles_form, unlabelled, upload_views
-from pages.ui.uploader import uploader
+from pages.ui import draw, frame, unlabelled
+from pages.ui.upload import file_list, role_table, roles_form, upload_views
+from pages.ui.upload.uploader import uploader
 
 session = frame.start()
 draft = session.draft

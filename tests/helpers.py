@@ -8,7 +8,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 import evalcore
-from evalcore.evaluation.release import with_verdict
+from evalcore.evaluation.comparison.release import with_verdict
 from evalcore.loading.entry import open_evaluation, requested
 from evalcore.loading.file import File
 from evalcore.loading.file_sets import FileSet

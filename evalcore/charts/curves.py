@@ -16,8 +16,8 @@ from evalcore.stats.metrics import METRICS
 from evalcore.stats.ranking import Band, outline
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.separation import widest_gap
-from evalcore.stats.stops import is_crowded, score_range
 from evalcore.stats.tally import Tally
+from evalcore.stats.thresholds.stops import is_crowded, score_range
 
 _DECADES = {"type": "log", "dtick": 1, "tickformat": "~g"}
 _MOST_LABELS = 3

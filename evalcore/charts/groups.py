@@ -9,8 +9,8 @@ from evalcore import phrasing
 from evalcore.charts import style
 from evalcore.charts.style import Figure
 from evalcore.predictions import Array
+from evalcore.stats.classes.multiclass import Confusion
 from evalcore.stats.intervals import Estimate
-from evalcore.stats.multiclass import Confusion
 
 Shares = Literal["counts", "row", "column"]
 

@@ -7,7 +7,7 @@ from evalcore.charts import style
 from evalcore.charts.style import Figure
 from evalcore.stats.distribution import Distribution
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.stops import Scale
+from evalcore.stats.thresholds.stops import Scale
 
 
 def reliability(

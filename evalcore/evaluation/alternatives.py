@@ -6,9 +6,9 @@ from dataclasses import replace
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.options import Costs
-from evalcore.stats.constraints import Constraint
-from evalcore.stats.goals import Goal, parse_goal
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.constraints import Constraint
+from evalcore.stats.thresholds.goals import Goal, parse_goal
 
 _COMMON_GOALS = (
     *map(parse_goal, ("f1", "fbeta", "youden", "mcc")),

@@ -14,17 +14,17 @@ from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
 from evalcore.errors import InputError
 from evalcore.evaluation import scope
-from evalcore.evaluation.checks import Check, constraint_checks
 from evalcore.evaluation.conflicts import require_consistent
-from evalcore.evaluation.dataset import Dataset, class_counts
 from evalcore.evaluation.deciding import earlier_standing, standing
+from evalcore.evaluation.gates.checks import Check, constraint_checks
 from evalcore.evaluation.model_results import ModelResults, Subject
-from evalcore.evaluation.monitoring import MANY_UNLABELLED, AllRows, all_rows
+from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED, AllRows, all_rows
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.reference_group import reference_group
-from evalcore.evaluation.saved_report import SavedReport
-from evalcore.evaluation.scored_rows import ScoredRows
-from evalcore.evaluation.scores import scores_of
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.dataset import Dataset, class_counts
+from evalcore.evaluation.rows.scored_rows import ScoredRows
+from evalcore.evaluation.rows.scores import scores_of
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.grouping import Grouping
 from evalcore.options import Settings
 from evalcore.policy.apply import of_model, one_named, share_in
@@ -34,15 +34,15 @@ from evalcore.policy.goals import goal_of, rules_of
 from evalcore.policy.policy import Choice, Policies, Policy, Request
 from evalcore.policy.score import Score
 from evalcore.predictions import Array
-from evalcore.stats.constraints import parse_constraint
 from evalcore.stats.distribution import Scores
-from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.label_free import ScoreRates, score_rates
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.search import Stability
-from evalcore.stats.stops import shortest_alike
+from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.stats.thresholds.goals import Goal
+from evalcore.stats.thresholds.search import Stability
+from evalcore.stats.thresholds.stops import shortest_alike
 
 Pair = tuple[str, str]
 TOP_SCORE_CALIBRATION = ("calibration_intercept", "calibration_slope", "observed_expected", "ece")

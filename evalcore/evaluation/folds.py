@@ -7,10 +7,10 @@ import numpy as np
 from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
 from evalcore.errors import InputError
-from evalcore.evaluation.checks import Check, constraint_checks
-from evalcore.evaluation.derived import refitted
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.gates.checks import Check, constraint_checks
+from evalcore.evaluation.rows.derived import refitted
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.policy.operating_point import OperatingPoint
 
 POOLED = "cross_validated"

@@ -13,7 +13,7 @@ from evalcore.columns.formulas.scores import class_key
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.model_results import Answers, ModelResults, Subject
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells import numbers
 from evalcore.io.cells.labels import spelling
 from evalcore.io.profile import profiles

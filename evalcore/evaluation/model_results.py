@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation import scope
-from evalcore.evaluation.monitoring import AllRows, all_rows
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.monitoring.all_rows import AllRows, all_rows
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.options import Settings
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice

@@ -4,7 +4,7 @@ from evalcore import phrasing
 from evalcore.columns.predictions.groupings import MISSING
 from evalcore.columns.predictions.periods import NO_DATE
 from evalcore.errors import InputError
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells.labels import key_of
 from evalcore.options import CROSS, Settings
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from evalcore.columns.roles import CONTEXT, JOINING
 from evalcore.errors import flag
-from evalcore.evaluation.derived import DERIVING
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.rows.derived import DERIVING
 from evalcore.io.cells import privacy
 from evalcore.options import Columns, options_of
 from evalcore.parsing import SEPARATORS, pair_text

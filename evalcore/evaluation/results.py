@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalcore.caching import cached
-from evalcore.evaluation.comparison import differences, restated_differences
+from evalcore.evaluation.comparison.differences import differences, restated_differences
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED, folds
-from evalcore.evaluation.group_drift import by_period, by_segment, counted_in_groups
-from evalcore.evaluation.monitoring import ALL_ROWS
+from evalcore.evaluation.monitoring.all_rows import ALL_ROWS
+from evalcore.evaluation.monitoring.group_drift import by_period, by_segment, counted_in_groups
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.standard_tables import group_ratios, standard_figures
-from evalcore.evaluation.subset import Subset
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
 

@@ -1,7 +1,7 @@
 """Which rows and which prevalence figures are for. It stays with them when they are copied."""
 
 from evalcore import phrasing
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.options import Settings
 
 

@@ -5,9 +5,9 @@ from pathlib import PurePath
 
 from evalcore import phrasing
 from evalcore.errors import InputError
-from evalcore.evaluation.comparability import require_same_scale_as
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.monitoring.comparability import require_same_scale_as
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.options import Settings
 from evalcore.policy.apply import of_model
 from evalcore.policy.policy import Policy, Request

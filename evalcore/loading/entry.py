@@ -9,12 +9,12 @@ from typing import Any
 
 from evalcore import phrasing
 from evalcore.errors import InputError
-from evalcore.evaluation.corrections import corrections_in
-from evalcore.evaluation.derived import derived_by
+from evalcore.evaluation.comparison.release import with_verdict
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.idle_options import require_effect
-from evalcore.evaluation.release import with_verdict
-from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.monitoring.saved_report import SavedReport
+from evalcore.evaluation.rows.corrections import corrections_in
+from evalcore.evaluation.rows.derived import derived_by
 from evalcore.io.cells.labels import key_of
 from evalcore.io.files import read_path
 from evalcore.loading.baselines import baseline_in, with_baseline_from, with_its_score
@@ -23,7 +23,7 @@ from evalcore.loading.file_sets import FileSet, Role
 from evalcore.options import ByHand, ForGoal, Reading, Settings
 from evalcore.policy.goals import goal_of
 from evalcore.policy.policy import Policies
-from evalcore.stats.constraints import parse_gate
+from evalcore.stats.thresholds.constraints import parse_gate
 
 
 def open_evaluation(

@@ -11,7 +11,7 @@ from typing import Any
 from evalcore.caching import cached
 from evalcore.columns.lean import read_lean
 from evalcore.errors import InputError
-from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.io.cells.vectors import with_vectors_spread
 from evalcore.io.files import read_bytes
 from evalcore.io.sources import Source, head_of, open_source

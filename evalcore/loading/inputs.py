@@ -15,15 +15,15 @@ from evalcore.columns.roles import ROLES, context_columns
 from evalcore.columns.rules.proposals import likely_role
 from evalcore.columns.rules.score_kinds import require_same_scale
 from evalcore.errors import InputError
-from evalcore.evaluation.comparability import require_known_labels, require_same_scales
-from evalcore.evaluation.corrections import Corrected, Corrections, corrected, positions_of
-from evalcore.evaluation.dataset import Dataset, load
-from evalcore.evaluation.derived import DERIVING
-from evalcore.evaluation.doubts import settled
+from evalcore.evaluation.ambiguity.questions import settled
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.missing_truth import lacks_truth, without_truth
-from evalcore.evaluation.monitoring import MANY_UNLABELLED
-from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED
+from evalcore.evaluation.monitoring.comparability import require_known_labels, require_same_scales
+from evalcore.evaluation.monitoring.missing_truth import lacks_truth, without_truth
+from evalcore.evaluation.monitoring.saved_report import SavedReport
+from evalcore.evaluation.rows.corrections import Corrected, Corrections, corrected, positions_of
+from evalcore.evaluation.rows.dataset import Dataset, load
+from evalcore.evaluation.rows.derived import DERIVING
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io.profile import profiles
 from evalcore.io.sources import Source, head_of, in_memory

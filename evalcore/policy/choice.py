@@ -16,10 +16,10 @@ from evalcore.policy.matching import matching
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import KINDS, Choice, Policy, Request
 from evalcore.policy.score import Score
-from evalcore.stats.constraints import parse_constraint
-from evalcore.stats.goals import Goal
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.stats.thresholds.goals import Goal
 
 modules_in(kinds)  # each enters itself in KINDS
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from evalcore.io.cells.labels import key_of
 from evalcore.options import Settings
-from evalcore.stats.constraints import Constraint, parse_constraint
-from evalcore.stats.goals import Goal, parse_goal
 from evalcore.stats.metrics import METRICS, Metric
+from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
+from evalcore.stats.thresholds.goals import Goal, parse_goal
 
 LOWER = "at the lower threshold"  # in a constraint's brackets, for one on the lower threshold
 _NEEDS_A_LIMIT = ("recall", "precision", "specificity")  # alone, each is best at an extreme

@@ -6,10 +6,10 @@ from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.options import Costs
 from evalcore.policy.operating_point import OperatingPoint
-from evalcore.stats.constraints import Constraint
-from evalcore.stats.goals import Goal
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.constraints import Constraint
+from evalcore.stats.thresholds.goals import Goal
 
 
 def matching(metric: str, baseline: OperatingPoint, candidate: ScoreAnalysis, free: bool) -> Goal:

@@ -18,11 +18,11 @@ from evalcore.policy.goals import LOWER
 from evalcore.policy.inputs import Inputs, InWords
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
-from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import Metric
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.search import Optimum
+from evalcore.stats.thresholds.goals import Goal
+from evalcore.stats.thresholds.search import Optimum
 
 # The rows and the cut that a constraint is checked on, by what its brackets would say.
 Parts = dict[str, tuple[ScoreAnalysis, float]]

@@ -8,22 +8,22 @@ from dataclasses import asdict
 from typing import Any
 
 from evalcore.evaluation import results as results_table
-from evalcore.evaluation.checks import Check
-from evalcore.evaluation.dataset import class_counts
+from evalcore.evaluation.comparison.release import reviews
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates import gates
-from evalcore.evaluation.group_drift import scores_by_segment
-from evalcore.evaluation.history import history
-from evalcore.evaluation.monitoring import ALL_ROWS
-from evalcore.evaluation.release import reviews
+from evalcore.evaluation.gates.checks import Check
+from evalcore.evaluation.gates.requirements import gates
+from evalcore.evaluation.monitoring.all_rows import ALL_ROWS
+from evalcore.evaluation.monitoring.group_drift import scores_by_segment
+from evalcore.evaluation.monitoring.history import history
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.repetition import command, options, versions
-from evalcore.evaluation.saved_report import SavedReport
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.dataset import class_counts
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.findings import Finding
 from evalcore.policy.storage import for_programs, stored
 from evalcore.stats.distribution import distribution, stability_index
 from evalcore.topics.findings import findings
-from evalcore.topics.weak_spots import conditions, describe_slice, quotable, weak_spots
+from evalcore.topics.groups.weak_spots import conditions, describe_slice, quotable, weak_spots
 
 FORMAT = 1
 _MOST_WITH_SEGMENTS = 5  # models or labels

@@ -9,9 +9,9 @@ from typing import Any
 from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.evaluation import results as results_table
-from evalcore.evaluation.monitoring import ALL_ROWS
-from evalcore.evaluation.months import Month, headline_rows
-from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.monitoring.all_rows import ALL_ROWS
+from evalcore.evaluation.monitoring.months import Month, headline_rows
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.tasks import TASKS
 from evalcore.options import settings_from
 from evalcore.policy.goals import rules_of

@@ -10,9 +10,9 @@ from evalcore.policy.goals import goal_of
 from evalcore.policy.policy import Policy
 from evalcore.session.typed import by_handle
 from evalcore.session.work import Form
-from evalcore.stats.constraints import Constraint, parse_constraint
-from evalcore.stats.goals import Goal, parse_goal
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
+from evalcore.stats.thresholds.goals import Goal, parse_goal
 
 _FIRST_COSTS = {"cost_fp": 1.0, "cost_fn": 10.0}
 

@@ -17,9 +17,9 @@ from evalcore.session.outcome import Waiting
 from evalcore.session.state import Session
 from evalcore.session.typed import Typed, file_of
 from evalcore.session.work import COSTS, OF_A_FORM, Form, Mode
-from evalcore.stats.constraints import Constraint, parse_constraint
-from evalcore.stats.goals import Goal, parse_goal
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
+from evalcore.stats.thresholds.goals import Goal, parse_goal
 
 _MOST_PINS = 8
 _OF_THE_COST_FORM = ("flagged", "flagged_share", "reviewed")

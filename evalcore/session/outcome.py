@@ -12,9 +12,9 @@ from typing import Any
 from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.errors import InputError, Question
+from evalcore.evaluation.comparison.release import with_verdict
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates import gates
-from evalcore.evaluation.release import with_verdict
+from evalcore.evaluation.gates.requirements import gates
 from evalcore.loading.baselines import baseline_in
 from evalcore.loading.entry import requested
 from evalcore.loading.file import File

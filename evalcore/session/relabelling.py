@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from evalcore import phrasing
 from evalcore.errors import InputError
-from evalcore.evaluation.corrections import (
+from evalcore.evaluation.rows.corrections import (
     LEFT_OUT,
     Corrections,
     corrections_in,
     none_yet,
     positions_of,
 )
-from evalcore.evaluation.dataset import Dataset
+from evalcore.evaluation.rows.dataset import Dataset
 from evalcore.io.cells.labels import labels
 from evalcore.io.files import read_bytes
 from evalcore.loading.file import File

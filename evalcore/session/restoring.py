@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 
 from evalcore.errors import InputError
-from evalcore.evaluation.saved_report import SavedReport
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.io.cells.labels import key_of
 from evalcore.options import ByHand, ForGoal, Settings, options_of
 from evalcore.policy import review
@@ -13,8 +13,8 @@ from evalcore.session.forms import mode_of
 from evalcore.session.outcome import outcome
 from evalcore.session.typed import Typed
 from evalcore.session.work import OF_A_FORM, Form, Freeze, Work
-from evalcore.stats.goals import parse_goal
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.goals import parse_goal
 
 _NOT_SHARED = OF_A_FORM | {f.name for part in (ByHand, ForGoal) for f in fields(part)}
 

@@ -7,7 +7,7 @@ from evalcore import phrasing
 from evalcore.columns.roles import JOINING, ROLES, Role
 from evalcore.columns.rules.class_columns import families
 from evalcore.errors import Answer, Question
-from evalcore.evaluation.applied import Default
+from evalcore.evaluation.ambiguity.certainties import Default
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.profile import profiles
 from evalcore.io.table import Table

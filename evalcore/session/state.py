@@ -8,7 +8,7 @@ from functools import cached_property
 from evalcore import phrasing
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.sources import head_of
 from evalcore.io.table import Table
 from evalcore.loading.file import File

@@ -10,7 +10,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.policy.score import Score
-from evalcore.stats.stops import shortest_alike
+from evalcore.stats.thresholds.stops import shortest_alike
 
 
 @dataclass(frozen=True)

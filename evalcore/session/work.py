@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
-from evalcore.evaluation.corrections import Corrections
+from evalcore.evaluation.rows.corrections import Corrections
 from evalcore.loading.file import File
 from evalcore.loading.file_sets import FileSet
 from evalcore.options import Costs, ForGoal
 from evalcore.policy.policy import Policies
 from evalcore.session.typed import Typed
-from evalcore.stats.constraints import Constraint
+from evalcore.stats.thresholds.constraints import Constraint
 
 Options = Mapping[str, Any]  # by their names in `Settings`; None takes one back
 Mode = Literal["hand", "f1", "target", "cost"]

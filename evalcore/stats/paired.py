@@ -13,7 +13,6 @@ from evalcore.design.variance import of_class_means, spread
 from evalcore.predictions import Array, Detector
 from evalcore.stats.area_intervals import corner_cuts, precision_influence
 from evalcore.stats.counts import Counts
-from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import (
     Estimate,
     Estimates,
@@ -23,9 +22,10 @@ from evalcore.stats.intervals import (
     undefined,
 )
 from evalcore.stats.metrics import METRICS, Metric
-from evalcore.stats.search import merit, nearby_cuts
 from evalcore.stats.sweep import Sweep
 from evalcore.stats.tally import Tally
+from evalcore.stats.thresholds.goals import Goal
+from evalcore.stats.thresholds.search import merit, nearby_cuts
 
 COMPARED = tuple(
     METRICS[name]

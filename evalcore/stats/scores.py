@@ -23,12 +23,12 @@ from evalcore.stats.calibration import (
     reliability,
 )
 from evalcore.stats.counts import Counts
-from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.ranking import Band, areas, bands, outline
-from evalcore.stats.search import Optimum, Stability, best_threshold, stability
 from evalcore.stats.sweep import Ranked, Steps, Sweep
 from evalcore.stats.tally import Price, Tally
+from evalcore.stats.thresholds.goals import Goal
+from evalcore.stats.thresholds.search import Optimum, Stability, best_threshold, stability
 
 
 class Beside(Protocol):

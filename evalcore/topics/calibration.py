@@ -22,7 +22,7 @@ from evalcore.blocks import (
 from evalcore.caching import cached
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import number, percent, quoted
 from evalcore.stats.calibration import binned, logit

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from evalcore import phrasing
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.findings import Finding, Topic, about
 from evalcore.phrasing import names, number, quoted
 from evalcore.predictions import Classifier

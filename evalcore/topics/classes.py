@@ -20,14 +20,14 @@ from evalcore.blocks import (
 from evalcore.charts import groups
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import ModelResults
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.scope import rows_of
-from evalcore.evaluation.subset import Subset
 from evalcore.phrasing import number, percent, quoted
-from evalcore.stats.averages import MEANINGS
+from evalcore.stats.classes.averages import MEANINGS
+from evalcore.stats.classes.multiclass import Confusion, worst_classes
 from evalcore.stats.intervals import Estimates
-from evalcore.stats.multiclass import Confusion, worst_classes
+from evalcore.topics.groups.segments import SMALL_GROUP
 from evalcore.topics.registry import section
-from evalcore.topics.segments import SMALL_GROUP
 from evalcore.topics.wording import chosen_how, titled
 
 Leaning = Literal["even", "overpredicted", "missed"]

@@ -8,9 +8,9 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.caching import cached
-from evalcore.evaluation.corrections import Corrected
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.corrections import Corrected
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.findings import Finding
 from evalcore.options import ForGoal
 from evalcore.predictions import Array

@@ -7,8 +7,8 @@ from dataclasses import replace
 from evalcore import phrasing
 from evalcore.blocks import Badges, KeyFigure, KeyFigures
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates import gates
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.gates.requirements import gates
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS, Metric

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from evalcore import phrasing
 from evalcore.blocks import METHODS, Section, Text
 from evalcore.evaluation import repetition, results
+from evalcore.evaluation.comparison.release import reviews
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.release import reviews
 from evalcore.evaluation.scope import rows_of
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import APPENDIX, section

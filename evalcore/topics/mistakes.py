@@ -6,7 +6,7 @@ from evalcore import phrasing
 from evalcore.blocks import Block, Grid, Section, Text, heading_for
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.topics.registry import section
 from evalcore.topics.wording import titled
 

@@ -6,9 +6,9 @@ from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, Section, Text
 from evalcore.columns.roles import CONTEXT, ROLES
 from evalcore.evaluation import input_rows
-from evalcore.evaluation.applied import applied_defaults
+from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.findings import Finding
 from evalcore.io.table import Table
 from evalcore.options import Costs

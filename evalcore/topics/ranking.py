@@ -14,10 +14,10 @@ from evalcore.blocks import (
 from evalcore.charts import curves
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import Subject
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
+from evalcore.stats.classes.multiclass import worst_classes
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.multiclass import worst_classes
 from evalcore.stats.ranking import AREAS
 from evalcore.topics.registry import section
 from evalcore.topics.wording import titled

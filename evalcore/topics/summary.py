@@ -6,21 +6,22 @@ from dataclasses import dataclass, replace
 from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, Notes, Section, Text, figure_cell
 from evalcore.caching import cached
-from evalcore.evaluation.applied import applied_defaults
-from evalcore.evaluation.checks import Check
+from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates import gates
+from evalcore.evaluation.gates.checks import Check
+from evalcore.evaluation.gates.requirements import gates
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.scope import rows_of
-from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
-from evalcore.topics import classes, comparison, headline, provenance
-from evalcore.topics.expected_loss import expected_loss
+from evalcore.topics import classes, headline, provenance
 from evalcore.topics.findings import findings
-from evalcore.topics.folds import honest_result
+from evalcore.topics.groups.folds import honest_result
+from evalcore.topics.models import comparison
 from evalcore.topics.registry import section
+from evalcore.topics.thresholds.expected_loss import expected_loss
 from evalcore.topics.wording import (
     at_prevalence,
     checked,

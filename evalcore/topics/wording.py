@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evalcore import phrasing
+from evalcore.evaluation.cost_saving import cost_saving
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import Subject
-from evalcore.evaluation.monitoring import AllRows
-from evalcore.evaluation.saving import cost_saving
+from evalcore.evaluation.monitoring.all_rows import AllRows
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.scope import rows_of
-from evalcore.evaluation.subset import Subset
 from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import key_of
@@ -18,8 +18,8 @@ from evalcore.phrasing import amount, number, percent, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policy
 from evalcore.predictions import within_unit
-from evalcore.stats.constraints import parse_constraint
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import parse_constraint
 
 NOT_FLAGGED = "A reviewed row is not flagged, so FN, TN and their rates count it with the cleared."
 _MOST_JUDGED = 20  # of a multilabel file's labels; each has its own verdict on the pages

@@ -10,11 +10,11 @@ from evalcore.charts import groups, style
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import ModelResults
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms
 from evalcore.session.state import Session
-from evalcore.stats.multiclass import worst_classes
+from evalcore.stats.classes.multiclass import worst_classes
 from evalcore.topics import classes, mistakes, ranking
 from pages.ui import draw, pickers, row_reader, state
 

@@ -6,8 +6,8 @@ import streamlit as st
 
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
-from evalcore.topics import comparison
+from evalcore.evaluation.rows.subset import Subset
+from evalcore.topics.models import comparison
 from pages.ui import draw, row_reader
 
 

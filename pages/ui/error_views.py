@@ -9,19 +9,21 @@ from evalcore.columns.predictions.periods import UNITS
 from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.proposals import offered
 from evalcore.evaluation import input_rows
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.standard_tables import group_ratios
-from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms, roles
 from evalcore.session.state import Session
 from evalcore.stats.metrics import METRICS
-from evalcore.topics import group_drift, standard_tables
-from evalcore.topics import segments as wording
-from evalcore.topics import weak_spots as spots
-from evalcore.topics.folds import each_fold
-from evalcore.topics.over_time import by_period
-from evalcore.topics.weak_spots import describe_slice
-from pages.ui import draw, pickers, row_reader, state, upload_views
+from evalcore.topics import standard_tables
+from evalcore.topics.groups import segments as wording
+from evalcore.topics.groups import weak_spots as spots
+from evalcore.topics.groups.folds import each_fold
+from evalcore.topics.groups.over_time import by_period
+from evalcore.topics.groups.weak_spots import describe_slice
+from evalcore.topics.monitoring import group_drift
+from pages.ui import draw, pickers, row_reader, state
+from pages.ui.upload import upload_views
 
 
 def segments(session: Session, subset: Subset) -> None:

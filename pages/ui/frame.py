@@ -10,10 +10,10 @@ import streamlit as st
 import evalcore
 from evalcore import limits, phrasing
 from evalcore.blocks import Text
-from evalcore.evaluation.applied import applied_defaults
+from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.report.outline import BIASED_SAMPLE
 from evalcore.report.writers.plain import escaped
-from evalcore.session import forms, history, roles
+from evalcore.session import forms, roles, undo_stack
 from evalcore.session.state import Session
 from evalcore.topics import findings
 from pages.ui import draw, header, state, unlabelled
@@ -43,8 +43,8 @@ def start(rows: Rows = "all", all_models: bool = True) -> Session:
             header.reserve()
             _write_header(session, rows, all_models)
         for label, steps, step in (
-            ("Undo", session.past, history.undo),
-            ("Redo", session.future, history.redo),
+            ("Undo", session.past, undo_stack.undo),
+            ("Redo", session.future, undo_stack.redo),
         ):
             if steps:
                 action = state.callback(label, partial(state.step, step))

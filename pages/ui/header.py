@@ -5,8 +5,8 @@ import streamlit as st
 from evalcore import phrasing
 from evalcore.blocks import Text
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.scope import rows_of
-from evalcore.evaluation.subset import Subset
 from evalcore.report.writers.html import block_html
 from evalcore.session.state import Session
 

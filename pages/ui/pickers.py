@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.phrasing import quoted
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms

@@ -6,16 +6,16 @@ import streamlit as st
 
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.loading.file_sets import Role
 from evalcore.parsing import threshold_text
 from evalcore.phrasing import quoted
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms, uploads
 from evalcore.session.state import Session
-from evalcore.topics import release
+from evalcore.topics.models import release
 from pages.ui import draw, row_reader, state
-from pages.ui.uploader import uploader
+from pages.ui.upload.uploader import uploader
 
 _MATCHES = {
     None: "its own threshold",

@@ -10,8 +10,8 @@ from evalcore import phrasing
 from evalcore.blocks import Record
 from evalcore.columns.rules.evidence import has_one_class_a_row
 from evalcore.evaluation import input_rows
-from evalcore.evaluation.corrections import LEFT_OUT, classes_to_choose
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.corrections import LEFT_OUT, classes_to_choose
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.blocks import Block
 from evalcore.io.cells.labels import in_order
 from evalcore.io.row_writer import write_rows
@@ -22,7 +22,7 @@ from evalcore.session import relabelling
 from evalcore.session.state import Session
 from evalcore.topics import corrected_labels
 from pages.ui import draw, state
-from pages.ui.uploader import uploader
+from pages.ui.upload.uploader import uploader
 
 _PAGE, _MOST_COLUMNS, _MOST_DOWNLOADED = 10, 200, 1_000_000
 

@@ -12,7 +12,7 @@ from evalcore.errors import InputError
 from evalcore.loading.file import File
 from evalcore.report.writers.plain import escaped
 from evalcore.serving import FILE_VARIABLE
-from evalcore.session import forms, history, uploads
+from evalcore.session import forms, undo_stack, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder
 
@@ -31,7 +31,7 @@ def open_served_file() -> None:
 
 def apply(change: Change, *arguments: Any, **options: Any) -> None:
     """As one step that can be undone."""
-    step(lambda before: history.recorded(before, change(before, *arguments, **options)))
+    step(lambda before: undo_stack.recorded(before, change(before, *arguments, **options)))
 
 
 def step(change: Change) -> None:

@@ -11,7 +11,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.policy.apply_file import apply_to_table
 from evalcore.report import files
 from evalcore.session.state import Session
-from evalcore.topics import group_drift, monitoring, months
+from evalcore.topics.monitoring import group_drift, months, unlabelled_rows
 from pages.ui import apply_form, draw, error_views, pickers, state
 
 
@@ -36,7 +36,7 @@ def show(session: Session) -> None:
             key="own_decisions",
             on_click="ignore",
         )
-    draw.blocks(monitoring.before_labels(evaluation).blocks)
+    draw.blocks(unlabelled_rows.before_labels(evaluation).blocks)
     _by_group(session)
     if history := months.month_by_month(evaluation):
         draw.blocks([Text(history.title, "heading"), *history.blocks])

@@ -8,9 +8,9 @@ from sklearn.metrics import accuracy_score
 import evalcore
 from evalcore import InputError
 from evalcore.evaluation import input_rows
-from evalcore.evaluation.corrections import LEFT_OUT
+from evalcore.evaluation.rows.corrections import LEFT_OUT
 from evalcore.report.json_format import document
-from evalcore.session import forms, history, relabelling
+from evalcore.session import forms, relabelling, undo_stack
 from evalcore.topics.corrected_labels import control_sample
 from tests.helpers import binary, holding, message, multiclass, report, value
 
@@ -38,14 +38,14 @@ def test_rows_are_searched_as_text_and_sorted_as_numbers():
 def test_the_dashboards_corrections_give_the_same_figures_in_the_command(frame, tmp_path):
     start = forms.set_threshold(holding(frame), "score", "0.4")
     flipped = {row: str(1 - frame.y_true[row]) for row in (3, 7)}
-    session = history.recorded(start, relabelling.relabel(start, flipped | {9: LEFT_OUT}))
+    session = undo_stack.recorded(start, relabelling.relabel(start, flipped | {9: LEFT_OUT}))
     truth = frame.y_true.where(~frame.index.isin(flipped), 1 - frame.y_true).drop(9)
     shown = document(session.evaluation)
     assert value(shown, "accuracy") == accuracy_score(truth, frame.score.drop(9) >= 0.4)
     assert f"accuracy {accuracy_score(frame.y_true, frame.score >= 0.4):.3f} to" in message(
         shown, "labels_corrected"
     )
-    assert document(history.undo(session).evaluation) == document(start.evaluation)
+    assert document(undo_stack.undo(session).evaluation) == document(start.evaluation)
     frame.to_csv(tmp_path / "file.csv", index=False)
     header, *rows = relabelling.held(session).as_rows("y_true")
     pd.DataFrame(rows, columns=header).to_csv(tmp_path / "fixes.csv", index=False)

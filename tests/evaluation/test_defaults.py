@@ -15,7 +15,7 @@ from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_sc
 
 import evalcore
 from evalcore.errors import InputError, Question
-from evalcore.evaluation.applied import applied_defaults
+from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.report import files
 from evalcore.report.json_format import document
 from evalcore.session import roles

@@ -16,7 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import evalcore
 from evalcore import InputError
-from evalcore.evaluation.corrections import Corrections
+from evalcore.evaluation.rows.corrections import Corrections
 from evalcore.report.writers.plain import as_text
 from evalcore.report.writers.spreadsheets import as_csv
 from tests.helpers import HOSTILE, binary, codes, message, opened, report, row, saved, value

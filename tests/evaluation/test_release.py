@@ -13,14 +13,14 @@ from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_sco
 
 import evalcore
 from evalcore import InputError
-from evalcore.evaluation.gates import gates
-from evalcore.evaluation.release import outcome_of
+from evalcore.evaluation.comparison.release import outcome_of
+from evalcore.evaluation.gates.requirements import gates
 from evalcore.report.json_format import as_json
 from evalcore.report.writers.html import as_html
 from evalcore.report.writers.plain import as_markdown
 from evalcore.session import forms
 from evalcore.stats.intervals import Estimate
-from evalcore.topics.months import month_by_month
+from evalcore.topics.monitoring.months import month_by_month
 from tests.helpers import binary, codes, holding, multiclass, opened, report, saved, value
 
 

@@ -11,7 +11,8 @@ from evalcore.charts.panel import content
 from evalcore.report import outline
 from evalcore.report.writers.html import block_html
 from evalcore.report.writers.plain import as_markdown
-from evalcore.topics import classes, headline, ranking, standard_tables, threshold
+from evalcore.topics import classes, headline, ranking, standard_tables
+from evalcore.topics.thresholds import threshold
 from tests.helpers import DIGITS, PAYMENTS, binary, opened
 
 AT_ONE_PERCENT = {

@@ -5,7 +5,7 @@ import pytest
 from evalcore import InputError
 from evalcore.errors import Question
 from evalcore.evaluation import input_rows
-from evalcore.topics.segments import segment_verdict
+from evalcore.topics.groups.segments import segment_verdict
 from tests.helpers import binary, cells, codes, counted, multiclass, opened, report, row, value
 
 VALID, TEST = binary(400, seed=1), binary(200, seed=2)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from evalcore.evaluation.model_verdict import model_verdict
+from evalcore.evaluation.comparison.model_verdict import model_verdict
 from evalcore.topics.calibration import calibration_verdict
 from tests.helpers import binary, opened
 

@@ -14,7 +14,7 @@ from evalcore.report.json_format import as_json
 from evalcore.session import forms, roles, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder
-from evalcore.stats.goals import parse_goal
+from evalcore.stats.thresholds.goals import parse_goal
 from tests.helpers import HOSTILE, PAYMENTS, ROOT, binary, file, holding, multiclass
 
 PAGES = (

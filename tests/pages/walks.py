@@ -22,7 +22,7 @@ from streamlit.testing.v1 import AppTest
 
 from evalcore import cli
 from evalcore.evaluation import repetition
-from evalcore.evaluation.release import reviews
+from evalcore.evaluation.comparison.release import reviews
 from evalcore.loading.entry import open_evaluation
 from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json

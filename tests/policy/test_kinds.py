@@ -14,9 +14,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from evalcore.session import forms
-from evalcore.stats.constraints import parse_constraint
-from evalcore.stats.goals import parse_goal
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.stats.thresholds.goals import parse_goal
 from tests.helpers import binary, binary_frames, holding, message, multilabel, report, value
 
 

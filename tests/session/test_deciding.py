@@ -7,8 +7,8 @@ import pytest
 
 from evalcore import InputError
 from evalcore.report.json_format import document
-from evalcore.session import forms, freezing, history
-from evalcore.topics import threshold
+from evalcore.session import forms, freezing, undo_stack
+from evalcore.topics.thresholds import threshold
 from tests.helpers import DIGITS, PAYMENTS, binary, holding, opened
 
 ROWS = binary(600).rename(columns={"score": "score_live"})
@@ -53,9 +53,9 @@ def test_a_look_at_a_model_and_at_its_recalibration_changes_nothing():
 
 def test_another_deciding_model_is_announced():
     session = holding(ROWS)
-    changed = history.recorded(session, forms.change(session, baseline="score_new"))
+    changed = undo_stack.recorded(session, forms.change(session, baseline="score_new"))
     assert changed.evaluation.deciding == "score_new" and not changed.notices
-    changed = history.recorded(session, forms.let_decide(session, "score_live"))
+    changed = undo_stack.recorded(session, forms.let_decide(session, "score_live"))
     assert changed.notices == ('"score_live" now decides.',)
 
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from evalcore.loading.file import File
 from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json, document
-from evalcore.session import forms, freezing, history, roles, uploads
+from evalcore.session import forms, freezing, roles, undo_stack, uploads
 from evalcore.session.state import Session
 from tests.helpers import binary, cells, counted, file, holding, opened, report, value
 
@@ -125,9 +125,9 @@ def test_wrong_files_push_no_work_out_of_undo():
     wrong = [File(b"a\n1\n", f"bad{i}.csv") for i in range(40)]
     others = [file(binary(30, seed=i), f"other{i}.csv") for i in range(6)]
     for dropped in (*wrong, *others):
-        session = history.recorded(session, uploads.open_alone(session, dropped))
+        session = undo_stack.recorded(session, uploads.open_alone(session, dropped))
     while session.past:
-        session = history.undo(session)
+        session = undo_stack.undo(session)
     assert session.evaluation.policies == opened(binary(), threshold=0.3).policies
 
 

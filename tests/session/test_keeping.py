@@ -10,11 +10,11 @@ from evalcore.loading.file import File
 from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json, document
 from evalcore.report.writers.spreadsheets import as_csv
-from evalcore.session import forms, freezing, history, relabelling, roles, uploads
+from evalcore.session import forms, freezing, relabelling, roles, undo_stack, uploads
 from evalcore.session.state import Session
 from evalcore.session.store import Holder, Store
-from evalcore.stats.goals import parse_goal
-from evalcore.topics import threshold
+from evalcore.stats.thresholds.goals import parse_goal
+from evalcore.topics.thresholds import threshold
 from tests.helpers import PAYMENTS, TWENTY, binary, codes, file, holding, multiclass, value
 
 
@@ -45,24 +45,26 @@ def test_a_report_and_its_file_restore_the_session(order):
 
 def test_loading_a_file_can_be_undone():
     before = replace(worked_on(), subject="linear")
-    loaded = history.recorded(
+    loaded = undo_stack.recorded(
         before, uploads.drop(before, File(b"y,score\n1,0.9\n0,0.2\n", "b.csv"))
     )
     assert loaded.subject is None and not loaded.evaluation.pins
-    assert document(history.undo(loaded).evaluation) == document(before.evaluation)
-    assert document(history.redo(history.undo(loaded)).evaluation) == document(loaded.evaluation)
+    assert document(undo_stack.undo(loaded).evaluation) == document(before.evaluation)
+    assert document(undo_stack.redo(undo_stack.undo(loaded)).evaluation) == document(
+        loaded.evaluation
+    )
 
 
 def test_undo_goes_one_change_at_a_time_and_a_new_change_ends_redo():
     session = holding(binary())
     for typed in ("0.3", "0.3", "0.6", "0.7"):
-        session = history.recorded(session, forms.set_threshold(session, "score", typed))
+        session = undo_stack.recorded(session, forms.set_threshold(session, "score", typed))
     seen = []
     while session.past:
-        session = history.undo(session)
+        session = undo_stack.undo(session)
         seen.append(session.evaluation.policies[0].threshold)
-    assert seen == [0.6, 0.3, 0.5] and history.undo(session) is session
-    assert not history.recorded(session, forms.pin(session, "score")).future
+    assert seen == [0.6, 0.3, 0.5] and undo_stack.undo(session) is session
+    assert not undo_stack.recorded(session, forms.pin(session, "score")).future
 
 
 def test_a_target_outlives_a_nudge_and_loading_the_file_again():
@@ -243,5 +245,5 @@ def test_an_answer_is_for_its_own_question_alone():
 
 def test_starting_afresh_can_be_undone():
     before = worked_on()
-    back = history.undo(history.recorded(before, Session()))
+    back = undo_stack.undo(undo_stack.recorded(before, Session()))
     assert document(back.evaluation) == document(before.evaluation)

@@ -9,8 +9,8 @@ from evalcore.loading.file import File
 from evalcore.report.json_format import document
 from evalcore.session import forms, freezing, roles, uploads
 from evalcore.session.state import Session
-from evalcore.stats.goals import parse_goal
-from evalcore.stats.stops import stop_thresholds
+from evalcore.stats.thresholds.goals import parse_goal
+from evalcore.stats.thresholds.stops import stop_thresholds
 from tests.helpers import PAYMENTS, TWENTY, binary, cells, codes, holding, report, value
 
 

@@ -24,8 +24,8 @@ from evalcore.parsing import threshold_text
 from evalcore.predictions import Array
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.stops import BARS, Scale, is_crowded, shortest_alike, stop_thresholds
 from evalcore.stats.tally import Tally
+from evalcore.stats.thresholds.stops import BARS, Scale, is_crowded, shortest_alike, stop_thresholds
 
 _FOLDER = Path(__file__).parent
 SCRIPT = "".join(

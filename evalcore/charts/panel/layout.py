@@ -12,10 +12,10 @@ from evalcore.charts.panel.plots import Plot
 from evalcore.options import Costs
 from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
-from evalcore.stats import band_search
 from evalcore.stats.counts import Counts
 from evalcore.stats.metrics import ABSTAINING, METRICS, Metric
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds import band_search
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from evalcore.predictions import Array
 from evalcore.stats.counts import Counts
 from evalcore.stats.metrics import ABSTAINING, METRICS, Metric
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.stops import Scale, is_crowded
+from evalcore.stats.thresholds.stops import Scale, is_crowded
 
 _POINT = "TP {tp}, FP {fp}"
 _UNIT = style.UNIT | {"nticks": 6}

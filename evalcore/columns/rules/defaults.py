@@ -29,7 +29,7 @@ def certain_columns(table: Table, columns: Columns, option: str) -> list[str]:
 
 
 def certain_roles(evidence: Evidence, columns: Columns) -> Columns:
-    """Of several weights, `evaluation/doubts.py` tries each."""
+    """Of several weights, `evaluation/ambiguity/` tries each."""
     table = evidence.table
     for option in () if table.aggregated else ("weight", "count", "cluster"):
         names = certain_columns(table, columns, option)
@@ -72,7 +72,7 @@ def padding_is_left_out(evidence: Evidence, columns: Columns) -> Columns:
 
 
 def placeholders_are_no_class(evidence: Evidence, columns: Columns) -> Columns:
-    """They are left out. Where that matters, `evaluation/doubts.py` asks."""
+    """They are left out. Where that matters, `evaluation/ambiguity/` asks."""
     if not has_one_class_a_row(columns):
         return columns
     return replace(

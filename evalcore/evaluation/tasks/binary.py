@@ -5,7 +5,7 @@ import numpy as np
 from evalcore.caching import cached
 from evalcore.design.rows import Design
 from evalcore.evaluation.evaluation import Pair
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.tasks.detection import Detecting
 from evalcore.stats import paired
 from evalcore.stats.intervals import Estimate, Estimates, undefined

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from evalcore.evaluation.cost_saving import cost_saving
 from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Evaluation
 from evalcore.evaluation.model_results import Answers, Subject
-from evalcore.evaluation.saving import cost_saving
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.policy.families import Flagging
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.zones import Zone

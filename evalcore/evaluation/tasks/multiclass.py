@@ -9,7 +9,7 @@ from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Evaluation, Pair
 from evalcore.evaluation.model_results import Answers, Subject
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.policy.families import Abstaining
 from evalcore.policy.operating_point import zones_of
 from evalcore.policy.policy import Policy

@@ -8,13 +8,13 @@ import numpy as np
 from evalcore.caching import cached
 from evalcore.columns.predictions.models import model_name
 from evalcore.evaluation.model_results import ModelResults, Subject
-from evalcore.evaluation.subset import Subset
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.tasks.detection import Detecting
 from evalcore.policy.recalibration import SUFFIX
 from evalcore.predictions import Array
-from evalcore.stats.averages import averaged_ranking
+from evalcore.stats.classes.averages import averaged_ranking
+from evalcore.stats.classes.multilabel import label_results
 from evalcore.stats.intervals import Results
-from evalcore.stats.multilabel import label_results
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from evalcore.options import Settings
 from evalcore.policy.families import Flagging
 from evalcore.policy.policy import Choice
 from evalcore.policy.score import Score
-from evalcore.stats.goals import Goal
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.goals import Goal
 
 
 class AsPredicted(Flagging):

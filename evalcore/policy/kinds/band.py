@@ -15,13 +15,13 @@ from evalcore.policy.kinds.threshold import Threshold
 from evalcore.policy.policy import Choice, Policy
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
-from evalcore.stats import band_search
-from evalcore.stats.constraints import Constraint, parse_constraint
-from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import CHOOSABLE, METRICS
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.search import meeting
+from evalcore.stats.thresholds import band_search
+from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
+from evalcore.stats.thresholds.goals import Goal
+from evalcore.stats.thresholds.search import meeting
 
 
 @dataclass(frozen=True, eq=False)

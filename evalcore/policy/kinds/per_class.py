@@ -19,10 +19,10 @@ from evalcore.policy.kinds.abstain import Abstain
 from evalcore.policy.policy import Choice, Parts, Policy
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
-from evalcore.stats.goals import Goal
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import ABSTAINING
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.goals import Goal
 
 
 @dataclass(frozen=True, eq=False)

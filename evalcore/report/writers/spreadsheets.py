@@ -16,7 +16,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.io.cells.numbers import looks_numeric
 from evalcore.parsing import threshold_text
 from evalcore.report import outline
-from evalcore.stats.stops import stop_thresholds
+from evalcore.stats.thresholds.stops import stop_thresholds
 
 _LONGEST_CELL, _CUT = 32_767, " … [cut at the most that a cell holds; the JSON report has it all]"
 _OF_MANY_LABELS = 12  # thresholds for each; the dashboard has every one

@@ -1,0 +1,1 @@
+"""What a file made certain, and what it leaves open."""

@@ -1,0 +1,103 @@
+"""What the file made certain, each in a few words and with the way to undo it."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.columns.predictions import groupings
+from evalcore.columns.roles import ROLES, Role
+from evalcore.columns.rules import recognisers
+from evalcore.columns.rules.split_marks import marks_by_part
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.rows.dataset import Dataset
+from evalcore.io.cells import privacy
+from evalcore.io.cells.labels import key_of, labels
+from evalcore.io.cells.numbers import numbers
+from evalcore.io.profile import profiles
+from evalcore.options import Columns
+from evalcore.parsing import pair_text
+
+
+@dataclass(frozen=True)
+class Default:
+    words: str
+    undo: dict[str, Any]  # options
+    flag: str  # the same for the command
+
+
+def applied_defaults(evaluation: Evaluation) -> list[Default]:
+    """Whether or not an option spells one out, so that a repeated run says the same."""
+    dataset = evaluation.dataset
+    if not evaluation.has_truth:
+        return []
+    found = []
+    for role in sorted(ROLES.values(), key=lambda role: role.option != "split"):
+        for name in role.held(dataset.columns):
+            if words := _of_role(dataset, role, name):
+                unset = dict.fromkeys((role.option, *role.needs))
+                found.append(_ignoring(dataset.columns, name, words, unset))
+    for name, in_use in dataset.in_use.items():
+        if evaluation.choices[name].how == "default" and evaluation.scores[name].in_use is not None:
+            of = f" of {phrasing.quoted(name)}" * (len(evaluation.models) > 1)
+            words = (
+                f"The threshold{of} is {phrasing.exact(in_use.threshold)}, as "
+                f"{phrasing.quoted(in_use.column)} shows"
+            )
+            found.append(_ignoring(dataset.columns, in_use.column, words, {}))
+    return found + list(_of_marks(dataset))
+
+
+def _ignoring(columns: Columns, name: str, words: str, unset: dict[str, Any]) -> Default:
+    undo = unset | {"ignore_column": (*columns.ignore_column, name)}
+    return Default(words, undo, f"--ignore-column {shlex.quote(name)}")
+
+
+def _of_role(dataset: Dataset, role: Role, name: str) -> str:
+    if role.option == "split":
+        return _of_split(dataset, name)
+    column = profiles(dataset.head).get(name)
+    usual = role.option == "model_column" or (column and role.certain and role.certain(column))
+    return role.applied.format(phrasing.quoted(name)) if usual else ""
+
+
+def _of_split(dataset: Dataset, column: str) -> str:
+    columns, usual = dataset.columns, marks_by_part(dataset.table, column)
+    if (
+        not recognisers.split(profiles(dataset.table)[column])
+        or dataset.test_table
+        or columns.split_at
+    ):
+        return ""
+    sizes = [f"the {s.predictions.cases:,} {s.title} rows" for s in dataset.subsets]
+    words = (
+        phrasing.capital(f"{sizes[0]} are for choosing, and {sizes[1]} for testing")
+        if sizes[1:]
+        else f"Evaluated on {sizes[0]}"
+    )
+    count = next((subset.source.columns.count for subset in dataset.subsets), None)
+    marked = groupings.marks(dataset.table, column).sizes(
+        np.nan_to_num(numbers(dataset.table, count)) if count else None
+    )
+    training = sum(
+        marked[mark]
+        for mark in usual["training"]
+        if mark not in (*columns.choose_on, *columns.test_on)
+    )
+    return f"{words}; {phrasing.counted(training, 'training row')} left out" if training else words
+
+
+def _of_marks(dataset: Dataset) -> Iterator[Default]:
+    columns = dataset.columns
+    for mark in columns.ignore_truth:
+        present = any(key_of(mark) in labels(dataset.table, name).keys for name in columns.truth)
+        if present and len(columns.truth) == 1 and privacy.is_plain(mark):
+            undo = {
+                "ignore_truth": [other for other in columns.ignore_truth if other != mark],
+                "map_truth": (*columns.map_truth, (mark, mark)),
+            }
+            words = f"Rows whose truth is {phrasing.quoted(mark)} are left out"
+            yield Default(words, undo, f"--map-truth={shlex.quote(pair_text(mark, mark))}")

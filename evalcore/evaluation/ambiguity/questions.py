@@ -1,0 +1,92 @@
+"""Where a file has two plausible readings: ask if their results differ, and else take the plain
+one."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+
+from evalcore import phrasing
+from evalcore.errors import Answer, InputError, Question
+from evalcore.evaluation.ambiguity.doubts import (
+    Doubt,
+    doubts_about,
+    new_roles,
+)
+from evalcore.evaluation.rows.dataset import Dataset
+from evalcore.evaluation.rows.derived import DERIVING
+from evalcore.evaluation.tasks import TASKS
+from evalcore.options import ByHand, Columns, Costs, ForGoal, Settings
+from evalcore.stats.intervals import Estimate
+from evalcore.stats.metrics import METRICS
+
+Load = Callable[[Settings], Dataset]
+_HEADLINE = ("recall", "precision", "accuracy", "f1", "roc_auc", "average_precision")
+
+
+def settled(load: Load, settings: Settings, earlier: Columns | None = None) -> Dataset:
+    """The dataset, or a `Question` that shows each answer's result. `earlier` has the roles of the
+    report that is applied."""
+    dataset = load(settings)
+    for doubt in new_roles(dataset, settings, earlier) if earlier else ():
+        _ask_if_it_matters(doubt, load, settings)
+        settings = replace(settings, **doubt.answers["no"])
+        dataset = load(settings)
+    for doubt in doubts_about(dataset, settings):
+        _ask_if_it_matters(doubt, load, settings)
+    return dataset
+
+
+def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings) -> None:
+    if doubt.always is False:
+        return
+    figures = {
+        label: _figures(load, replace(settings, **options))
+        for label, options in doubt.answers.items()
+    }
+    likely = [own for label, own in figures.items() if label not in doubt.unlikely]
+    apart = [
+        key
+        for one, other in itertools.permutations(likely, 2)
+        for key in one
+        if key in other and one[key].defined and other[key].excludes(one[key].value)
+    ]
+    if not (apart or doubt.always):
+        return
+    first = next(iter(filter(None, figures.values())), {})
+    shown = list(dict.fromkeys(apart or first))
+    shown = [key for key in shown if key[:2] == shown[0][:2]][:2]
+    answers = [
+        Answer(label, _result(figures[label], shown), options)
+        for label, options in doubt.answers.items()
+    ]
+    raise Question(doubt.prompt, doubt.option, answers)
+
+
+Key = tuple[int, str, str]  # the subset, the model or label, and the metric
+
+
+def _figures(load: Load, settings: Settings) -> dict[Key, Estimate]:
+    """At the default threshold, so that whether a question comes depends on the file alone."""
+    plain = settings.with_parts(ForGoal(), ByHand(), Costs())
+    plain = replace(plain, per_class=False, prevalence=None, **dict.fromkeys(DERIVING))
+    try:
+        dataset = load(plain)
+    except InputError:  # that answer leads to a further question
+        return {}
+    evaluation = TASKS[dataset.task](dataset, plain)
+    return {
+        (place, name, metric): headline[metric]
+        for place, subset in enumerate(evaluation.subsets)
+        for name in evaluation.subjects[:20]
+        for headline in [evaluation.of(subset, name).headline]
+        for metric in _HEADLINE
+        if metric in headline
+    }
+
+
+def _result(figures: dict[Key, Estimate], shown: list[Key]) -> str:
+    return phrasing.listed(
+        f"{METRICS[key[2]].phrase} {phrasing.number(figures[key].value)}"
+        for key in shown
+        if key in figures
+    )

@@ -1,0 +1,1 @@
+"""Whether constraints and requirements hold."""

@@ -1,0 +1,1 @@
+"""New rows beside an earlier report, and what needs no truth."""

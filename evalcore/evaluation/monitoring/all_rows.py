@@ -1,0 +1,176 @@
+"""What a policy does on every scored row: the figures that need no truth."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.caching import cached
+from evalcore.columns.formulas.expression import values_in
+from evalcore.design.cells import Cells
+from evalcore.design.rows import Design
+from evalcore.errors import InputError
+from evalcore.evaluation.gates.checks import Check
+from evalcore.evaluation.rows.scored_rows import ScoredRows
+from evalcore.grouping import Grouping
+from evalcore.policy.goals import constraints_for
+from evalcore.policy.inputs import FromColumns
+from evalcore.policy.policy import Policy
+from evalcore.policy.zones import Zone
+from evalcore.predictions import Array
+from evalcore.stats.contrasts import p_between
+from evalcore.stats.distribution import Scores
+from evalcore.stats.intervals import Estimate, Estimates, rate, undefined
+from evalcore.stats.label_free import ScoreRates, estimated
+from evalcore.stats.metrics import METRICS
+from evalcore.stats.sweep import Ranked
+from evalcore.stats.thresholds.constraints import parse_constraint
+
+ALL_ROWS = "all_rows"
+MANY_UNLABELLED = 0.1  # the share from which they get a section even without an earlier report
+_ON_ALERTS = ("precision", "tp", "fp")  # these stay true when it is the alerts that get labels
+# Of each cell.
+_ZONE: Array = np.arange(6) // 2
+_HAS_TRUTH: Array = np.arange(6) % 2
+
+
+@dataclass(frozen=True, eq=False)
+class AllRows:
+    policy: Policy
+    design: Design  # a row without a score has no mass
+    by_row: Array  # the scores, where higher means positive
+    zones: Array
+    has_truth: Array
+    has_sampling_weights: bool
+
+    @property
+    def name(self) -> str:
+        return self.policy.score.name
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return Cells.of(self.design, self.zones * 2 + self.has_truth, 6)
+
+    @property
+    def size(self) -> float:
+        return float(self._cells.mass.sum())
+
+    @property
+    def labelled(self) -> float:
+        return float(self._cells.mass @ _HAS_TRUTH)
+
+    @cached_property
+    def scores(self) -> Scores:
+        mass = self.design.mass
+        rows = np.ones(len(self.zones), bool) if mass is None else mass > 0
+        ranked = Ranked.of(self.by_row, self.design, rows)
+        return Scores(self.by_row[rows], (ranked,), self.policy.score.sign)
+
+    @property
+    def acted(self) -> str:
+        """The name of the share that it flags or answers."""
+        return "coverage" if self.policy.score.positive is None else "flagged_share"
+
+    @cached_property
+    def figures(self) -> Estimates:
+        figures = {self.acted: rate(self._cells, _ZONE == Zone.FLAG)}
+        if self.acted == "coverage":
+            return figures
+        reviewed = {"reviewed": self._amount(Zone.REVIEW)} if self.policy.reviews else {}
+        return {"flagged": self._amount(Zone.FLAG)} | figures | reviewed
+
+    def _amount(self, zone: Zone) -> Estimate:
+        inside = np.equal(_ZONE, zone)
+        share = rate(self._cells, inside)
+        low, high = ((end or 0) * self.size for end in (share.low, share.high))
+        return Estimate(float(self._cells.mass[inside].sum()), low, high, share.method)
+
+    @cached_property
+    def shares_labelled(self) -> tuple[Estimate, Estimate]:
+        """Of the other rows, and of the flagged ones."""
+        sides = _ZONE < Zone.FLAG, _ZONE == Zone.FLAG
+        rest, flagged = (rate(self._cells, _HAS_TRUTH * side, side) for side in sides)
+        return rest, flagged
+
+    @property
+    def is_biased(self) -> bool:
+        """Whether the labelled rows are clearly no random sample, and no weights make up for it."""
+        low, high = sorted(share.value for share in self.shares_labelled)
+        differ = high > 1.2 * low and (p_between(*self.shares_labelled) or 0) < 0.01
+        return differ and not (self.has_sampling_weights and low > 0)
+
+    @property
+    def alerts_known(self) -> bool:
+        """If only some of a biased sample's alerts have a truth, they may be the likelier ones."""
+        return self.shares_labelled[1].value >= 0.98
+
+    @cached(8)
+    def parts(self, grouping: Grouping) -> dict[str, "AllRows"]:
+        sizes = grouping.sizes(self.design.mass)
+        return {name: self._take(rows) for name, rows in grouping.rows.items() if sizes[name]}
+
+    def _take(self, rows: Array) -> "AllRows":
+        return replace(
+            self,
+            design=self.design.take(rows),
+            by_row=self.by_row[rows],
+            zones=self.zones[rows],
+            has_truth=self.has_truth[rows],
+        )
+
+    @cached(2)
+    def estimated(self, rates: ScoreRates) -> Estimates:
+        """From how often each score was positive on earlier rows."""
+        figures = estimated(rates, self.by_row, self.zones == Zone.FLAG, self.design)
+        return {"accuracy": figures["precision"]} if self.acted == "coverage" else figures
+
+    def checks(self, rules: Iterable[str], set_for: float) -> list[Check]:
+        """Of those constraints that need no truth."""
+        constraints = [parse_constraint(rule, METRICS) for rule in rules]
+        return [
+            Check(self.name, constraint, self.figures[constraint.metric.name], (self.size, set_for))
+            for constraint in constraints_for(constraints, self.name)
+            if constraint.metric.name in self.figures
+        ]
+
+    def recounted(self, check: Check) -> Check:
+        """A limit on alerts counts every row."""
+        metric = check.asked.metric.name
+        if metric not in self.figures or check.asked.of:
+            return self.unless_biased(check)
+        return replace(check, estimate=self.figures[metric], scale=(self.size, check.scale[1]))
+
+    def unless_biased(self, check: Check) -> Check:
+        """Other targets can't be checked on a biased sample."""
+        metric = check.asked.metric.name
+        on_alerts = metric in _ON_ALERTS or (metric, self.acted) == ("accuracy", "coverage")
+        if self.is_biased and not (self.alerts_known and on_alerts):
+            return replace(check, estimate=undefined("the labelled rows are no random sample"))
+        return check
+
+
+def all_rows(rows: ScoredRows, policy: Policy) -> AllRows:
+    return _all_rows(rows, policy, policy.score.columns)  # which equal scores may not share
+
+
+@cached(24)
+def _all_rows(rows: ScoredRows, policy: Policy, _: object) -> AllRows:
+    table, score = rows.table, policy.score
+    scores, zones = values_in(table, score.expression(), policy.decision(FromColumns(score)))
+    unscored = np.isnan(scores)
+    design = rows.design.only(~unscored if unscored.any() else None)
+    if design.mass is not None and not design.mass.any():
+        raise InputError(
+            f"No row of {phrasing.quoted(table.name)} has a score in "
+            f"{phrasing.quoted(score.column)}. Fill the column."
+        )
+    return AllRows(
+        policy,
+        design,
+        scores * score.sign,
+        np.nan_to_num(zones).astype(np.int8),
+        np.ones(len(table), bool) if rows.unlabelled is None else ~rows.unlabelled,
+        rows.has_sampling_weights,
+    )

@@ -1,0 +1,95 @@
+"""Each segment's and each period's share flagged and drift, on every scored row."""
+
+import math
+from dataclasses import dataclass
+
+from evalcore.caching import cached
+from evalcore.columns.predictions.periods import NO_DATE
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.monitoring.all_rows import AllRows, all_rows
+from evalcore.stats.distribution import (
+    Distribution,
+    Scores,
+    distribution,
+    index_by_chance,
+    stability_index,
+)
+from evalcore.stats.intervals import Estimate, Estimates, undefined
+from evalcore.stats.metrics import METRICS
+
+PSI = METRICS["population_stability_index"]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    rows: AllRows
+    reference: Distribution | None  # that its scores are set against
+    acted_then: Estimate | None = None  # if that is this same group in the earlier report
+
+    @property
+    def index(self) -> float:
+        if self.reference is None:
+            return math.nan
+        return stability_index(self.reference, distribution(self.rows.scores, self.reference.cuts))
+
+    @property
+    def figures(self) -> Estimates:
+        if self.reference is None:
+            return self.rows.figures
+        index = undefined(PSI.undefined) if math.isnan(self.index) else Estimate(self.index)
+        return self.rows.figures | {PSI.name: index}
+
+    @property
+    def has_drifted(self) -> bool:
+        """By the usual 0.1, and by more than chance on so few rows."""
+        if self.reference is None:
+            return False
+        return self.index >= max(0.1, index_by_chance(self.reference, self.rows.scores.cases))
+
+
+def counted_in_groups(evaluation: Evaluation) -> list[str]:
+    """The models or labels whose groups have rows without a truth."""
+    is_grouped = evaluation.settings.by or evaluation.dataset.columns.time
+    if evaluation.scored.unlabelled is None or not is_grouped:
+        return []
+    policies = evaluation.acting if evaluation.has_truth else evaluation.policies
+    return evaluation.deciding_first(policy.score.name for policy in policies)
+
+
+@cached()
+def by_segment(evaluation: Evaluation, name: str, column: str) -> dict[str, Group]:
+    """Each against itself in the earlier report, or else against all of that report's rows."""
+    rows, saved = evaluation.scored, evaluation.saved
+    grouping = rows.grouping(column, None)
+    parts = all_rows(rows, evaluation.choices[name].policy).parts(grouping)
+    overall = saved.distributions.get(name) if saved else None
+    then = saved.segments if saved else {}
+    return {
+        group: Group(part, *then.get((name, grouping.column, group), (overall, None)))
+        for group, part in parts.items()
+    }
+
+
+def scores_by_segment(
+    evaluation: Evaluation, name: str, column: str
+) -> dict[str, tuple[Scores, Estimate]]:
+    """With the share flagged or answered. Where every row has a truth, both are at hand."""
+    if evaluation.scored.unlabelled is not None:
+        parts = {g: group.rows for g, group in by_segment(evaluation, name, column).items()}
+        return {g: (rows.scores, rows.figures[rows.acted]) for g, rows in parts.items()}
+    segments = evaluation.of(evaluation.reported, name).segments(column)
+    return {g: (Scores.of(part.analysis), part.share_acted_on) for g, part in segments.items()}
+
+
+@cached()
+def by_period(evaluation: Evaluation, name: str) -> dict[str, Group]:
+    """Against the earlier report's rows, or else against the first period."""
+    rows, saved = evaluation.scored, evaluation.saved
+    if (grouping := evaluation.dates_of(rows)) is None:
+        return {}
+    parts = all_rows(rows, evaluation.choices[name].policy).parts(grouping)
+    first = next((part for period, part in parts.items() if period != NO_DATE), None)
+    reference = saved.distributions.get(name) if saved else None
+    if reference is None and first:
+        reference = distribution(first.scores)
+    return {period: Group(part, reference) for period, part in parts.items()}

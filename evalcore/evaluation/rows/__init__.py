@@ -1,0 +1,1 @@
+"""A table with its roles, to the rows that are judged."""

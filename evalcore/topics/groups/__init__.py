@@ -1,0 +1,1 @@
+"""Results in parts of the rows."""

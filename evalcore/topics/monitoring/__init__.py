@@ -1,0 +1,1 @@
+"""Then and now, and rows without a truth."""

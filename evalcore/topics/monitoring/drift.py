@@ -1,0 +1,220 @@
+"""How the results and the scores compare with an earlier report's."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from evalcore import phrasing
+from evalcore.blocks import Block, Cell, Section, Text, chart, heading_for, metrics_down
+from evalcore.charts import probabilities
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.monitoring.all_rows import AllRows
+from evalcore.evaluation.monitoring.saved_report import SavedReport
+from evalcore.findings import Finding
+from evalcore.stats.contrasts import p_between
+from evalcore.stats.distribution import (
+    Distribution,
+    Scores,
+    distribution,
+    index_by_chance,
+    stability_index,
+)
+from evalcore.stats.intervals import Estimate
+from evalcore.stats.metrics import METRICS
+from evalcore.topics.headline import clearly_differ
+from evalcore.topics.registry import finds, section
+from evalcore.topics.wording import with_leads
+
+_THEN_AND_NOW = (
+    "prevalence",
+    "flagged_share",
+    "coverage",
+    "precision",
+    "recall",
+    "specificity",
+    "f1",
+    "accuracy",
+    "roc_auc",
+    "average_precision",
+)
+
+
+_MOVED = {
+    "steady": "The distribution of the scores, which says nothing of accuracy, is much the same",
+    "shifted": "The scores have shifted somewhat",
+    "at_threshold": "Away from the threshold the scores have moved little",
+    "unknown": "The earlier report has its scores in one bin, so it can't show a shift",
+    "far": "The scores have shifted a lot",
+    "too_few": "There are too few rows to tell whether the scores have shifted",
+}
+
+
+@dataclass(frozen=True)
+class DriftVerdict:
+    index: float  # the population stability index
+    then: Distribution
+    now: Distribution
+    outcome: Literal["steady", "shifted", "far", "too_few", "unknown"]
+    acted: tuple[float, float] | None  # the shares flagged or answered, if they clearly differ
+
+
+def drift_verdict(
+    then: Distribution,
+    scores: Scores,
+    shares: tuple[Estimate | None, Estimate | None] = (None, None),
+) -> DriftVerdict:
+    now = distribution(scores, then.cuts)
+    index, (before, after), acted = stability_index(then, now), shares, None
+    by_chance = index_by_chance(then, now.cases)
+    if before and after and (p_between(before, after) or 0) < 0.025:
+        low, high = sorted((before.value, after.value))
+        acted = (before.value, after.value) if high > 1.1 * low else None
+    if math.isnan(index):
+        return DriftVerdict(index, then, now, "unknown", acted)
+    if index < by_chance and by_chance > 0.1:
+        return DriftVerdict(index, then, now, "too_few", acted)
+    return DriftVerdict(
+        index, then, now, "steady" if index < 0.1 else "shifted" if index < 0.25 else "far", acted
+    )
+
+
+def drift_of(every_row: AllRows, saved: SavedReport) -> DriftVerdict | None:
+    if every_row.name not in saved.distributions:
+        return None
+    shares = saved.figures(every_row.name).get(every_row.acted), every_row.figures[every_row.acted]
+    return drift_verdict(saved.distributions[every_row.name], every_row.scores, shares)
+
+
+@section(10)
+def then_and_now(evaluation: Evaluation) -> Section:
+    blocks = compared(evaluation, evaluation.saved) if evaluation.saved else []
+    return Section("Then and now", blocks)
+
+
+def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
+    subset, names = evaluation.reported, evaluation.subjects
+    blocks: list[Block] = []
+    for name in names[:20]:
+        then, now = (
+            saved.figures(name, evaluation.headline_average),
+            evaluation.of(subset, name).headline,
+        )
+        now |= evaluation.all_rows[name].figures if name in evaluation.all_rows else {}
+        columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
+        every_row = evaluation.all_rows.get(name)
+        shown = list(now)
+        if every_row and every_row.is_biased:
+            shown = (
+                ["precision", *every_row.figures]
+                if every_row.alerts_known
+                else [*every_row.figures]
+            )
+        grid = metrics_down(
+            columns, [m for m in _THEN_AND_NOW if m in now and m in shown], meanings=False
+        )
+        rows = [*_facts(evaluation, saved, name), *grid.rows]
+        sizes = saved.reported_rows, subset.predictions.mass
+        if "cost" in then and "cost" in shown:
+            per_thousand = (
+                side["cost"].value / size * 1000
+                for side, size in zip((then, now), sizes, strict=True)
+            )
+            rows.append(
+                ["Cost per 1,000 rows", *map(evaluation.settings.costs.money, per_thousand)]
+            )
+        blocks += [
+            *heading_for(name, names),
+            *map(Text, _fallen(evaluation, name)),
+            replace(grid, rows=rows, scope=evaluation.of(subset, name).scope(answered=True)),
+        ]
+        if name in saved.distributions and name in subset.analyses:
+            acted = "coverage" if name in subset.classifiers else "flagged_share"
+            shares = then.get(acted), now.get(acted)
+            blocks += moved(
+                drift_verdict(
+                    saved.distributions[name],
+                    evaluation.all_scores(name),
+                    shares,
+                ),
+                acted,
+            )
+    if evaluation.headline_average:
+        blocks.append(Text("Precision, recall, specificity and F1 are macro averages.", "aside"))
+    return blocks
+
+
+def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [
+        [
+            "Rows",
+            phrasing.amount(saved.reported_rows),
+            phrasing.amount(evaluation.reported.predictions.mass),
+        ]
+    ]
+    if name in evaluation.all_rows or saved.scored_rows != saved.reported_rows:
+        every = (
+            evaluation.all_rows[name].size
+            if name in evaluation.all_rows
+            else evaluation.reported.predictions.mass
+        )
+        rows = [
+            ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every)],
+            ["Rows with a truth", *rows[0][1:]],
+        ]
+    if name in saved.policies and name in evaluation.choices:
+        rows.append(
+            ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
+        )
+    if checks := [check for check in evaluation.checks if check.subject == name]:
+        then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
+        if not saved.has_truth and saved.held.get(name) is None:
+            then = "can't be told"
+        goal = phrasing.listed(str(check.asked) for check in checks)
+        missed = [check for check in checks if not check.passed]
+        now = (
+            "missed"
+            if any(c.estimate.defined for c in missed)
+            else "can't be told"
+            if missed
+            else "held"
+        )
+        rows.append([f"Goal: {goal}", then, now])
+    return rows
+
+
+def moved(drift: DriftVerdict, acted: str) -> list[Block]:
+    outcome = "at_threshold" if drift.acted and drift.outcome == "steady" else drift.outcome
+    text = f"{_MOVED[outcome]} (population stability index {phrasing.number(drift.index)})."
+    if drift.acted:
+        then, now = map(phrasing.percent, drift.acted)
+        text = f"The {METRICS[acted].phrase} has clearly changed, from {then} to {now}. {text}"
+    return [
+        Text(text),
+        chart("Scores, then and now", partial(probabilities.then_and_now, drift.then, drift.now)),
+    ]
+
+
+def _fallen(evaluation: Evaluation, name: str) -> Iterator[str]:
+    """Scores can look the same as a whole, and no longer rank the rows."""
+    if evaluation.saved is None or evaluation.biased_sample:
+        return
+    metric = "accuracy" if name in evaluation.reported.classifiers else "roc_auc"
+    now = evaluation.of(evaluation.reported, name).headline.get(metric)
+    for file, figures in evaluation.saved.measured(name, evaluation.headline_average).items():
+        then = figures.get(metric)
+        if then and now and now.value < then.value - 0.02 and clearly_differ(then, now):
+            yield (
+                f"The model has clearly got worse: {METRICS[metric].phrase} fell from "
+                f"{phrasing.number(then.value)} to {phrasing.number(now.value)} since "
+                f"{phrasing.quoted(file)}."
+            )
+            return
+
+
+@finds(15)
+def of_the_earlier_results(evaluation: Evaluation) -> Iterator[Finding]:
+    for name, lead in with_leads(evaluation.subjects if evaluation.saved else ()):
+        for sentence in _fallen(evaluation, name):
+            yield Finding("performance_fell", lead + sentence, "comparison", subject=name)

@@ -1,0 +1,177 @@
+"""Before the labels are in: what the policy does on every row, and estimates of how well."""
+
+from collections.abc import Iterator
+
+from evalcore import phrasing
+from evalcore.blocks import (
+    Block,
+    Cell,
+    Grid,
+    Notes,
+    Section,
+    Text,
+    figure_cell,
+    heading_for,
+    plain,
+)
+from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.monitoring.all_rows import AllRows
+from evalcore.evaluation.monitoring.saved_report import SavedReport
+from evalcore.findings import Finding
+from evalcore.policy.policy import Policy
+from evalcore.stats.intervals import Estimates
+from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.topics.findings import findings
+from evalcore.topics.monitoring import drift
+from evalcore.topics.registry import finds, section
+from evalcore.topics.wording import what_it_does
+
+_MOST_SUBJECTS = 20
+ASSUMPTION = (
+    "An estimate assumes that the chance of a positive at a given score is what it was in the "
+    "earlier rows. It can't see a change in that, so it passes no requirement: check it against "
+    "the labels when they come."
+)
+
+
+@section(8)
+def partly_labelled(evaluation: Evaluation) -> Section:
+    return Section("All the rows, with a truth or without", _each(evaluation, with_drift=False))
+
+
+def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
+    names, saved = source.deciding_first(source.all_rows), source.saved
+    blocks: list[Block] = []
+    for every_row in (source.all_rows[name] for name in names[:_MOST_SUBJECTS]):
+        checks = [
+            c
+            for c in source.checks
+            if c.subject == every_row.name and c.asked.metric.name in every_row.figures
+        ]
+        text = " ".join(
+            [what_it_does(every_row), *(phrasing.capital(str(check)) for check in checks)]
+        )
+        blocks += [*heading_for(every_row.name, names), Text(text, "lead")]
+        if saved is None:
+            continue
+        blocks.append(Text(_estimated(every_row, source.estimated(every_row.name), saved), "lead"))
+        moved = (
+            drift.moved(verdict, every_row.acted)
+            if with_drift and (verdict := drift.drift_of(every_row, saved))
+            else []
+        )
+        if with_drift:
+            blocks += [
+                *moved[:1],
+                _then_and_now(every_row, source.estimated(every_row.name), saved),
+                *moved[1:],
+            ]
+    if any(map(source.estimated, names)):
+        blocks.append(Text(ASSUMPTION, "aside"))
+    return blocks
+
+
+def _estimated(every: AllRows, estimates: Estimates, saved: SavedReport) -> str:
+    shown = (m for m in ("precision", "recall", "accuracy") if m in estimates)
+    figures = [f"{m} {plain(figure_cell(m, estimates[m]))}" for m in shown if estimates[m].defined]
+    if figures:
+        return f"An estimate, without labels: {phrasing.listed(figures)}."
+    why = "it acts on no row" if estimates else _why_no_estimate(every.policy, saved)
+    return f"There is no estimate of how well it does, because {why}."
+
+
+def _why_no_estimate(policy: Policy, saved: SavedReport) -> str:
+    if policy.score not in (then.score for then in saved.policies.values()):
+        return "there is no earlier report on these scores"
+    if not policy.cuts:
+        return "it is not one threshold on the scores"
+    return (
+        "the earlier report holds no calibration; to get one, save it again from its labelled file"
+    )
+
+
+def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) -> Grid:
+    then, now = saved.figures(every_row.name), every_row.figures | estimates
+    rows: list[list[Cell]] = [
+        ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every_row.size)],
+        ["Threshold", every_row.policy.brief, every_row.policy.brief],
+        *(
+            [
+                METRICS[m].label + (", estimated now" if m in estimates else ""),
+                figure_cell(m, then.get(m)),
+                figure_cell(m, e),
+            ]
+            for m, e in now.items()
+            if METRICS[m].kind != "amount"
+        ),
+    ]
+    goal = phrasing.listed(str(parse_constraint(rule, METRICS)) for rule in saved.constraints)
+    return Grid(
+        ["", f"Then: {saved.file}", "Now"],
+        rows,
+        (f"The goal was {goal}. " if goal else "") + "Ranges are 95% confidence intervals.",
+        has_intervals=True,
+    )
+
+
+@finds(0)
+def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
+    for name in evaluation.deciding_first(evaluation.all_rows)[:1]:
+        every_row = evaluation.all_rows[name]
+        rest, acted = (phrasing.percent(share.value) for share in every_row.shares_labelled)
+        results = (
+            "their weights stand for the others"
+            if every_row.has_sampling_weights
+            else "the results are of those"
+        )
+        message = (
+            f"Only {phrasing.amount(every_row.labelled)} of {phrasing.amount(every_row.size)} rows "
+            f"have a truth, and {results}. On all rows, the {METRICS[every_row.acted].phrase} is "
+            f"{phrasing.percent(every_row.figures[every_row.acted].value)}."
+        )
+        sound = "accuracy" if every_row.acted == "coverage" else "precision"
+        biased = (
+            f" The labelled rows are no random sample: {acted} of the rows over the threshold "
+            f"have a truth, and {rest} "
+            "of the others. "
+            + (
+                f"Of their figures, only the {sound} holds."
+                if every_row.alerts_known
+                else "None of their figures holds for all the rows."
+            )
+        )
+        yield Finding(
+            "labels_missing",
+            message + biased * every_row.is_biased,
+            level="warning" if every_row.is_biased else "note",
+        )
+
+
+@section(1, truth=False)
+def before_labels(evaluation: Evaluation) -> Section:
+    notes: list[Block] = [Text(evaluation.settings.notes)] if evaluation.settings.notes else []
+    blocks = [*_each(evaluation), *notes, Notes(findings(evaluation))]
+    return Section("Before the labels arrive", blocks)
+
+
+@finds(0, truth=False)
+def of_no_truth(evaluation: Evaluation) -> Iterator[Finding]:
+    table, truth = evaluation.dataset.table, evaluation.dataset.columns.truth
+    yield Finding(
+        "labels_missing",
+        f"{phrasing.quoted(table.name)} has no truth in {phrasing.names(truth, 3)}, so how well "
+        "the model does can't be measured. If the truth is in another column, name it.",
+    )
+
+
+@finds(20, truth=False)
+def of_new_rows(evaluation: Evaluation) -> Iterator[Finding]:
+
+    if dropped := evaluation.rows_without_score:
+        message = f"Left out for want of a score: {phrasing.counted(dropped, 'row')}."
+        yield Finding("rows_dropped", message)
+    for check in evaluation.checks:
+        if not check.passed:
+            message = f"On the new rows, {check}"
+            yield Finding("missed_on_test", message, "threshold", subject=check.subject)

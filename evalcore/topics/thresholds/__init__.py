@@ -1,0 +1,1 @@
+"""The threshold, and how it was chosen."""
