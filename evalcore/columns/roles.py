@@ -29,6 +29,7 @@ class Role:
     parse: Callable[[Table, str], object] | None = None  # it raises at a cell that doesn't fit
     engine: Literal["group", "average", "count"] | None = "group"  # how an engine reduces it
     of_every_file: bool = False  # a test file and next month's need it too
+    of_a_policy: bool = False  # a policy's rule reads it, so it is stored with the score
     voids: tuple[str, ...] = ()  # the options that mean nothing once its column changes
     needs: tuple[str, ...] = ()  # and those that mean nothing without it
 

@@ -28,6 +28,7 @@ from evalcore.options import Columns
 from evalcore.parsing import Share, threshold_text
 from evalcore.policy.recalibration import SUFFIX, Recalibration
 from evalcore.predictions import ScoreKind, within_unit
+from evalcore.columns.roles import CONTEXT
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,7 @@ class Score:
             cluster=columns.per_cluster and columns.cluster,
             per_cluster=columns.per_cluster,
             count=columns.per_cluster and columns.count,
+            **{r.option: getattr(columns, r.option) for r in CONTEXT if r.of_a_policy},
         )
         kinds = [f"{name}={kind}" for name in kept.outputs if (kind := columns.kind_of(name))]
         return replace(self, columns=replace(kept, score_kind=kinds or None))
