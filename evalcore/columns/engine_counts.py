@@ -295,8 +295,3 @@ def _counted(
     frame = frame.drop(columns=helpers)
     table = read_frame(frame, head.name)
     return replace(table, aggregated=True, reading=head.reading), bins
-
-
-def counted_by(settings: Settings) -> set[str]:
-    """The columns that an engine must group by, besides those with a role."""
-    return {c for c in (*settings.by, settings.cost_fp, settings.cost_fn) if isinstance(c, str)}

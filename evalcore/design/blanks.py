@@ -10,19 +10,16 @@ from evalcore.design.rows import Array
 def stand_for_blanks(weight: Array, count: Array, labelled: Array) -> bool:
     """Then they are sampling weights, and among all the rows each one counts once. `weight` is NaN
     where a row has none."""
-    if not (weight[~labelled] > 0).any():
-        return True
-    if not labelled.any():
+    used = labelled & (weight > 0)
+    if not used.any():
         return False
-    known = weight > 0
-    weight, count, labelled = weight[known], count[known], labelled[known]
-    return _add_up_to_all(weight, count, labelled) or _explain_the_labels(weight, count, labelled)
+    return _add_up_to_all(weight, count, used) or _explain_the_labels(weight, count, labelled)
 
 
 def _add_up_to_all(weight: Array, count: Array, labelled: Array) -> bool:
     """As inverse probabilities do, but for chance."""
     own, times = weight[labelled], count[labelled]
-    if not len(own) or own.min() < 1 - 1e-6:
+    if own.min() < 1 - 1e-6:
         return False
     by_chance = 4 * math.sqrt(max(float((own * (own - 1)) @ times), 0))
     everyone = float(count.sum())
@@ -31,6 +28,7 @@ def _add_up_to_all(weight: Array, count: Array, labelled: Array) -> bool:
 
 def _explain_the_labels(weight: Array, count: Array, labelled: Array) -> bool:
     """Whatever their scale: rows that are k times as heavy have a label 1/k as often."""
+    weight, count, labelled = (values[weight > 0] for values in (weight, count, labelled))
     heavy = weight > math.sqrt(weight.min() * weight.max())
     seen, inverse, rows = (np.bincount(heavy, count * v, 2) for v in (labelled, 1 / weight, 1))
     if seen.min() < 5:

@@ -18,7 +18,7 @@ from evalcore.evaluation.conflicts import require_consistent
 from evalcore.evaluation.deciding import earlier_standing, standing
 from evalcore.evaluation.gates.checks import Check, constraint_checks
 from evalcore.evaluation.model_results import ModelResults, Subject
-from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED, AllRows, all_rows
+from evalcore.evaluation.monitoring.all_rows import COUNTED, MANY_UNLABELLED, AllRows, all_rows
 from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.reference_group import reference_group
 from evalcore.evaluation.rows.dataset import Dataset, class_counts
@@ -27,7 +27,7 @@ from evalcore.evaluation.rows.scores import scores_of
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.grouping import Grouping
 from evalcore.options import Settings
-from evalcore.policy.apply import of_model, one_named, share_in
+from evalcore.policy.apply import of_model, one_named
 from evalcore.policy.choice import choose_policies, kind_for
 from evalcore.policy.families import Flagging
 from evalcore.policy.goals import goal_of, rules_of
@@ -39,7 +39,7 @@ from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.label_free import ScoreRates, score_rates
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.stats.thresholds.constraints import parse_constraint, parse_gate
 from evalcore.stats.thresholds.goals import Goal
 from evalcore.stats.thresholds.search import Stability
 from evalcore.stats.thresholds.stops import shortest_alike
@@ -310,7 +310,7 @@ class Evaluation(ABC):
         """Flagged or answered, for `apply` to set its own share beside."""
         if not self.has_truth:
             return None
-        return share_in(self.of(self.reported, name).point.estimates)
+        return self.of(self.reported, name).share_acted_on.value
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -323,7 +323,9 @@ class Evaluation(ABC):
                 rules, size = self.constraints(name)
                 measured = constraint_checks(rules, self.of(self.reported, name).goal_point, size)
                 every = self.all_rows.get(name)
-                checks += map(every.recounted, measured) if every else measured
+                checks += (
+                    every.recounted(c, self.settings.prevalence) if every else c for c in measured
+                )
         return checks
 
     def validated(self) -> Self:
@@ -417,11 +419,20 @@ class Evaluation(ABC):
         """The judged rows, and those beside them that have no truth."""
         return self.dataset.scored[-1 if self.tested else 0]
 
+    @property
+    def many_unlabelled(self) -> bool:
+        """Beside an earlier report, any are many."""
+        share = self.scored.share_unlabelled
+        return share >= MANY_UNLABELLED or bool(share and self.saved)
+
     @cached_property
     def all_rows(self) -> dict[str, AllRows]:
-        """Where enough of the rows have no truth for that to matter."""
-        blanks = self.scored.unlabelled
-        if blanks is None or not (self.saved or blanks.mean() >= MANY_UNLABELLED):
+        """If many rows have no truth; or if some have none, and groups or limits count them."""
+        settings = self.settings
+        limits = map(parse_gate, settings.require + settings.require_interval)
+        is_counted = any(limit.metric.name in COUNTED for limit in limits)
+        is_wanted = is_counted or settings.by or self.dataset.columns.time
+        if not (self.many_unlabelled or (self.scored.share_unlabelled and is_wanted)):
             return {}
         policies = self.acting if self.has_truth else self.policies
         return {policy.score.name: all_rows(self.scored, policy) for policy in policies}
@@ -435,7 +446,7 @@ class Evaluation(ABC):
     @property
     def biased_sample(self) -> bool:
         """Whether the rows that have a truth are no random sample of all."""
-        return any(every.is_biased for every in self.all_rows.values())
+        return self.many_unlabelled and any(every.is_biased for every in self.all_rows.values())
 
     def all_scores(self, name: str) -> Scores:
         every = self.all_rows.get(name)

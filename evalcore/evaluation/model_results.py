@@ -64,7 +64,7 @@ class ModelResults(ABC):
     def all_rows(self) -> AllRows | None:
         """With the rows beside these that have no truth, if the file has any."""
         rows, group = self.subset.scored, self.subset.group
-        if rows.unlabelled is None or not (self.choice and self.choice.policy.acts):
+        if not (rows.share_unlabelled and self.choice and self.choice.policy.acts):
             return None
         if group is None:
             return all_rows(rows, self.choice.policy) if self.subset.rows is None else None
@@ -84,8 +84,7 @@ class ModelResults(ABC):
     @property
     def share_acted_on(self) -> Estimate:
         """Flagged or answered."""
-        figures = self.point.estimates
-        return figures.get("coverage") or figures["flagged_share"]
+        return (self.point.estimates | self.on_every_row)[self.point.policy.acted]
 
     def mass_behind(self, metric: str) -> float:
         if metric in self._recounted and self.all_rows:

@@ -8,8 +8,13 @@ from evalcore.caching import cached
 from evalcore.evaluation.comparison.differences import differences, restated_differences
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED, folds
-from evalcore.evaluation.monitoring.all_rows import ALL_ROWS
-from evalcore.evaluation.monitoring.group_drift import by_period, by_segment, counted_in_groups
+from evalcore.evaluation.monitoring.all_rows import ALL_ROWS, COUNTED
+from evalcore.evaluation.monitoring.group_drift import (
+    GroupDrift,
+    by_period,
+    by_segment,
+    counted_in_groups,
+)
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.standard_tables import group_ratios, standard_figures
 from evalcore.stats.intervals import Estimate, Estimates
@@ -82,9 +87,16 @@ def _of_all_rows_by_group(evaluation: Evaluation) -> Iterator[Row]:
         for column in evaluation.settings.segmented_by:
             by = about | {"by": evaluation.scored.grouping(column, None).column}
             for segment, group in by_segment(evaluation, name, column).items():
-                yield from _each(group.figures, by | {"segment": segment})
+                yield from _each(_not_given_yet(evaluation, group), by | {"segment": segment})
         for period, group in by_period(evaluation, name).items():
-            yield from _each(group.figures, about | {"period": period})
+            yield from _each(_not_given_yet(evaluation, group), about | {"period": period})
+
+
+def _not_given_yet(evaluation: Evaluation, group: GroupDrift) -> Estimates:
+    """Where every row has a truth, only the drift is new."""
+    if evaluation.scored.share_unlabelled:
+        return group.figures
+    return {metric: e for metric, e in group.figures.items() if metric not in COUNTED}
 
 
 def _labelled(evaluation: Evaluation) -> list[Row]:

@@ -4,6 +4,7 @@ import math
 
 from evalcore.caching import cached
 from evalcore.evaluation.model_results import Subject
+from evalcore.evaluation.monitoring.all_rows import AllRows
 from evalcore.evaluation.reference_group import is_a_group, reference_group
 from evalcore.stats import ratios
 from evalcore.stats.intervals import Estimate, Estimates
@@ -29,20 +30,35 @@ def ratios_to_the_extreme(
 ) -> tuple[str, dict[str, Estimate]]:
     """The group with the highest or the lowest rate, and each group's ratio to it. The four-fifths
     rule reads those to the highest (29 CFR 1607.4(D))."""
-    parts = model.segments(column)
-    rates = {g: part.value(ratios.RATES[ratio]) for g, part in parts.items()}
+    rates = {g: part.value(ratios.RATES[ratio]) for g, part in model.segments(column).items()}
+    if ratio == ratios.SELECTION:
+        rates |= {
+            g: rows.figures[rows.acted].value for g, rows in on_all_rows(model, column).items()
+        }
 
     def extremity(group: str) -> tuple[bool, bool, float]:
         return is_a_group(group), not math.isnan(rates[group]), rates[group] * (highest - 0.5)
 
     extreme = max(rates, key=extremity)
     others = _ratios_to(model, column, extreme)
-    return extreme, {g: others[g][ratio] if g in others else ITSELF for g in parts}
+    return extreme, {g: others[g][ratio] if g in others else ITSELF for g in rates}
 
 
 @cached(40)
 def _ratios_to(model: Subject, column: str, reference: str) -> dict[str, Estimates]:
     points = {g: part.point for g, part in model.segments(column).items()}
     cells = {group: point.tally.cells(point.cut) for group, point in points.items()}
-    others = (group for group in cells if group != reference)
-    return {g: ratios.against_reference(cells[g], cells[reference]) for g in others}
+    others = cells.keys() - {reference} if reference in cells else ()
+    table = {g: ratios.against_reference(cells[g], cells[reference]) for g in cells if g in others}
+    every = on_all_rows(model, column)
+    for group in (group for group in every if group != reference):
+        selection = ratios.selection_ratio(every[group].flags, every[reference].flags)
+        table[group] = table.get(group, {}) | {ratios.SELECTION: selection}
+    return table
+
+
+def on_all_rows(model: Subject, column: str) -> dict[str, AllRows]:
+    """The groups with their unlabelled rows, if there are any."""
+    return (
+        model.all_rows.parts(model.subset.scored.grouping(column, None)) if model.all_rows else {}
+    )

@@ -19,7 +19,7 @@ from evalcore.evaluation.ambiguity.questions import settled
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED
 from evalcore.evaluation.monitoring.comparability import require_known_labels, require_same_scales
-from evalcore.evaluation.monitoring.missing_truth import lacks_truth, without_truth
+from evalcore.evaluation.monitoring.missing_truth import lacks_truth, require_a_truth, without_truth
 from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.rows.corrections import Corrected, Corrections, corrected, positions_of
 from evalcore.evaluation.rows.dataset import Dataset, load
@@ -152,9 +152,9 @@ class Inputs:
             require_same_scale(head_of(source), columns, self.saved.settings.columns)
             require_known_labels(head_of(source), columns, self.saved)
         if corrections and corrections.labels:
-            dataset = _corrected(self._dataset(settings), corrections, settings, test, self.frozen)
+            dataset = _corrected(self._dataset(settings), corrections, settings, test, self.saved)
         else:
-            dataset = load(source, settings.with_parts(columns), test, self.frozen)
+            dataset = load(source, settings.with_parts(columns), test, self.saved)
         if not (self.others or self.truth):
             return dataset
         names = [head_of(file.source(settings.reading)).name for file in (self.file, *self.others)]
@@ -175,6 +175,7 @@ class Inputs:
         sources = [file.source(settings.reading) for file in (self.file, *self.others)]
         tables = [source for source in sources if isinstance(source, Table)]
         if len(tables) < len(sources):
+            require_a_truth(head_of(sources[0]), settings)
             return None
         if not all(lacks_truth(table, self.saved, settings) for table in tables):
             return None
@@ -222,14 +223,14 @@ def _corrected(
     corrections: Corrections,
     settings: Settings,
     test: Source | None,
-    fixed: Policies,
+    saved: SavedReport | None,
 ) -> Dataset:
     if plain.table.aggregated:
         raise InputError(
             "The rows stayed in the engine that counted them. Correct the labels in your query."
         )
     table, changed = corrected(plain.table, plain.columns, corrections)
-    dataset = load(table, settings.with_parts(plain.columns), test, fixed)
+    dataset = load(table, settings.with_parts(plain.columns), test, saved)
     record = Corrected(changed, positions_of(corrections, table))
     return replace(dataset, uncorrected=plain, corrected=record, findings=plain.findings)
 

@@ -12,6 +12,7 @@ class Flagging(Policy):
 
     metrics = CHOOSABLE
     measured = AT_THRESHOLD + BASELINES
+    acted = "flagged_share"
     trade = ("precision", "recall")
     usual_target = "recall>=0.8"
     verified: ClassVar[tuple[str, ...]] = ("flagged", "fp", "fn", "precision", "recall", "cost")
@@ -39,6 +40,7 @@ class Abstaining(Policy):
     zones = (Zone.ANSWER, Zone.PASS_ON)
     metrics = ABSTAINING
     measured = tuple(ABSTAINING.values())
+    acted = "coverage"
     trade = verified = compared = ("coverage", "accuracy")
     usual_target = "accuracy>=0.95"
     cells: ClassVar = {

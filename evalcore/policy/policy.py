@@ -47,6 +47,7 @@ class Policy:
     # These belong to a family; see families.py.
     metrics: ClassVar[Mapping[str, Metric]]  # what a goal can name
     measured: ClassVar[tuple[Metric, ...]]  # what its results hold
+    acted: ClassVar[str]  # the metric of the share of rows that it flags or answers
     trade: ClassVar[tuple[str, str]]  # the two metrics that it trades against each other
     usual_target: ClassVar[str]  # a first constraint on the second of those
     verified: ClassVar[tuple[str, ...]]  # what is set beside its result on the test rows

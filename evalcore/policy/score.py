@@ -22,13 +22,13 @@ from evalcore.columns.formulas.expression import (
     same,
     values_in,
 )
+from evalcore.columns.roles import CONTEXT
 from evalcore.errors import InputError
 from evalcore.io.cells.labels import in_order, key_of
 from evalcore.options import Columns
 from evalcore.parsing import Share, threshold_text
 from evalcore.policy.recalibration import SUFFIX, Recalibration
 from evalcore.predictions import ScoreKind, within_unit
-from evalcore.columns.roles import CONTEXT
 
 
 @dataclass(frozen=True, eq=False)

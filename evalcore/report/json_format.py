@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from evalcore.columns.predictions.groupings import Bands
 from evalcore.evaluation import results as results_table
 from evalcore.evaluation.comparison.release import reviews
 from evalcore.evaluation.evaluation import Evaluation
@@ -174,9 +175,18 @@ def _data(evaluation: Evaluation) -> dict[str, Any]:
         data["splits"] = {subset.name: _sizes((subset,)) for subset in evaluation.subsets}
     if evaluation.all_rows:
         data[ALL_ROWS] = max(every.size for every in evaluation.all_rows.values())
+    if bands := _bands(evaluation):
+        data["bands"] = bands
     if evaluation.scored.has_sampling_weights:
         data["sampling_weights"] = True
     return data
+
+
+def _bands(evaluation: Evaluation) -> dict[str, tuple[float, ...]]:
+    rows = evaluation.scored
+    names = (rows.grouping(column, None).column for column in evaluation.settings.by)
+    cuts = {name: rows.usual_cut(name) for name in names if name in rows.table.names}
+    return {name: cut.edges for name, cut in cuts.items() if isinstance(cut, Bands)}
 
 
 def _sizes_without_truth(evaluation: Evaluation) -> dict[str, Any]:

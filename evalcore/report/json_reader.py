@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from evalcore import phrasing
+from evalcore.columns.predictions.groupings import Bands
 from evalcore.errors import InputError
 from evalcore.evaluation import results as results_table
 from evalcore.evaluation.monitoring.all_rows import ALL_ROWS
@@ -106,6 +107,7 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
         },
         rates={n: _rates(d["calibration"]) for n, d in decisions.items() if "calibration" in d},
         segments=_segments(decisions),
+        bands=_bands(data.get("bands", {})),
         has_sampling_weights=bool(data.get("sampling_weights")),
         digests=tuple(_text(sizes.get("sha256")) for sizes in splits.values()),
         pins=tuple(map(restored, dashboard.get("pins", ()))),
@@ -121,6 +123,12 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
             map(Month.from_dict, report.get("history") or _first_months(report, overall))
         ),
     )
+
+
+def _bands(stored: dict[str, Any]) -> dict[str, Bands]:
+    return {
+        name: Bands(tuple(sorted(map(float, edges)))) for name, edges in stored.items() if edges
+    }
 
 
 def _segments(

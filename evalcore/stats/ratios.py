@@ -19,7 +19,8 @@ _RATES = {
     "recall": (_TP, _TP + _FN),
     "fpr": (_FP, _FP + _TN),
 }
-RATES = {"selection_ratio": "flagged_share", "recall_ratio": "recall", "fpr_ratio": "fpr"}
+SELECTION = "selection_ratio"
+RATES = {SELECTION: "flagged_share", "recall_ratio": "recall", "fpr_ratio": "fpr"}
 _LIKELIHOODS = {
     "lr_positive": ([_TP, _FP + _TN], [_FP, _TP + _FN]),
     "lr_negative": ([_FN, _FP + _TN], [_TN, _TP + _FN]),
@@ -79,3 +80,10 @@ def against_reference(group: Cells, reference: Cells) -> Estimates:
         below = [np.append(among, nothing), np.append(nothing, hit)]
         ratios[f"{name}_ratio"] = ratio(f"{name}_ratio", both, above, below)
     return ratios
+
+
+def selection_ratio(group: Cells, reference: Cells) -> Estimate:
+    """Each has its flagged rows, and then the others."""
+    own, own_rest, other, other_rest = np.eye(4)
+    above, below = [own, other + other_rest], [own + own_rest, other]
+    return ratio(SELECTION, Cells.joined(group, reference), above, below)

@@ -38,7 +38,11 @@ def _all(evaluation: Evaluation) -> list[Finding]:
 
 def _all_unlabelled(evaluation: Evaluation) -> bool:
     """Then `labels_missing` tells of every dropped row."""
-    return bool(evaluation.all_rows) and len(evaluation.reported.source.missing) == 1
+    return (
+        evaluation.many_unlabelled
+        and bool(evaluation.all_rows)
+        and len(evaluation.reported.source.missing) == 1
+    )
 
 
 def _trimmed(noted: Iterable[Finding]) -> list[Finding]:

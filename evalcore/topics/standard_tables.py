@@ -19,13 +19,14 @@ from evalcore.blocks import (
 from evalcore.charts import curves, groups
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import Subject
-from evalcore.evaluation.standard_tables import group_ratios, ratios_to_the_extreme
+from evalcore.evaluation.standard_tables import group_ratios, on_all_rows, ratios_to_the_extreme
 from evalcore.options import Costs
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policies
 from evalcore.stats import ratios
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
+from evalcore.topics.groups.segments import of_every_row
 from evalcore.topics.headline import key_figures
 from evalcore.topics.registry import APPENDIX, section
 from evalcore.topics.wording import NOT_FLAGGED, titled
@@ -138,16 +139,26 @@ def between_groups(model: Subject, column: str) -> list[Block]:
     if not table:
         return []
     sizes = {group: part.predictions.cases for group, part in model.subset.segments(column).items()}
+    every, segments = on_all_rows(model, column), model.segments(column)
+    sizes = dict.fromkeys(every, 0) | sizes
+    noun = "with a truth" if every else "rows"
     labels = {
-        g: f"{g} (only {sizes[g]} rows: too few to tell)" if sizes[g] < _FEW else g for g in table
+        g: f"{g} (only {sizes[g]} {noun}: too few to tell)" if sizes[g] < _FEW else g for g in table
     }
     labels = {reference: f"{reference} (reference)"} | labels
     figures = {
-        label: model.segments(column)[group].point.estimates | table.get(group, {})
+        label: (segments[group].point.estimates if group in segments else {})
+        | (every[group].figures if every else {})
+        | table.get(group, {})
         for group, label in labels.items()
     }
     largest = sorted(table, key=lambda group: -sizes[group])[:12]
-    shown = {f"{g}: {METRICS[m].phrase}": (g, table[g][m]) for g in largest for m in _RATIOS}
+    shown = {
+        f"{g}: {METRICS[m].phrase}": (g, table[g][m])
+        for g in largest
+        for m in _RATIOS
+        if m in table[g]
+    }
     dots = {label: ratio for label, (_, ratio) in shown.items() if ratio.defined}
     small = [label for label, (group, _) in shown.items() if sizes[group] < _FEW]
     draw = partial(groups.dots_and_intervals, dots, "Ratio", (1.0, "equal"), small)
@@ -155,6 +166,7 @@ def between_groups(model: Subject, column: str) -> list[Block]:
         Text(
             f"By {phrasing.quoted(column)}, against the reference group "
             f"{phrasing.quoted(reference)}. A ratio of 1 means equal rates."
+            f"{of_every_row(segments.values())}"
         ),
         replace(
             metrics_across("Group", figures, _RATES_AND_RATIOS),
@@ -171,5 +183,6 @@ def _lowest_over_highest(model: Subject, column: str) -> str:
         highest, each = ratios_to_the_extreme(model, column, ratio, True)
         lowest = min((group for group in each if each[group].defined), key=lambda g: each[g].value)
         pair = f"{phrasing.quoted(lowest)} over {phrasing.quoted(highest)}"
+        pair = "the same in all" if lowest == highest else pair
         sentences.append(f"{METRICS[rate].phrase} {phrasing.number(each[lowest].value)} ({pair})")
     return f"The lowest group's rate over the highest's: {'; '.join(sentences)}."

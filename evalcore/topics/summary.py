@@ -180,7 +180,7 @@ def _one_class(evaluation: Evaluation) -> _Story:
             "tables below."
         )
     point, figures = evaluation.of(subset, first).point, evaluation.of(subset, first).in_use
-    fallback = [_ranges(figures, () if evaluation.all_rows else point.policy.trade)]
+    fallback = [_ranges(figures, () if evaluation.biased_sample else point.policy.trade)]
     if evaluation.choices[first].how == "default" and point.policy.score.in_use is None:
         fallback.append(
             "Nobody chose this threshold for a purpose. Set a target or the costs of errors, and "

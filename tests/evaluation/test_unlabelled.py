@@ -121,3 +121,61 @@ def test_answers_and_labels_are_counted_by_segment_too(tmp_path):
     found = report(scores, from_report=saved(tmp_path, labels), by="region")
     flagged = value(found, "flagged", split="all_rows", segment="west", class_="true_b")
     assert flagged == (labels.p_b[region == "west"] >= 0.5).sum()
+
+
+def test_a_row_with_neither_truth_nor_weight_changes_no_reading():
+    frame = months().assign(sample_weight=lambda f: np.where(f.score >= 0.5, 50.0, 2.0))
+    frame.loc[0, ["y_true", "sample_weight"]] = np.nan
+    east = frame[1:][frame[1:].region == "east"]
+    share = value(report(frame, by="region"), "flagged_share", segment="east")
+    assert share == pytest.approx(np.average(east.score >= 0.5, weights=east.sample_weight))
+
+
+def test_the_selection_ratio_counts_every_row_and_every_group():
+    frame = months()
+    frame.loc[frame.region == "east", "score"] **= 0.5
+    frame["y_true"] = audited(frame)[0].y_true.where(frame.region != "north")
+    found = report(frame, by="region", require="selection_ratio[region=*]>=0.8")
+    shares = (frame.score >= 0.5).groupby(frame.region).mean()
+    values = sorted(gate["value"] for gate in found["gates"])
+    assert values == pytest.approx(sorted(shares / shares.max()))
+
+
+def test_a_gate_on_every_group_fails_for_one_without_labels():
+    frame = months().assign(y_true=lambda f: f.y_true.where(f.region != "north"))
+    gates = report(frame, by="region", require="recall[region=*]>=0.1")["gates"]
+    assert {g["where"]: g["passed"] for g in gates} == {
+        f'in region "{name}"': name != "north" for name in ("east", "west", "north")
+    }
+
+
+def test_a_limit_and_its_groups_count_the_same_rows_however_few_are_blank():
+    frame = months().assign(y_true=lambda f: f.y_true.where(f.index % 25 > 0))
+    whole, *groups = report(frame, by="region", require=["flagged<=9", "flagged[region=*]<=9"])[
+        "gates"
+    ]
+    assert whole["value"] == sum(g["value"] for g in groups) == (frame.score >= 0.5).sum()
+    restated = report(frame, by="region", prevalence=0.5, require="flagged_share[region=*]<=0.3")
+    assert not any(gate["passed"] for gate in restated["gates"])
+
+
+@pytest.mark.parametrize("hidden", [[], ["y_true"]])
+def test_a_band_of_numbers_is_set_against_itself_with_labels_or_without(hidden, tmp_path):
+    random = np.random.default_rng(0)
+    may, june = (months(seed=s).assign(age=random.uniform(18, 80 + s, 6000)) for s in (0, 1))
+    june.loc[june.age < 28, "score"] **= 0.3
+    gates = ["population_stability_index[age=*]<=0.1", "population_stability_index<=0.25"]
+    found = report(
+        june.drop(columns=hidden),
+        from_report=saved(tmp_path, may, by="age"),
+        by="age",
+        require=gates,
+    )
+    assert [gate["passed"] for gate in found["gates"]] == [False, True, True, True, True, True]
+    assert '"under ' in message(found, "segment_drifted")
+
+
+def test_a_cluster_has_a_truth_if_any_of_its_rows_has():
+    frame = binary(600).assign(patient=np.arange(600) // 2)
+    frame["y_true"] = frame.y_true.where(frame.index % 2 == 1)
+    assert "labels_missing" not in codes(report(frame, cluster="patient", per_cluster="max"))

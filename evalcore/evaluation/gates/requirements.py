@@ -14,7 +14,8 @@ from evalcore.evaluation.gates.targets import (
     names_a_group,
     parts_named,
 )
-from evalcore.evaluation.monitoring.all_rows import ALL_ROWS, AllRows
+from evalcore.evaluation.monitoring.all_rows import ALL_ROWS, COUNTED, AllRows
+from evalcore.evaluation.monitoring.group_drift import PSI, drift_index
 from evalcore.evaluation.reference_group import is_named, reference_group
 from evalcore.evaluation.results import Row, rows
 from evalcore.evaluation.standard_tables import ITSELF, ratios_to_the_extreme
@@ -22,7 +23,7 @@ from evalcore.io.cells.labels import key_of
 from evalcore.stats.intervals import Estimate, undefined
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.paired import FLIPS
-from evalcore.stats.ratios import RATES
+from evalcore.stats.ratios import RATES, SELECTION
 from evalcore.stats.tally import AT_ANY_PREVALENCE
 from evalcore.stats.thresholds.constraints import Constraint, parse_gate
 
@@ -48,7 +49,8 @@ def gates(evaluation: Evaluation) -> list[Check]:
 
 def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool) -> list[Check]:
     counted = [] if constraint.relative else _on_all_rows(evaluation, constraint.metric.name)
-    if not (evaluation.has_truth or names_a_group(constraint, counted)):
+    is_drift = constraint.metric is PSI and counted
+    if not (evaluation.has_truth or is_drift or names_a_group(constraint, counted)):
         return _before_labels(evaluation.all_rows, constraint)
     table = _as_it_is_read(evaluation, constraint, counted)
     groups, rest = groups_named(evaluation, constraint, table)
@@ -66,9 +68,10 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
             "or another metric.",
             "--require",
         )
-    biased = [every for every in evaluation.all_rows.values() if every.is_biased]
-    if counted or not biased:
+    needs_no_truth = counted or (constraint.metric.name == SELECTION and not constraint.relative)
+    if needs_no_truth or not evaluation.biased_sample:
         return checks
+    biased = [every for every in evaluation.all_rows.values() if every.is_biased]
     return [evaluation.all_rows.get(c.subject, biased[0]).unless_biased(c) for c in checks]
 
 
@@ -76,6 +79,7 @@ def _as_it_is_read(evaluation: Evaluation, constraint: Constraint, counted: list
     table = _with(counted, _read_by(evaluation, constraint.metric.name))
     if constraint.metric.name in RATES and table:
         table = _with_the_reference_group(evaluation, constraint, table)
+    table += _of_groups_without_a_figure(evaluation, table)
     if constraint.relative and constraint.metric.name in FLIPS:
         raise InputError(
             f"{constraint.metric.label} is counted against the baseline already. Give a plain "
@@ -86,12 +90,45 @@ def _as_it_is_read(evaluation: Evaluation, constraint: Constraint, counted: list
 
 def _on_all_rows(evaluation: Evaluation, metric: str) -> list[Row]:
     """What is counted, and not estimated, in the place of the judged rows' figure."""
+    if evaluation.settings.prevalence and evaluation.has_truth and metric in COUNTED:
+        return []
+    earlier = evaluation.saved.distributions if evaluation.saved and metric == PSI.name else {}
+    drifts = [
+        Row(
+            metric,
+            drift_index(then, evaluation.all_scores(name)),
+            evaluation.about(name) | {"split": ALL_ROWS},
+        )
+        for name, then in earlier.items()
+        if name in evaluation.choices
+    ]
     return [
         replace(row, about=row.about | {"split": evaluation.judged_split})
-        for row in rows(evaluation)
+        for row in (*drifts, *rows(evaluation))
         if (row.metric, row.about["split"]) == (metric, ALL_ROWS)
         and row.estimate.method != "estimated"
     ]
+
+
+def _of_groups_without_a_figure(evaluation: Evaluation, table: list[Row]) -> list[Row]:
+    """A group whose rows all lack a truth or a score fails a gate on every group."""
+    scored, added = evaluation.scored, []
+    each = [
+        ({"by": g.column}, "segment", g)
+        for g in (scored.grouping(c, None) for c in evaluation.settings.segmented_by)
+    ]
+    if dates := evaluation.dates_of(scored):
+        each.append(({}, "period", dates))
+    why = undefined("none of its rows has both a truth and a score")
+    for by, key, grouping in each:
+        where = by | {"split": evaluation.judged_split}
+        own = [row for row in table if key in row.about and where.items() <= row.about.items()]
+        given = {row.about[key] for row in own}
+        like = [row for row in own if row.about[key] == own[0].about[key]]
+        for group, size in grouping.sizes(scored.design.mass).items():
+            if size and group not in given:
+                added += [Row(row.metric, why, row.about | {key: group}) for row in like]
+    return added
 
 
 def _with(first: list[Row], others: list[Row]) -> list[Row]:

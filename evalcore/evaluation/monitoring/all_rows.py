@@ -30,6 +30,7 @@ from evalcore.stats.thresholds.constraints import parse_constraint
 
 ALL_ROWS = "all_rows"
 MANY_UNLABELLED = 0.1  # the share from which they get a section even without an earlier report
+COUNTED = ("flagged", "flagged_share", "reviewed", "coverage")  # these need no truth
 _ON_ALERTS = ("precision", "tp", "fp")  # these stay true when it is the alerts that get labels
 # Of each cell.
 _ZONE: Array = np.arange(6) // 2
@@ -54,6 +55,11 @@ class AllRows:
         return Cells.of(self.design, self.zones * 2 + self.has_truth, 6)
 
     @property
+    def flags(self) -> Cells:
+        """The flagged rows, and the others."""
+        return self._cells.summed(np.column_stack([_ZONE == Zone.FLAG, _ZONE != Zone.FLAG]) * 1.0)
+
+    @property
     def size(self) -> float:
         return float(self._cells.mass.sum())
 
@@ -71,7 +77,7 @@ class AllRows:
     @property
     def acted(self) -> str:
         """The name of the share that it flags or answers."""
-        return "coverage" if self.policy.score.positive is None else "flagged_share"
+        return self.policy.acted
 
     @cached_property
     def figures(self) -> Estimates:
@@ -135,10 +141,10 @@ class AllRows:
             if constraint.metric.name in self.figures
         ]
 
-    def recounted(self, check: Check) -> Check:
-        """A limit on alerts counts every row."""
+    def recounted(self, check: Check, prevalence: float | None) -> Check:
+        """A limit on alerts counts every row, unless it is for another prevalence."""
         metric = check.asked.metric.name
-        if metric not in self.figures or check.asked.of:
+        if metric not in self.figures or check.asked.of or prevalence:
             return self.unless_biased(check)
         return replace(check, estimate=self.figures[metric], scale=(self.size, check.scale[1]))
 
@@ -171,6 +177,6 @@ def _all_rows(rows: ScoredRows, policy: Policy, _: object) -> AllRows:
         design,
         scores * score.sign,
         np.nan_to_num(zones).astype(np.int8),
-        np.ones(len(table), bool) if rows.unlabelled is None else ~rows.unlabelled,
+        rows.has_truth,
         rows.has_sampling_weights,
     )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from evalcore.caching import cached
 from evalcore.columns.predictions.periods import NO_DATE
@@ -18,46 +19,52 @@ from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import METRICS
 
 PSI = METRICS["population_stability_index"]
+_STEADY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class GroupDrift:
     rows: AllRows
     reference: Distribution | None  # that its scores are set against
     acted_then: Estimate | None = None  # if that is this same group in the earlier report
 
-    @property
-    def index(self) -> float:
-        if self.reference is None:
-            return math.nan
-        return stability_index(self.reference, distribution(self.rows.scores, self.reference.cuts))
+    @cached_property
+    def index(self) -> Estimate:
+        return drift_index(self.reference, self.rows.scores)
 
     @property
     def figures(self) -> Estimates:
-        if self.reference is None:
-            return self.rows.figures
-        index = undefined(PSI.undefined) if math.isnan(self.index) else Estimate(self.index)
-        return self.rows.figures | {PSI.name: index}
+        return self.rows.figures | ({PSI.name: self.index} if self.reference else {})
 
     @property
     def has_drifted(self) -> bool:
         """By the usual 0.1, and by more than chance on so few rows."""
-        if self.reference is None:
-            return False
-        return self.index >= max(0.1, index_by_chance(self.reference, self.rows.scores.cases))
+        return self.index.value >= _STEADY
+
+
+def drift_index(reference: Distribution | None, scores: Scores) -> Estimate:
+    """Undefined if it is over the usual limit, and chance alone can do that on so few rows."""
+    if reference is None:
+        return undefined("there is no earlier report")
+    index = stability_index(reference, distribution(scores, reference.cuts))
+    if _STEADY <= index < index_by_chance(reference, scores.cases):
+        return undefined("there are too few rows, now or then, to tell a shift from chance")
+    return undefined(PSI.undefined) if math.isnan(index) else Estimate(index)
 
 
 def counted_in_groups(evaluation: Evaluation) -> list[str]:
-    """The models or labels whose groups have rows without a truth."""
+    """The models or labels that have unlabelled rows, or an earlier report to drift from."""
     is_grouped = evaluation.settings.by or evaluation.dataset.columns.time
-    if evaluation.scored.unlabelled is None or not is_grouped:
+    if not (is_grouped and (evaluation.scored.share_unlabelled or evaluation.saved)):
         return []
-    policies = evaluation.acting if evaluation.has_truth else evaluation.policies
+    policies = (
+        p for p in evaluation.policies if p.adjustable or p.score.name in evaluation.all_rows
+    )
     return evaluation.deciding_first(policy.score.name for policy in policies)
 
 
 @cached()
-def by_segment(evaluation: Evaluation, name: str, column: str) -> dict[str, Group]:
+def by_segment(evaluation: Evaluation, name: str, column: str) -> dict[str, GroupDrift]:
     """Each against itself in the earlier report, or else against all of that report's rows."""
     rows, saved = evaluation.scored, evaluation.saved
     grouping = rows.grouping(column, None)
@@ -65,7 +72,7 @@ def by_segment(evaluation: Evaluation, name: str, column: str) -> dict[str, Grou
     overall = saved.distributions.get(name) if saved else None
     then = saved.segments if saved else {}
     return {
-        group: Group(part, *then.get((name, grouping.column, group), (overall, None)))
+        group: GroupDrift(part, *then.get((name, grouping.column, group), (overall, None)))
         for group, part in parts.items()
     }
 
@@ -74,7 +81,7 @@ def scores_by_segment(
     evaluation: Evaluation, name: str, column: str
 ) -> dict[str, tuple[Scores, Estimate]]:
     """With the share flagged or answered. Where every row has a truth, both are at hand."""
-    if evaluation.scored.unlabelled is not None:
+    if evaluation.scored.share_unlabelled:
         parts = {g: group.rows for g, group in by_segment(evaluation, name, column).items()}
         return {g: (rows.scores, rows.figures[rows.acted]) for g, rows in parts.items()}
     segments = evaluation.of(evaluation.reported, name).segments(column)
@@ -82,7 +89,7 @@ def scores_by_segment(
 
 
 @cached()
-def by_period(evaluation: Evaluation, name: str) -> dict[str, Group]:
+def by_period(evaluation: Evaluation, name: str) -> dict[str, GroupDrift]:
     """Against the earlier report's rows, or else against the first period."""
     rows, saved = evaluation.scored, evaluation.saved
     if (grouping := evaluation.dates_of(rows)) is None:
@@ -92,4 +99,4 @@ def by_period(evaluation: Evaluation, name: str) -> dict[str, Group]:
     reference = saved.distributions.get(name) if saved else None
     if reference is None and first:
         reference = distribution(first.scores)
-    return {period: Group(part, reference) for period, part in parts.items()}
+    return {period: GroupDrift(part, reference) for period, part in parts.items()}

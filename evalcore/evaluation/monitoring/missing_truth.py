@@ -61,6 +61,16 @@ def lacks_truth(table: Table, saved: SavedReport, settings: Settings) -> bool:
     return True
 
 
+def require_a_truth(head: Table, settings: Settings) -> None:
+    """Of rows that an engine counts."""
+    if not set(map(str.casefold, settings.truth)) & set(map(str.casefold, head.names)):
+        raise InputError(
+            f"{phrasing.quoted(head.name)} has no column {phrasing.names(settings.truth, 3)}, and "
+            "rows without a truth can't be counted in an engine. Name the truth, or pass them as "
+            "a file or a data frame."
+        )
+
+
 def _may_be_the_truth(column: Profile, saved: SavedReport) -> bool:
     if "truth" in column.meanings or ("label" in column.meanings and column.indicator):
         return True
@@ -84,7 +94,9 @@ def without_truth(tables: list[Table], saved: SavedReport, settings: Settings) -
     columns = settings.columns
     if settings.period and not columns.time:
         columns = replace(columns, time=the_date_column(table, settings.by or table.names))
-    rows = ScoredRows(table, columns, table, np.ones(len(table), bool), saved.has_sampling_weights)
+    rows = ScoredRows(
+        table, columns, table, np.ones(len(table), bool), saved.has_sampling_weights, saved.bands
+    )
     scores = [policy.score for policy in saved.policies.values()]
     return Dataset(
         task=saved.task,

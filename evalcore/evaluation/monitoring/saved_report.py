@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from evalcore import phrasing
+from evalcore.columns.predictions.groupings import Bands
 from evalcore.columns.roles import CONTEXT, JOINING, context_columns
 from evalcore.errors import InputError
 from evalcore.evaluation.monitoring.months import Month
@@ -40,6 +41,7 @@ class SavedReport:
     distributions: dict[str, Distribution]
     # By subject, column and group: the scores, and the share flagged or answered.
     segments: dict[tuple[str, str, str], tuple[Distribution, Estimate]]
+    bands: dict[str, Bands]  # that its segments of numbers were cut into
     digests: tuple[str | None, ...]  # of the file that it chose on, then of the one it tested on
     pins: Policies
     seen_on_test: tuple[Policies, ...]

@@ -1,7 +1,7 @@
 """Files with their column roles settled, cut into the subsets for choosing and for testing."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -12,6 +12,7 @@ from evalcore.columns.engine_counts import Reduced, reduce
 from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import assemble
 from evalcore.columns.predictions.clusters import shared
+from evalcore.columns.predictions.groupings import Cut
 from evalcore.columns.predictions.periods import (
     Periods,
     before_and_after,
@@ -36,6 +37,7 @@ from evalcore.columns.rules.score_kinds import (
 from evalcore.columns.rules.split_marks import marked_split, marks_by_part
 from evalcore.columns.subtotals import without_subtotals
 from evalcore.errors import InputError
+from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.rows.corrections import Corrected
 from evalcore.evaluation.rows.derived import Maps, with_derived
 from evalcore.evaluation.rows.scored_rows import ScoredRows
@@ -49,7 +51,6 @@ from evalcore.io.profile import profiles
 from evalcore.io.sources import Source, head_of
 from evalcore.io.table import Table
 from evalcore.options import Columns, Settings
-from evalcore.policy.policy import Policies
 from evalcore.predictions import Array, Task
 
 
@@ -117,7 +118,7 @@ class Part:
 
 
 def load(
-    source: Source, settings: Settings, test: Source | None = None, fixed: Policies = ()
+    source: Source, settings: Settings, test: Source | None = None, saved: SavedReport | None = None
 ) -> Dataset:
     if test is not None and (settings.test_on or settings.split_at):
         raise InputError(
@@ -126,7 +127,8 @@ def load(
     head = head_of(source)
     if (settings.period or settings.split_at) and not settings.time:
         settings = replace(settings, time=the_date_column(head, settings.by or head.names))
-    cuts = [threshold for policy in fixed for threshold in policy.thresholds]
+    frozen = saved.policies.values() if saved else ()
+    cuts = [threshold for policy in frozen for threshold in policy.thresholds]
     reduced = (
         reduce(source, settings, cuts)
         if isinstance(source, Remote)
@@ -142,7 +144,7 @@ def load(
         second = _test_part(test, table, columns, settings.with_parts(in_the_file))
         parts = [replace(parts[0], name="validation", title=None), second]
         findings += [*second.table.findings, *_same_file(table, second.table)]
-    plain = _subsets(parts, table, settings.seed)
+    plain = _subsets(parts, table, settings.seed, saved.bands if saved else {})
     subsets, maps = with_derived(plain, settings, columns.fold)
     return Dataset(
         task=subsets[0].predictions.task,
@@ -264,14 +266,18 @@ def _same_file(validation: Table, test: Table) -> tuple[Finding, ...]:
     return (Finding("chosen_on_same_data", message, "threshold"),)
 
 
-def _subsets(parts: list[Part], table: Table, seed: int) -> tuple[Subset, ...]:
+def _subsets(
+    parts: list[Part], table: Table, seed: int, bands: Mapping[str, Cut]
+) -> tuple[Subset, ...]:
     one_hot = is_one_hot(table, parts[0].columns) and all(
         is_one_hot(part.table, part.columns) for part in parts[1:]
     )
 
     def subset(part: Part) -> Subset:
         source = assemble(part.table, part.columns, one_hot, seed)
-        scored = ScoredRows(part.table, source.columns, table, source.unlabelled)
+        scored = ScoredRows(
+            part.table, source.columns, table, source.unlabelled, earlier_bands=bands
+        )
         return Subset(part.name, source, scored, part.title)
 
     subsets = tuple(map(subset, parts))

@@ -1,11 +1,13 @@
 """Every row that a policy would act on, with a truth or without."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from evalcore.caching import cached
+from evalcore.columns.formulas import per_cluster
 from evalcore.columns.predictions import clusters, groupings
 from evalcore.columns.predictions.assemble import read_design
 from evalcore.columns.predictions.gaps import ignored_rows
@@ -13,6 +15,7 @@ from evalcore.columns.predictions.groupings import Cut
 from evalcore.design.blanks import stand_for_blanks
 from evalcore.design.rows import Design
 from evalcore.grouping import Grouping, crossed
+from evalcore.io.cells.ids import cluster_codes
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.table import Table
 from evalcore.options import CROSS, Columns
@@ -28,6 +31,23 @@ class ScoredRows:
     first_file: Table  # with every split, so that each is cut into the same groups
     unlabelled: Array | None  # which of the table's rows, if any
     were_sampled: bool = False  # an earlier report found the weights to be sampling weights
+    # By column, an earlier report's bands, so that each can be set against itself.
+    earlier_bands: Mapping[str, Cut] = field(default_factory=dict)
+
+    @cached_property
+    def has_truth(self) -> Array:
+        """For each of the table's rows. Where clusters are judged, any of its rows may give it."""
+        labelled = np.ones(len(self.table), bool) if self.unlabelled is None else ~self.unlabelled
+        if not (self.columns.per_cluster and self.columns.cluster):
+            return labelled
+        codes = cluster_codes(self.table, self.columns.cluster)
+        return (np.bincount(codes, labelled) > 0)[codes]
+
+    @cached_property
+    def share_unlabelled(self) -> float:
+        if self.unlabelled is None or self.unlabelled.all():
+            return float(self.unlabelled is not None)
+        return float(np.average(~self.has_truth, weights=self.design.mass))
 
     @cached_property
     def has_sampling_weights(self) -> bool:
@@ -63,7 +83,13 @@ class ScoredRows:
         design = read_design(self.table, columns, rows)
         if columns.per_cluster and design.cluster is not None:
             first = np.flatnonzero(rows)[np.unique(design.cluster[rows], return_index=True)[1]]
-            design, rows = Design(design.weight), np.isin(np.arange(len(rows)), first)
+            weight = design.weight
+            if weight is not None:
+                means = per_cluster.mean(
+                    design.cluster, np.where(rows, weight, np.nan), design.count
+                )
+                weight = np.nan_to_num(means[design.cluster])
+            design, rows = Design(weight), np.isin(np.arange(len(rows)), first)
         return design.only(None if rows.all() else rows)
 
     @cached(8)
@@ -75,8 +101,13 @@ class ScoredRows:
         name = table.find(column)
         if self.columns.per_cluster and self.columns.cluster:
             clusters.require_alike(table, self.columns.cluster, name)
-        if cut is None:
-            basis = self.first_file if name in self.first_file.names else table
-            count = self.columns.count
-            cut = groupings.usual_cut(basis, name, count if count in basis.names else None)
-        return cut(replace(table, cells=table.cells.select([name])), name)
+        return (cut or self.usual_cut(name))(replace(table, cells=table.cells.select([name])), name)
+
+    def usual_cut(self, name: str) -> Cut:
+        if name in self.earlier_bands:
+            return self.earlier_bands[name]
+        basis, count = (
+            self.first_file if name in self.first_file.names else self.table,
+            self.columns.count,
+        )
+        return groupings.usual_cut(basis, name, count if count in basis.names else None)

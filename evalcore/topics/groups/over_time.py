@@ -46,8 +46,8 @@ class TimeVerdict:
 
 
 def _mix(evaluation: Evaluation) -> tuple[str, ...]:
-    """With many unlabelled rows, those that need no truth have a section of their own."""
-    return _MIX[:1] if evaluation.all_rows else _MIX
+    """Those that need no truth may have a section of their own."""
+    return _MIX[:1] if evaluation.many_unlabelled or evaluation.saved else _MIX
 
 
 def timeline(evaluation: Evaluation) -> dict[str, Subset]:
@@ -167,8 +167,8 @@ def by_period(evaluation: Evaluation, name: str) -> list[Block]:
     aside = ("Every period gets the same threshold." if evaluation.acting else "") + (
         f" {phrasing.counted(undated, 'row has', 'rows have')} no date." if undated else ""
     )
-    mix = _mix(evaluation) if evaluation.all_rows else (*_MIX, "flagged")
-    aside += "" if evaluation.all_rows else of_every_row(periods.values())
+    mix = _mix(evaluation) if evaluation.many_unlabelled else (*_MIX, "flagged")
+    aside += "" if evaluation.many_unlabelled else of_every_row(periods.values())
     table = metrics_across("Period", dict(zip(labels, figures, strict=True)), [*mix, *merits])
     rows, *more = (s for s in evaluation.subsets if s.name in {p.name for p in parts.values()})
     scope = evaluation.scope_of_each() if more else evaluation.of(rows, name).scope(answered=True)

@@ -154,6 +154,7 @@ def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[C
         ]
     ]
     if name in evaluation.all_rows or saved.scored_rows != saved.reported_rows:
+        is_weighted = bool(evaluation.dataset.columns.weight or saved.settings.weight)
         every = (
             evaluation.all_rows[name].size
             if name in evaluation.all_rows
@@ -161,7 +162,7 @@ def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[C
         )
         rows = [
             ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every)],
-            ["Rows with a truth", *rows[0][1:]],
+            ["Rows with a truth" + ", by weight" * is_weighted, *rows[0][1:]],
         ]
     if name in saved.policies and name in evaluation.choices:
         rows.append(

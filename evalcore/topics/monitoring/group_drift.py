@@ -10,7 +10,7 @@ from evalcore.columns.predictions.periods import NO_DATE
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring.group_drift import (
     PSI,
-    Group,
+    GroupDrift,
     by_period,
     by_segment,
     counted_in_groups,
@@ -25,7 +25,7 @@ from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import with_leads
 
 _MOST_SUBJECTS, _MOST_DRAWN = 3, 40
-Groups = Mapping[str, Group]
+Groups = Mapping[str, GroupDrift]
 
 
 @section(9, truth=None)
@@ -43,7 +43,9 @@ def every_row_by_group(evaluation: Evaluation) -> Section:
 def _are_worth_showing(evaluation: Evaluation, groups: Groups) -> bool:
     """A few blanks here and there get no table of their own."""
     return bool(groups) and bool(
-        evaluation.all_rows or not all(g.rows.labelled for g in groups.values())
+        evaluation.many_unlabelled
+        or evaluation.saved
+        or not all(g.rows.labelled for g in groups.values())
     )
 
 
@@ -135,15 +137,21 @@ def _figures(groups: Groups) -> Figures:
 
 
 def _drifted(groups: Groups) -> str:
-    names = sorted((n for n, g in groups.items() if g.has_drifted), key=lambda n: -groups[n].index)
-    where = (f"{quoted(name)} (PSI {phrasing.number(groups[name].index)})" for name in names)
+    names = sorted(
+        (n for n, g in groups.items() if g.has_drifted), key=lambda n: -groups[n].index.value
+    )
+    where = (f"{quoted(name)} (PSI {phrasing.number(groups[name].index.value)})" for name in names)
     return f"The scores have shifted in {phrasing.listed(where, 3)}." if names else ""
 
 
 def _table(noun: str, groups: Groups, basis: str) -> Grid:
     each = {name: group.figures for name, group in groups.items()}
     metrics = list(dict.fromkeys(metric for figures in each.values() for metric in figures))
-    has_labels = any(group.rows.labelled for group in groups.values())
+    has_labels = (
+        0
+        < sum(g.rows.labelled for g in groups.values())
+        < sum(g.rows.size for g in groups.values())
+    )
     rows: list[list[Cell]] = [
         [
             name,

@@ -117,7 +117,8 @@ def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) 
 
 @finds(0)
 def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
-    for name in evaluation.deciding_first(evaluation.all_rows)[:1]:
+    names = evaluation.deciding_first(evaluation.all_rows) if evaluation.many_unlabelled else []
+    for name in names[:1]:
         every_row = evaluation.all_rows[name]
         rest, acted = (phrasing.percent(share.value) for share in every_row.shares_labelled)
         results = (
