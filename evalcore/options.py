@@ -156,6 +156,9 @@ class Columns:
         "truth and the outputs a role unasked.",
         texts,
     )
+    where: Texts = Option(
+        "RULE...", "Judge only these rows, as in age>=18 or region=north.", parsing.row_rules
+    )
     id: Text = Option("COL", "The column by which the rows of several files meet.")
     model_column: Text = Option(
         "COL", "In a long file, the column that says which model a row is from."

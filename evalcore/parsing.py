@@ -226,3 +226,18 @@ def day(option: str, value: Any) -> str:
         if parts:
             return datetime.date(*(int(part or 1) for part in parts.groups())).isoformat()
     raise OptionError(option, f"takes a date such as 2026-05-01, not {phrasing.quoted(value)}.")
+
+
+def split_rule(option: str, text: str) -> tuple[str, str, str]:
+    """A column, a comparison and a value."""
+    spelled = text.replace("≤", "<=").replace("≥", ">=").replace("≠", "!=")
+    found = re.fullmatch(r"\s*(\S.*?)\s*(<=|>=|!=|==|=|<|>)\s*(\S.*?)\s*", spelled)
+    if not found:
+        raise OptionError(
+            option, f"takes a rule such as age>=18 or region=north, not {phrasing.quoted(text)}."
+        )
+    return found[1], found[2].replace("==", "="), found[3].strip("'\"")
+
+
+def row_rules(option: str, value: Any) -> tuple[str, ...]:
+    return tuple("".join(split_rule(option, text)) for text in texts(option, value))

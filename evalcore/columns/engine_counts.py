@@ -12,7 +12,7 @@ import pyarrow as pa
 from evalcore import limits, phrasing
 from evalcore.columns.formulas.code import is_float32
 from evalcore.columns.resolver import resolve
-from evalcore.columns.roles import CONTEXT, ROLES
+from evalcore.columns.roles import CONTEXT, ROLES, columns_filtered
 from evalcore.columns.rules import recognisers
 from evalcore.columns.rules.evidence import is_listed
 from evalcore.columns.rules.predicted_classes import idle_predictions
@@ -65,6 +65,7 @@ def reduce(source: Remote, settings: Settings, cuts: Iterable[float] = ()) -> Re
             frame, columns, findings = _without_class_scores(frame, columns)
         scores, averaged = [name for name in columns.outputs if name not in columns.pred], amounts
     wanted = [*columns.truth, *columns.outputs, *_held(columns, "group"), *by, *amounts]
+    wanted += map(head.find, columns_filtered(columns))
     wanted += _may_get_a_role(head, columns, large=bool(scores))
     keys = _keys(head, columns, [*settings.fixed.values(), *cuts], wanted, scores, averaged)
     counts = _grouped(frame, keys, _totals(columns, averaged, scores))
@@ -192,6 +193,8 @@ def _check_reducible(head: Table, columns: Columns, settings: Settings, by: list
             f"--ignore-column {shlex.quote(columns.cluster)}",
         )
     kinds = with_score_kinds(head, columns, exclusive=True)
+    if any(profiles(head)[head.find(name)].fractional for name in columns_filtered(columns)):
+        raise InputError("At this size, filter by a column of fractions in your query.")
     if columns.missing_score:
         raise InputError("At this size, turn the mark for no score into NULL in your query.")
     if columns.of_other_class or any(

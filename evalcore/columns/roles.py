@@ -14,6 +14,7 @@ from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import Profile
 from evalcore.io.table import Table
 from evalcore.options import CROSS, Columns, Settings
+from evalcore.parsing import split_rule
 
 
 @dataclass(frozen=True)
@@ -140,12 +141,17 @@ def context_columns(columns: Columns) -> tuple[str, ...]:
     return tuple(name for role in (*CONTEXT, ROLES["id"]) for name in role.held(columns))
 
 
+def columns_filtered(columns: Columns) -> list[str]:
+    return [split_rule("where", rule)[0] for rule in columns.where]
+
+
 def columns_named(settings: Settings) -> tuple[str, ...]:
-    """For a role, a segment or an amount."""
-    held = (name for role in ROLES.values() for name in role.held(settings))
+    """For a role, a filter, a segment or an amount."""
+    held = [name for role in ROLES.values() for name in role.held(settings)]
     scale_by = settings.scale_by or ""
     amounts = (settings.cost_fp, settings.cost_fn, scale_by, scale_by.partition("=")[2])
     segments = (name for by in settings.by for name in (by, *by.split(CROSS)))
+    held += columns_filtered(settings)
     return (*held, *settings.outputs, *segments, *(a for a in amounts if a and isinstance(a, str)))
 
 

@@ -441,7 +441,7 @@ class Evaluation(ABC):
     def rows_without_score(self) -> int:
         """Among rows that have no truth."""
         scored = min(len(every.scores.by_row) for every in self.all_rows.values())
-        return 0 if self.settings.per_cluster else len(self.dataset.table) - scored
+        return 0 if self.settings.per_cluster else len(self.scored.table) - scored
 
     @property
     def biased_sample(self) -> bool:

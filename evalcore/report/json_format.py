@@ -190,7 +190,7 @@ def _bands(evaluation: Evaluation) -> dict[str, tuple[float, ...]]:
 
 
 def _sizes_without_truth(evaluation: Evaluation) -> dict[str, Any]:
-    table, dropped = evaluation.dataset.table, evaluation.rows_without_score
+    table, dropped = evaluation.scored.table, evaluation.rows_without_score
     sizes = {"rows": len(table) - dropped, "rows_dropped": dropped, "classes": {}}
     return sizes | {"file": table.name, "sha256": table.sha256}
 

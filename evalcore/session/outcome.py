@@ -28,6 +28,7 @@ from evalcore.session.work import COSTS, Form, FormKey, Work
 # The options that say how to read the files, in the groups in which they wait.
 _OF_THE_FILES = {
     "The reading of the test file": ("test_reading", "test_column"),
+    "The filter on the rows": ("where",),
     "The date of the split": ("split_at",),
     "The choice of the test rows": ("test_on",),
     "The split": ("split", "choose_on", "test_on"),

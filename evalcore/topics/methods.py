@@ -63,6 +63,8 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
     else:
         classes = phrasing.counted(len(counts), *evaluation.class_noun)
         yield f"Performance was evaluated on {size}, in {classes}."
+    if columns.where:
+        yield f"Only rows with {phrasing.listed(columns.where)} were included."
     if columns.count:
         yield f"Each line of the file stood for as many rows as {phrasing.quoted(columns.count)}."
     if columns.no_prediction == "wrong":

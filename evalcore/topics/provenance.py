@@ -171,7 +171,7 @@ def independence(evaluation: Evaluation) -> str:
 
 @finds(10, truth=None)
 def of_the_data(evaluation: Evaluation) -> Iterator[Finding]:
-    for default in applied_defaults(evaluation):
+    for default in (d for d in applied_defaults(evaluation) if d.flag):
         yield Finding(
             "default_applied", f"{default.words}. To undo that, use {default.flag}.", level="note"
         )

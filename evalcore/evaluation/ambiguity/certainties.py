@@ -26,15 +26,18 @@ from evalcore.parsing import pair_text
 class Default:
     words: str
     undo: dict[str, Any]  # options
-    flag: str  # the same for the command
+    flag: str | None  # the same for the command, unless the option was given there
 
 
 def applied_defaults(evaluation: Evaluation) -> list[Default]:
     """Whether or not an option spells one out, so that a repeated run says the same."""
     dataset = evaluation.dataset
-    if not evaluation.has_truth:
-        return []
     found = []
+    if rules := dataset.columns.where:
+        words = f"Only rows with {phrasing.listed(rules)} are judged"
+        found.append(Default(words, {"where": None}, None))
+    if not evaluation.has_truth:
+        return found
     for role in sorted(ROLES.values(), key=lambda role: role.option != "split"):
         for name in role.held(dataset.columns):
             if words := _of_role(dataset, role, name):

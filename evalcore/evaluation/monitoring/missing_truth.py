@@ -9,6 +9,7 @@ from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.joins.runs import under_model_names
 from evalcore.columns.joins.stack import stacked
 from evalcore.columns.predictions.periods import the_date_column
+from evalcore.columns.predictions.row_filter import filtered
 from evalcore.columns.roles import context_columns
 from evalcore.columns.rules.score_kinds import require_same_scale
 from evalcore.columns.rules.truth_columns import is_prediction
@@ -94,9 +95,9 @@ def without_truth(tables: list[Table], saved: SavedReport, settings: Settings) -
     columns = settings.columns
     if settings.period and not columns.time:
         columns = replace(columns, time=the_date_column(table, settings.by or table.names))
-    rows = ScoredRows(
-        table, columns, table, np.ones(len(table), bool), saved.has_sampling_weights, saved.bands
-    )
+    judged, narrowed = filtered(table, columns.where, columns.count)
+    every = np.ones(len(judged), bool)
+    rows = ScoredRows(judged, columns, table, every, saved.has_sampling_weights, saved.bands)
     scores = [policy.score for policy in saved.policies.values()]
     return Dataset(
         task=saved.task,
@@ -104,7 +105,7 @@ def without_truth(tables: list[Table], saved: SavedReport, settings: Settings) -
         head=table,
         columns=columns,
         scored=(rows,),
-        findings=table.findings,
+        findings=table.findings + narrowed,
         maps={score.name: score.recalibration for score in scores if score.recalibration},
         files=tuple(part.name for part in tables),
     )

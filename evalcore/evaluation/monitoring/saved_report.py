@@ -21,6 +21,7 @@ from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.label_free import ScoreRates
 
 _OF_THAT_FILE = {
+    "where",
     *JOINING,
     *(option for role in CONTEXT for option in (role.option, *role.needs)),
 } - {"per_cluster"}

@@ -19,6 +19,7 @@ from evalcore.columns.predictions.periods import (
     the_date_column,
     usual_unit,
 )
+from evalcore.columns.predictions.row_filter import filtered
 from evalcore.columns.predictions.second_file import (
     about_the_test_file,
     with_same_labels,
@@ -138,8 +139,9 @@ def load(
     table = resolution.table
     columns = resolution.columns if test is None else replace(resolution.columns, test_on=None)
     in_the_file = _in_users_terms(columns, source, settings.columns, reduced.count)
-    parts, left_out = _parts(table, columns)
-    findings = [*table.findings, *remarks(table, resolution), *left_out]
+    judged, narrowed = filtered(table, columns.where, columns.count)
+    parts, left_out = _parts(judged, columns)
+    findings = [*table.findings, *remarks(table, resolution), *narrowed, *left_out]
     if test is not None:
         second = _test_part(test, table, columns, settings.with_parts(in_the_file))
         parts = [replace(parts[0], name="validation", title=None), second]
@@ -191,6 +193,8 @@ def _test_part(test: Source, validation: Table, columns: Columns, settings: Sett
         unsplit = replace(settings, split=None, choose_on=None, test_on=None, fold=None)
         table, test_columns = _second(test, validation, unsplit)
         table, test_columns = _with_its_own_defaults(table, test_columns)
+        judged, narrowed = filtered(table, columns.where, test_columns.count)
+        table = replace(judged, findings=table.findings + narrowed) if narrowed else table
         for name in set(test_columns.outputs) - set(test_columns.pred):
             numbers(table, name)
         if not is_converted_already(validation, columns):

@@ -80,6 +80,14 @@ def cells_form(session: Session, table: Table) -> None:
         )
         value("no_prediction", "A row with no prediction", _UNANSWERED)
     with third:
+        rules = list(columns.where)
+        st.multiselect(
+            "Judge only the rows with",
+            rules,
+            placeholder="Type a rule, such as age>=18",
+            accept_new_options=True,
+            **bound("where", rules, partial(_set, "where")),
+        )
         _what_rests_on_roles(columns, table)
     if len(columns.pred) == len(columns.truth) == 1 and not columns.label_separator:
         _mapping(columns, values_of(table, columns.pred[0]), classes)

@@ -1,0 +1,67 @@
+"""The rows that rules such as `age>=18` let through."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from evalcore import parsing, phrasing
+from evalcore.errors import InputError
+from evalcore.findings import Finding
+from evalcore.io.cells.dates import dates, holds_dates
+from evalcore.io.cells.labels import key_of, labels
+from evalcore.io.cells.numbers import numbers, parse
+from evalcore.io.table import Table
+from evalcore.predictions import Array
+
+_TESTS: dict[str, Any] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def filtered(
+    table: Table, rules: Iterable[str], count: str | None
+) -> tuple[Table, tuple[Finding, ...]]:
+    """A row whose cell is empty meets no rule."""
+    if not (rules := list(rules)):
+        return table, ()
+    kept = np.logical_and.reduce([_meeting(table, rule) for rule in rules])
+    wanted = phrasing.listed(rules)
+    if not kept.any():
+        raise InputError(f"No row of {phrasing.quoted(table.name)} has {wanted}. Change the rule.")
+    cases = np.nan_to_num(numbers(table, count)) if count else np.ones(len(table))
+    message = (
+        f"Only the rows with {wanted} are judged: {phrasing.amount(cases[kept].sum())} of "
+        f"{phrasing.amount(cases.sum())}."
+    )
+    return table.take(np.flatnonzero(kept)), (Finding("rows_filtered", message, level="note"),)
+
+
+def _meeting(table: Table, rule: str) -> Array:
+    name, sign, value = parsing.split_rule("where", rule)
+    column, test = table.find(name), _TESTS[sign]
+    if holds_dates(table, column):
+        days, day = dates(table, column).days, np.datetime64(parsing.day("where", value))
+        is_month = len(value) <= len("2026-05")
+        days = days.astype("datetime64[M]").astype(days.dtype) if is_month else days
+        return test(days, day) & ~np.isnat(days)
+    if sign in ("=", "!=") and len(parse(table, column, ask=False)[1]):
+        return test(_is_label(table, column, value), True) & (labels(table, column).codes >= 0)
+    values = numbers(table, column)
+    return test(values, parsing.parse_number("where", value)) & ~np.isnan(values)
+
+
+def _is_label(table: Table, column: str, value: str) -> Array:
+    cells = labels(table, column)
+    if key_of(value) not in cells.keys:
+        raise InputError(
+            f"Column {phrasing.quoted(column)} never holds {phrasing.quoted(value)}. Check its "
+            "spelling."
+        )
+    return cells.recoded({key_of(value): 0}) == 0
