@@ -9,6 +9,7 @@ from benchmarks import (
     diagnosis,
     dimensions,
     features,
+    few_labels,
     growth,
     processes,
     simulations,
@@ -20,6 +21,7 @@ from benchmarks.measuring import print_table
 BENCHMARKS = {
     "guarantees": simulations.guarantees,
     "coverage": simulations.coverage,
+    "few_labels": few_labels.coverage,
     "verdicts": verdicts.false_alarms,
     "optimism": simulations.optimism,
     "slices": diagnosis.slices,

@@ -17,6 +17,8 @@ METHODS = {
     "delong": "DeLong's method",
     "score": "an inverted score test",
     "estimated": "an estimate without labels",
+    "stratified": "gamma variates within the flagged and the other rows, whose numbers are known",
+    "bounds": "the range that the unlabelled rows allow",
     "influence": "the influence function",
     "log": "the delta method on the log scale",
     "bootstrap": "the percentile bootstrap",
@@ -145,6 +147,11 @@ def heading_for(name: str, among: Sequence[str]) -> list[Block]:
 def figure_cell(metric: str, estimate: Estimate | None) -> Cell:
     if estimate is None:
         return ""
+    if estimate.method == "bounds" and estimate.low is not None and estimate.high is not None:
+        return (
+            "unknown",
+            f"anywhere from {phrasing.span(estimate.low, estimate.high, METRICS[metric].text)}",
+        )
     if not estimate.defined:
         return (phrasing.UNDEFINED, estimate.reason or "")
     write = phrasing.threshold if "threshold" in metric else METRICS[metric].text

@@ -156,6 +156,12 @@ class Columns:
         "truth and the outputs a role unasked.",
         texts,
     )
+    unlabelled: Text = Option(
+        "estimate|negative|unknown|drop",
+        "What a row without a truth stands for. You are asked where it matters.",
+        one_of("estimate", "negative", "unknown", "drop"),
+    )
+    sampling_probability: Text = Option("COL", "Each row's chance of having been labelled.")
     where: Texts = Option(
         "RULE...", "Judge only these rows, as in age>=18 or region=north.", parsing.row_rules
     )

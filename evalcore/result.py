@@ -87,7 +87,7 @@ class Result:
             dict.fromkeys(evaluation.subjects), model or evaluation.settings.model, "model"
         )
         if evaluation.has_truth:
-            if name in STANDARD and "one_class" in evaluation.traits:
+            if name in STANDARD and "one_class" in evaluation.traits and evaluation.is_measurable:
                 figures = standard_figures(evaluation.of(evaluation.reported, subject))
                 if name in figures:
                     return figures[name].value

@@ -24,7 +24,7 @@ if draft is None:
     st.stop()
 
 table, test = draft.table, draft.inputs and draft.inputs.test
-if not draft.error and not session.whole.has_truth and table is not None:
+if not draft.error and not session.whole.is_measurable and table is not None:
     file_list.show(draft)
     unlabelled.show(session)
     with st.expander("The truth is in another column"):

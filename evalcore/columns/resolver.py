@@ -106,6 +106,7 @@ OF_COLUMNS: tuple[Rule, ...] = (
     checks.truth_holds_classes,
     lists_in_the_truth,
     defaults.padding_is_left_out,
+    defaults.sampling_probabilities,
     turned_scores_are_scores,
     output_columns,
     lists_in_the_prediction,

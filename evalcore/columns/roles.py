@@ -60,6 +60,16 @@ ROLES = {
             voids=("score",),
         ),
         Role(
+            "sampling_probability",
+            "the sampling probabilities",
+            "Sampling probability",
+            recognises=recognisers.sampling_probabilities,
+            certain=recognisers.sampling_probabilities,
+            applied="Each label was drawn with the probability in {}",
+            hint="drawing",
+            parse=numbers,
+        ),
+        Role(
             "weight",
             "the weights",
             "Weights",

@@ -92,7 +92,7 @@ class Cells:
         heavier = np.maximum(self.weights, weights)
         return replace(self, unseen=np.where(heavier > 0, heavier, self.unseen))
 
-    def times(self, factor: float) -> "Cells":
+    def times(self, factor: Array | float) -> "Cells":
         clusters = None if self.clusters is None else self.clusters * factor
         unseen = None if self.unseen is None else self.unseen * factor
         return Cells(self.mass * factor, self.squares * factor**2, clusters, unseen, self.seed)

@@ -1,6 +1,6 @@
 """The sample drawn again, as its design would draw it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,18 @@ def replicates(cells: Cells, possible: Array | None = None, times: int = RESAMPL
     elif not cells.clustered:
         variants.append(_bootstrap(cells if possible is None else cells.smoothed(possible), times))
     return Replicates(np.vstack(variants), cells.units, len(jackknife), method)
+
+
+def with_known_totals(again: Replicates, sides: Array, totals: Cells) -> Replicates:
+    """Where every row's side is known, though few have a label, the sides' sizes vary only as
+    those of all the rows do. `sides` has each cell's place in `totals`."""
+    if again.left_out:
+        return again  # the clusters' interval stays, and is the wider for it
+    drawn = again.masses[1:]
+    sizes = _gamma(replace(totals, seed=totals.seed + 1), len(drawn), None)[:, sides]
+    own = drawn @ (sides[:, None] == sides)
+    scaled = np.divide(drawn * sizes, own, out=np.zeros(drawn.shape), where=own > 0)
+    return replace(again, masses=np.vstack([again.masses[0], scaled]), method="stratified")
 
 
 def draws(cells: Cells, times: int, possible: Array | None = None) -> Array:

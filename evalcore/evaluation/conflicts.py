@@ -38,3 +38,20 @@ def _of_costs(settings: Settings) -> None:
             "A band for review takes no costs of right decisions. Subtract them from those "
             "of the errors."
         )
+
+
+def require_no_need_of_every_truth(settings: Settings) -> None:
+    """For rows of which some are unknown."""
+    needs = {
+        "choosing a threshold for a goal": settings.has_goal or settings.lower_subject_to,
+        "a release review": settings.baseline,
+        "another prevalence": settings.prevalence,
+        "recalibrating": settings.recalibrate,
+        "the search for weak spots": settings.find_slices,
+    }
+    for what in (what for what, is_asked in needs.items() if is_asked):
+        raise InputError(
+            f"No label stands for some of the rows, so {what} is not possible. Label a random "
+            "sample of those, or say what a row without a truth means.",
+            "--unlabelled negative or --unlabelled drop",
+        )

@@ -14,10 +14,10 @@ from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
 from evalcore.errors import InputError
 from evalcore.evaluation import scope
-from evalcore.evaluation.conflicts import require_consistent
+from evalcore.evaluation.conflicts import require_consistent, require_no_need_of_every_truth
 from evalcore.evaluation.deciding import earlier_standing, standing
 from evalcore.evaluation.gates.checks import Check, constraint_checks
-from evalcore.evaluation.model_results import ModelResults, Subject
+from evalcore.evaluation.model_results import ModelResults, Subject, among_all_rows
 from evalcore.evaluation.monitoring.all_rows import COUNTED, MANY_UNLABELLED, AllRows, all_rows
 from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.reference_group import reference_group
@@ -34,6 +34,7 @@ from evalcore.policy.goals import goal_of, rules_of
 from evalcore.policy.policy import Choice, Policies, Policy, Request
 from evalcore.policy.score import Score
 from evalcore.predictions import Array
+from evalcore.stats.bounds import UNKNOWN
 from evalcore.stats.distribution import Scores
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.label_free import ScoreRates, score_rates
@@ -80,6 +81,16 @@ class Evaluation(ABC):
     @property
     def has_truth(self) -> bool:
         return bool(self.dataset.subsets)
+
+    @property
+    def has_unknown(self) -> bool:
+        """Whether there are rows that no label stands for, though some rows have a truth."""
+        return any(subset.scored.blanks.unknown is not None for subset in self.subsets)
+
+    @property
+    def is_measurable(self) -> bool:
+        """Whether it has curves, and all else that needs the truth at every score."""
+        return self.has_truth and not self.has_unknown
 
     @property
     def request(self) -> Request:
@@ -322,6 +333,17 @@ class Evaluation(ABC):
             elif self.tested or choice.how == "report":
                 rules, size = self.constraints(name)
                 measured = constraint_checks(rules, self.of(self.reported, name).goal_point, size)
+                if self.has_unknown:
+                    figures = self.of(self.reported, name).headline
+                    measured = [
+                        replace(
+                            c,
+                            estimate=UNKNOWN
+                            if c.asked.of
+                            else figures.get(c.asked.metric.name, UNKNOWN),
+                        )
+                        for c in measured
+                    ]
                 every = self.all_rows.get(name)
                 checks += (
                     every.recounted(c, self.settings.prevalence) if every else c for c in measured
@@ -377,12 +399,14 @@ class Evaluation(ABC):
         return {
             name: analysis.at_prevalence(prevalence)
             if prevalence and analysis.sweep.has_both
-            else analysis
+            else among_all_rows(subset, self.scores[name])
             for name, analysis in subset.analyses.items()
         }
 
     def check_settings(self) -> None:
         require_consistent(self.settings, self.family is Flagging)
+        if self.has_unknown:
+            require_no_need_of_every_truth(self.settings)
 
     def about(self, name: str) -> dict[str, str]:
         """How results name this subject."""
@@ -421,9 +445,10 @@ class Evaluation(ABC):
 
     @property
     def many_unlabelled(self) -> bool:
-        """Beside an earlier report, any are many."""
+        """Any are many beside an earlier report, or where they are not left out."""
         share = self.scored.share_unlabelled
-        return share >= MANY_UNLABELLED or bool(share and self.saved)
+        is_told = self.saved or self.scored.blanks.treatment != "drop"
+        return share >= MANY_UNLABELLED or bool(share and is_told)
 
     @cached_property
     def all_rows(self) -> dict[str, AllRows]:
@@ -434,7 +459,7 @@ class Evaluation(ABC):
         is_wanted = is_counted or settings.by or self.dataset.columns.time
         if not (self.many_unlabelled or (self.scored.share_unlabelled and is_wanted)):
             return {}
-        policies = self.acting if self.has_truth else self.policies
+        policies = (p for p in self.policies if p.sorts_rows or not self.has_truth)
         return {policy.score.name: all_rows(self.scored, policy) for policy in policies}
 
     @property
@@ -461,7 +486,7 @@ class Evaluation(ABC):
     def rates(self, name: str) -> ScoreRates | None:
         """What to estimate from later. Without a fair sample, the earlier report's is handed on."""
         every, policy = self.all_rows.get(name), self.choices[name].policy
-        if every and (every.is_biased or not self.has_truth):
+        if every and (every.is_biased or not self.is_measurable):
             return self.saved.rates_for(policy) if self.saved else None
         return score_rates(self.reported.analyses[name].sweep, policy.cuts) if policy.cuts else None
 

@@ -9,14 +9,23 @@ from typing import ClassVar, Self
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation import scope
-from evalcore.evaluation.monitoring.all_rows import AllRows, all_rows
+from evalcore.evaluation.monitoring.all_rows import AllRows, all_rows, every_score
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.options import Settings
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice
+from evalcore.policy.score import Score
 from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate, Estimates, Results
 from evalcore.stats.scores import ScoreAnalysis
+
+
+def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
+    """With every row's score, where the labelled rows are a sample that stands for them all."""
+    analysis, rows = subset.analyses[score.name], subset.scored
+    if subset.rows is None and rows.blanks.are_estimated and rows.share_unlabelled:
+        return analysis.among(every_score(rows, score))
+    return analysis
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +55,24 @@ class ModelResults(ABC):
     @cached_property
     def point(self) -> OperatingPoint:
         assert self.choice is not None
-        return OperatingPoint(self.analysis, self.choice.policy, self.settings.costs)
+        policy, analysis = self.choice.policy, self.analysis
+        if self.subset.group and self.all_rows and self.subset.scored.blanks.are_estimated:
+            analysis = analysis.among(self.all_rows.scores.runs[0])
+        elif self.subset.rows is None:
+            analysis = among_all_rows(self.subset, policy.score)
+        return OperatingPoint(analysis, policy, self.settings.costs)
+
+    @property
+    def unknown(self) -> tuple[float, float]:
+        """The flagged rows and the others that no label stands for. In a group, that may be a
+        whole side of the threshold."""
+        blanks = self.subset.scored.blanks
+        if self.all_rows is None or blanks.treatment == "drop":
+            return 0.0, 0.0
+        if not (blanks.are_estimated and self.subset.group):
+            return self.all_rows.unknown
+        counts, (flagged, others) = self.point.counts, self.all_rows.flags.mass.tolist()
+        return 0.0 if counts.flagged else flagged, 0.0 if counts.cleared else others
 
     @property
     def goal_point(self) -> OperatingPoint:
@@ -64,7 +90,7 @@ class ModelResults(ABC):
     def all_rows(self) -> AllRows | None:
         """With the rows beside these that have no truth, if the file has any."""
         rows, group = self.subset.scored, self.subset.group
-        if not (rows.share_unlabelled and self.choice and self.choice.policy.acts):
+        if not (rows.share_unlabelled and self.choice and self.choice.policy.sorts_rows):
             return None
         if group is None:
             return all_rows(rows, self.choice.policy) if self.subset.rows is None else None
@@ -78,8 +104,9 @@ class ModelResults(ABC):
 
     @property
     def _recounted(self) -> Estimates:
-        """A segment's or a period's are always those."""
-        return self.on_every_row if self.subset.group else {}
+        """They stand for the whole's too, unless its other figures leave those rows out."""
+        is_of_all = self.subset.group or self.subset.scored.blanks.treatment != "drop"
+        return self.on_every_row if is_of_all else {}
 
     @property
     def share_acted_on(self) -> Estimate:

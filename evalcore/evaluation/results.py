@@ -17,8 +17,10 @@ from evalcore.evaluation.monitoring.group_drift import (
 )
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.standard_tables import group_ratios, standard_figures
+from evalcore.stats.bounds import UNKNOWN
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.ratios import SELECTION
 
 KEYS = (
     "model",
@@ -109,6 +111,8 @@ def _labelled(evaluation: Evaluation) -> list[Row]:
             table += _of_parts(evaluation, subset.segments(column), by, "segment")
             for name in evaluation.choices if "one_class" in evaluation.traits else ():
                 for group, figures in group_ratios(evaluation.of(subset, name), column)[1].items():
+                    if evaluation.has_unknown:
+                        figures = {m: e if m == SELECTION else UNKNOWN for m, e in figures.items()}
                     table += _each(figures, by | {"segment": group, "model": name})
         table += _of_parts(evaluation, evaluation.periods(subset), split, "period")
     if crossed := folds(evaluation):
@@ -162,6 +166,8 @@ def _model_rows(
 
 def _extra_rows(evaluation: Evaluation, subset: Subset, split: dict[str, Any]) -> Iterator[Row]:
     """What is given for whole subsets only."""
+    if evaluation.has_unknown:
+        return
     shown = evaluation.calibration_metrics
     for name, analysis in subset.analyses.items():
         about = split | evaluation.about(name)

@@ -13,7 +13,14 @@ def in_words(
     subset: Subset, answered: Subset, settings: Settings, restated: bool, of_the_answered: bool
 ) -> str:
     """Empty where there is only one thing that a figure could be for."""
-    rows = rows_of(subset)
+    rows, blanks = rows_of(subset), subset.scored.blanks
+    if blanks.are_estimated and subset.scored.share_unlabelled:
+        every = (
+            f"all {phrasing.amount(blanks.rows)} {subset.title + ' ' if subset.title else ''}rows"
+        )
+        which = "the answered ones among " * (answered is not subset and of_the_answered)
+        estimated = f"Estimated for {which}{every}, from {subset.predictions.cases:,} with a truth"
+        return ", ".join(filter(None, [estimated, prevalence_of(settings, restated)]))
     if answered is not subset:
         some = f"The {answered.predictions.cases:,} that are answered, of {rows}"
         return some if of_the_answered else f"All {rows}, answered or not"

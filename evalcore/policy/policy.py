@@ -146,6 +146,11 @@ class Policy:
         return self.adjustable
 
     @property
+    def sorts_rows(self) -> bool:
+        """Whether it can treat one row differently from another."""
+        return self.acts or not self.adjustable
+
+    @property
     def reviews(self) -> bool:
         return Zone.REVIEW in self.zones
 

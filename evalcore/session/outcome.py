@@ -29,6 +29,7 @@ from evalcore.session.work import COSTS, Form, FormKey, Work
 _OF_THE_FILES = {
     "The reading of the test file": ("test_reading", "test_column"),
     "The filter on the rows": ("where",),
+    "What a row without a truth stands for": ("unlabelled", "sampling_probability"),
     "The date of the split": ("split_at",),
     "The choice of the test rows": ("test_on",),
     "The split": ("split", "choose_on", "test_on"),

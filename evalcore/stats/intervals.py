@@ -37,6 +37,13 @@ class Estimate:
     def excludes(self, value: float) -> bool:
         return self.low is not None and self.high is not None and not self.low <= value <= self.high
 
+    def moved_to(self, value: float) -> "Estimate":
+        """With an interval that keeps its proportions."""
+        if self.low is None or self.high is None or not self.value * value > 0:
+            return Estimate(value)
+        low, high = (end * value / self.value for end in (self.low, self.high))
+        return replace(self, value=value, low=low, high=high)
+
     def widened_to(self, other: "Estimate") -> "Estimate":
         if self.low is None or self.high is None or other.low is None or other.high is None:
             return Estimate(self.value)

@@ -46,6 +46,7 @@ class ScoreAnalysis:
     def __init__(self, detector: Detector, design: Design, beside: Beside) -> None:
         self.detector, self.design = detector, design
         self.name = detector.name
+        self.everyone: Ranked | None = None  # the scores of all the rows that these stand for
         self.beside = beside
 
     @property
@@ -209,11 +210,18 @@ class ScoreAnalysis:
         restated.sweep = replace(restated.sweep, sample=sweep)
         return restated
 
+    @cached(4)
+    def among(self, everyone: Ranked) -> "ScoreAnalysis":
+        sample = ScoreAnalysis(self.detector, self.design, self.beside)
+        sample.sweep, sample.everyone = self.sweep, everyone
+        return sample
+
     def tally(self, costs: Costs) -> Tally:
         if costs.cost_fp is None or costs.cost_fn is None:
-            return Tally(self.sweep, costs.beta)
+            return Tally(self.sweep, costs.beta, everyone=self.everyone)
         prices = self._price(costs.cost_fp, False), self._price(costs.cost_fn, True)
-        return Tally(self.sweep, costs.beta, prices, (costs.cost_tp or 0.0, costs.cost_tn or 0.0))
+        of_right = costs.cost_tp or 0.0, costs.cost_tn or 0.0
+        return Tally(self.sweep, costs.beta, prices, of_right, self.everyone)
 
     def optimum(self, goal: Goal, costs: Costs) -> Optimum:
         return self._optimum(goal.at_one_threshold, _relevant(costs, goal))

@@ -1,12 +1,12 @@
 """A sweep with its costs: the full confusion matrix and the cost at any threshold."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalcore.design.cells import Cells
-from evalcore.design.replicates import Replicates, replicates
+from evalcore.design.replicates import Replicates, replicates, with_known_totals
 from evalcore.design.variance import of_a_total
 from evalcore.predictions import Array
 from evalcore.stats.counts import Counts
@@ -40,6 +40,7 @@ AT_ANY_PREVALENCE = (
     "gini",
     "partial_auc",
 )
+_OF_ONE_SIDE = ("flagged rows", "unflagged rows", "answers")
 RESTATED = ("precision", "npv", "f1", "accuracy", "alerts_per_1000")
 
 
@@ -49,8 +50,13 @@ class Tally:
     beta: float = 2.0
     prices: tuple[Price, Price] | None = None  # of a false alarm, and of a miss
     of_right: tuple[float, float] = (0.0, 0.0)  # the costs of a true positive and a true negative
+    # Every row's score, where the sweep is a sample of those. The flagged rows and the others then
+    # have their exact numbers, and the sample says only how many of each are positive.
+    everyone: Ranked | None = None
 
     def counts(self, steps: Steps) -> Counts:
+        if self.everyone is not None:
+            return self._among_everyone(steps)
         fn, tn = (
             self._unflagged(side, flagged, steps)
             for side, flagged in zip(self.sweep.sides, (steps.tp, steps.fp), strict=True)
@@ -59,6 +65,24 @@ class Tally:
         if any(self.of_right):
             cost = cost + self.of_right[0] * steps.tp + self.of_right[1] * tn
         return Counts(steps.tp, steps.fp, fn, tn, steps.thresholds, self.beta, cost)
+
+    def _among_everyone(self, steps: Steps) -> Counts:
+        seen = replace(self, everyone=None).counts(steps)
+        up, down = self._factors(seen)
+        tp, fp, fn, tn = seen.tp * up, seen.fp * up, seen.fn * down, seen.tn * down
+        cost = self.alarms_cost(steps) * up + self.misses_cost(steps) * down
+        cost = cost + self.of_right[0] * tp + self.of_right[1] * tn
+        return replace(seen, tp=tp, fp=fp, fn=fn, tn=tn, cost=cost)
+
+    def _factors(self, seen: Counts) -> tuple[Array, Array]:
+        """For the flagged side of the sample, and for the other."""
+        assert self.everyone is not None
+        exact = self.everyone.at_least(seen.threshold), self.everyone.below(seen.threshold)
+        up, down = (
+            np.divide(rows, own, out=np.ones(np.shape(own)), where=own > 0)
+            for rows, own in zip(exact, (seen.flagged, seen.cleared), strict=True)
+        )
+        return up, down
 
     def _unflagged(self, side: Ranked, flagged: Array, steps: Steps) -> Array:
         return side.below(steps.thresholds) if self.sweep.weighted else side.total - flagged
@@ -78,7 +102,12 @@ class Tally:
 
     def cells(self, threshold: float) -> Cells:
         """TP, FP, FN and TN."""
-        return self.sweep.cells(np.array([threshold])).take([0, 2, 1, 3])
+        cells = self.sweep.cells(np.array([threshold])).take([0, 2, 1, 3])
+        if self.everyone is None:
+            return cells
+        return cells.times(
+            np.repeat(self._factors(Counts(0, 0, 0, 0, threshold).with_cells(cells.mass)), 2)
+        )
 
     def estimates(
         self,
@@ -86,9 +115,11 @@ class Tally:
         metrics: tuple[Metric, ...] = AT_THRESHOLD + BASELINES,
     ) -> Estimates:
         counts, cells = self.at(threshold), self.cells(threshold)
-        estimates = of_matrix(counts, cells, metrics)
+        totals = self.everyone.cells(np.array([threshold])) if self.everyone else None
+        estimates = of_matrix(counts, cells, metrics, totals)
         if estimates.pop("cost", None) and self.prices:
-            estimates["cost"] = self.cost(threshold, threshold)
+            cost = self.cost(threshold, threshold)
+            estimates["cost"] = cost.moved_to(float(counts.cost)) if totals else cost
         return estimates
 
     def restated(self, threshold: float, prevalence: float) -> Estimates:
@@ -141,9 +172,14 @@ def _replicates(cells: Cells) -> Replicates:
     return replicates(cells, np.tile(cells.mass[:2] + cells.mass[2:] > 0, 2))
 
 
-def of_matrix(counts: Counts, cells: Cells, metrics: tuple[Metric, ...]) -> Estimates:
-    """Metrics of one confusion matrix: Wilson for a rate, and replicates for an index."""
+def of_matrix(
+    counts: Counts, cells: Cells, metrics: tuple[Metric, ...], totals: Cells | None
+) -> Estimates:
+    """Metrics of one confusion matrix: Wilson for a rate, and replicates for an index. `totals`
+    has all the flagged rows and all the others, if the matrix is estimated from a sample."""
     again = _replicates(cells)
+    if totals:
+        again = with_known_totals(again, np.array([0, 0, 1, 1]), totals)
     replicas, alone = counts.with_cells(again.masses), counts.with_cells(np.eye(4))
     fewest = min(cells.take([0, 2]).units or np.inf, cells.take([1, 3]).units or np.inf)
     estimates = {}
@@ -154,6 +190,8 @@ def of_matrix(counts: Counts, cells: Cells, metrics: tuple[Metric, ...]) -> Esti
             estimates[metric.name] = undefined(metric.undefined)
         elif metric.kind == "amount":
             estimates[metric.name] = Estimate(value)
+        elif totals and metric.among not in _OF_ONE_SIDE:
+            estimates[metric.name] = from_replicates(metric, metric.of(replicas), again, fewest)
         elif metric.name == "majority_accuracy":
             estimates[metric.name] = rate(
                 cells, alone.positives == (counts.positives >= counts.negatives)

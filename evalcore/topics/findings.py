@@ -38,11 +38,8 @@ def _all(evaluation: Evaluation) -> list[Finding]:
 
 def _all_unlabelled(evaluation: Evaluation) -> bool:
     """Then `labels_missing` tells of every dropped row."""
-    return (
-        evaluation.many_unlabelled
-        and bool(evaluation.all_rows)
-        and len(evaluation.reported.source.missing) == 1
-    )
+    source, is_told = evaluation.reported.source, evaluation.many_unlabelled and evaluation.all_rows
+    return bool(is_told) and source.blanks.treatment == "drop" and len(source.missing) == 1
 
 
 def _trimmed(noted: Iterable[Finding]) -> list[Finding]:

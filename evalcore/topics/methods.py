@@ -10,7 +10,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.scope import rows_of
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import APPENDIX, section
-from evalcore.topics.wording import chosen_how
+from evalcore.topics.wording import chosen_how, how_they_are_estimated
 
 # Those that a paper reports, in its words. The rest are in a note below the paragraph.
 _MAIN = {
@@ -71,6 +71,10 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
         yield "Rows without a prediction were counted as errors."
     if dropped := subset.source.rows_dropped:
         yield f"Rows without a label or a prediction were excluded ({dropped:,})."
+    if subset.scored.blanks.are_estimated and subset.scored.share_unlabelled:
+        yield how_they_are_estimated(subset)
+    if columns.unlabelled == "negative":
+        yield "Rows without a label were taken to be negative."
     if columns.weight:
         yield f"Rows were weighted by {phrasing.quoted(columns.weight)}."
     if corrected := evaluation.dataset.corrected:

@@ -23,7 +23,7 @@ class Entry:
     truth: bool | None  # whether it is for rows with a truth or without; None is for both
 
     def fits(self, evaluation: Evaluation) -> bool:
-        return self.truth in (None, evaluation.has_truth) and self.trait in (
+        return self.truth in (None, evaluation.is_measurable) and self.trait in (
             None,
             *evaluation.traits,
         )

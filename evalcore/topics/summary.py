@@ -28,6 +28,7 @@ from evalcore.topics.wording import (
     chosen_how,
     looking_for,
     saved,
+    true_rate,
     what_it_does,
     where_it,
     zones,
@@ -219,7 +220,10 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
             precision = evaluation.of(subset, name).value("precision")
             told += f" Of the alerts, {percent(precision)} are positive."
         return [" ".join([told, *checked(evaluation, name)])]
-    if evaluation.all_rows and not evaluation.settings.prevalence:
+    is_estimated = bool(evaluation.all_rows) and subset.scored.blanks.are_estimated
+    if is_estimated:
+        where = f"These counts are estimates, but for the rows flagged. {where}"
+    elif evaluation.all_rows and not evaluation.settings.prevalence:
         where = "On the rows that have a truth it"
     recall = f" (recall {percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
@@ -235,6 +239,7 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
             [counts, *zones(point), *checked(evaluation, name), *honest_result(evaluation, name)]
         )
     ]
+    text += [true_rate(evaluation.of(subset, name))] if is_estimated else []
     if point.costs.costed:
         text.append(f"{provenance.prices(point.costs)} {saved(evaluation.of(subset, name))}")
     text += expected_loss(evaluation, subset, name)

@@ -35,6 +35,11 @@ def looking_for(model: Subject) -> str:
     truth = model.subset.source.columns.truth
     if len(truth) == 1 and vocabulary.side(key_of(analysis.detector.positive)) is not None:
         positive = f"{phrasing.shortened(truth[0], 24)} = {analysis.detector.positive}"
+    if (blanks := model.subset.scored.blanks).are_estimated and model.all_rows:
+        found = f"about {amount(model.headline['support'].value)} of {amount(model.all_rows.size)}"
+        labels = f"{model.subset.predictions.cases:,} with a truth"
+        weighted = " by weight" * (model.all_rows.size != blanks.rows)
+        return f"Looking for {positive}: {found} rows{weighted}, estimated from {labels}"
     of = f"{amount(sweep.total)} in {rows_of(model.subset)}" if weighted else rows_of(model.subset)
     return f"Looking for {positive}: {amount(sweep.positives.total)} of {of} ({share}{weighted})"
 
@@ -140,6 +145,35 @@ def what_it_does(every_row: AllRows) -> str:
     return (
         f"The policy flags {phrasing.amount(every_row.figures['flagged'].value)} of {rows} "
         f"({share}){also}."
+    )
+
+
+def how_they_are_estimated(subset: Subset) -> str:
+    blanks, columns = subset.scored.blanks, subset.source.columns
+    how = {
+        "weights": f"by the weights in {quoted(columns.weight)}",
+        "probabilities": f"by the sampling probabilities in {quoted(columns.sampling_probability)}",
+        None: "on the assumption that, at each score, the labelled rows were drawn at random",
+    }[blanks.given_by]
+    return (
+        f"Only {subset.predictions.cases:,} of {amount(blanks.rows)} rows have a truth. The "
+        f"figures are estimates for all of them, {how}."
+    )
+
+
+def true_rate(model: Subject) -> str:
+    """What people want of a judge or a screening test, beside the two shares that are not it."""
+    rate, counts = model.headline["prevalence"], model.subset.source.class_counts
+    positive = model.analysis.detector.positive
+    span = (
+        ""
+        if rate.low is None or rate.high is None
+        else f" (95% CI {phrasing.span(rate.low, rate.high, percent)})"
+    )
+    return (
+        f"The true rate of {quoted(positive)} among all the rows is about {percent(rate.value)}"
+        f"{span}. The model flags {percent(model.share_acted_on.value)}, and among the labelled "
+        f"rows alone it is {percent(counts.get(positive, 0) / sum(counts.values()))}."
     )
 
 

@@ -115,7 +115,7 @@ def _defaults(session: Session) -> None:
 
 def idle_pages(session: Session) -> set[str]:
     """Those that the open file has no use for."""
-    if session.work is None or not session.whole.has_truth:
+    if session.work is None or not session.whole.is_measurable:
         return set()
     whole = session.whole
     scored = any(analysis.has_scores for analysis in whole.choosing.analyses.values())
@@ -132,8 +132,13 @@ def idle_pages(session: Session) -> set[str]:
 def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
     """Every page but Upload starts here."""
     session = start(rows, all_models)
-    if session.work and not session.evaluation.has_truth:
-        st.info("These rows have no truth yet, so there are no curves, and no threshold to tune.")
+    if session.work and not session.evaluation.is_measurable:
+        why = (
+            "No label stands for some of these rows"
+            if session.evaluation.has_truth
+            else "These rows have no truth yet"
+        )
+        st.info(f"{why}, so there are no curves, and no threshold to tune.")
         unlabelled.show(session)
         st.stop()
     with st.container(key="waiting"):

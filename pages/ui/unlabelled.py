@@ -8,23 +8,27 @@ import streamlit as st
 
 from evalcore.blocks import Text
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.parsing import threshold_text
 from evalcore.policy.apply_file import apply_to_table
 from evalcore.report import files
+from evalcore.session import forms
 from evalcore.session.state import Session
 from evalcore.topics.monitoring import group_drift, months, unlabelled_rows
 from pages.ui import apply_form, draw, error_views, pickers, state
+from pages.ui.number_box import text_box
+from pages.ui.upload import roles_form
 
 
 def show(session: Session) -> None:
     evaluation = session.evaluation
-    assert evaluation.saved is not None
     name = evaluation.dataset.table.name
+    earlier = f", by the report on {evaluation.saved.file}" if evaluation.saved else ""
     downloads: dict[str, tuple[str, Literal["primary", "secondary"]]] = {
         ".html": ("Download the report", "primary"),
         ".json": ("JSON", "secondary"),
     }
     with draw.line():
-        draw.blocks([Text(f"{name}, by the report on {evaluation.saved.file}", "heading")])
+        draw.blocks([Text(name + earlier, "heading")])
         for suffix, (label, kind) in downloads.items():
             content = partial(files.render, evaluation, suffix)
             file_name = f"{PurePath(name).stem}-report{suffix}"
@@ -36,6 +40,8 @@ def show(session: Session) -> None:
             key="own_decisions",
             on_click="ignore",
         )
+    if evaluation.has_truth:
+        _what_is_assumed(session)
     draw.blocks(unlabelled_rows.before_labels(evaluation).blocks)
     _by_group(session)
     if history := months.month_by_month(evaluation):
@@ -43,6 +49,21 @@ def show(session: Session) -> None:
     with st.expander("Apply the threshold: to rows, in Python or in SQL"):
         pickers.deciding(session)
         apply_form.apply_it(session)
+
+
+def _what_is_assumed(session: Session) -> None:
+    evaluation, name = session.evaluation, session.evaluation.first_model
+
+    def moved(now: Session, typed: str) -> Session:
+        return forms.set_threshold(now, name, typed)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        roles_form.unlabelled(session)
+        if evaluation.positive and (policy := evaluation.choices[name].policy).adjustable:
+            st.text("Threshold")
+            text_box(
+                "Threshold", "blind_threshold", threshold_text(policy.threshold), moved, 130, 2
+            )
 
 
 def _by_group(session: Session) -> None:

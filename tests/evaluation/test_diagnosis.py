@@ -186,11 +186,14 @@ def test_other_tasks_without_a_truth(tmp_path):
 
 def test_a_truth_file_of_the_likelier_alerts_passes_no_gate(earlier):
     rows = NOW.assign(id=NOW.index)
+    at_worst = NOW.y_true[NOW.score > 0.8].sum() / value(
+        report(NOW, from_report=earlier), "flagged"
+    )
     found = report(
         rows[["id", "score"]],
         truth_file=rows[["id", "y_true"]][NOW.score > 0.8],
         from_report=earlier,
-        require=["recall>=0.9", "precision>=0.1"],
+        require=["recall>=0.9", f"precision>={at_worst + 0.001}"],
     )
     assert [gate["passed"] for gate in found["gates"]] == [False, False]
     assert value(found, "flagged", split="all_rows") == value(

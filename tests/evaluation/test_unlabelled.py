@@ -78,12 +78,14 @@ def test_labels_that_thin_out_change_no_share_flagged():
     frame = months()
     late = frame.day >= "2026-03"
     frame["y_true"] = frame.y_true.where(~late | (audited(frame)[2] & (frame.day < "2026-04")))
-    found = report(frame, time="day")
+    found = report(frame, time="day", unlabelled="drop")
     for period, part in frame.groupby(frame.day.str[:7]):
         share = pytest.approx((part.score >= 0.5).mean())
         assert value(found, "flagged_share", period=period, split="all_rows") == share
         assert period == "2026-04" or value(found, "flagged_share", period=period) == share
-    assert b"share flagged is clearly" not in files.render(opened(frame, time="day"), ".md")
+    assert b"share flagged is clearly" not in files.render(
+        opened(frame, time="day", unlabelled="drop"), ".md"
+    )
 
 
 @pytest.mark.parametrize("how", ["on every row", "on the labelled", "rescaled"])
@@ -135,7 +137,9 @@ def test_the_selection_ratio_counts_every_row_and_every_group():
     frame = months()
     frame.loc[frame.region == "east", "score"] **= 0.5
     frame["y_true"] = audited(frame)[0].y_true.where(frame.region != "north")
-    found = report(frame, by="region", require="selection_ratio[region=*]>=0.8")
+    found = report(
+        frame, by="region", unlabelled="estimate", require="selection_ratio[region=*]>=0.8"
+    )
     shares = (frame.score >= 0.5).groupby(frame.region).mean()
     values = sorted(gate["value"] for gate in found["gates"])
     assert values == pytest.approx(sorted(shares / shares.max()))

@@ -6,6 +6,7 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.columns.predictions import clusters, models
+from evalcore.columns.predictions.blanks import Blanks, as_negatives, with_blanks
 from evalcore.columns.predictions.gaps import gaps_in, ignored_rows
 from evalcore.columns.predictions.truth import (
     Classes,
@@ -38,6 +39,7 @@ class Assembled:
     merged_by: str | None = None  # the cluster column, if each row here is a whole cluster
     # For each class, its rows that were dropped for want of a prediction.
     unanswered: dict[str, int] = field(default_factory=dict)
+    blanks: Blanks = field(default_factory=Blanks)
 
     def find(self, column: str) -> str:
         """A column that has a value for each row of the predictions."""
@@ -52,10 +54,7 @@ class Assembled:
 
 
 def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 0) -> Assembled:
-    truth = read_truth(table, columns)
-    if isinstance(truth, LabelSets) and len(columns.truth) > 1:
-        columns = _preds_as_class_scores(columns)
-        truth = _as_classes(table, truth, columns) if one_hot else truth
+    truth, columns = _truth_of(table, columns, one_hot)
     known, gaps, told_of_gaps = gaps_in(table, columns, truth)
     usable = ~np.logical_or.reduce([*gaps.values(), ~known])
     if not usable.any():
@@ -64,21 +63,28 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 
             f"{phrasing.names(gaps)}. Fill the column, or choose another."
         )
     design = replace(read_design(table, columns, usable), seed=seed)
-    dropped = ~usable & ~ignored_rows(table, columns)
+    left_out = dropped = ~usable & ~ignored_rows(table, columns)
+    truth_name = phrasing.listed(columns.truth, 3)
+    unscored = [gap for name, gap in gaps.items() if name != truth_name]
+    blank = dropped & ~np.logical_or.reduce([*unscored, known])
     if design.count is not None:
-        usable = usable & (design.count > 0)
+        usable, blank = usable & (design.count > 0), blank & (design.count > 0)
     kept = None if usable.all() else np.flatnonzero(usable)
     predictions = _of_the_task(table, columns, truth, design)
+    weighted, blanks = with_blanks(table, columns, predictions, usable | blank, usable)
+    predictions = replace(predictions, design=weighted)
     predictions = models.with_kinds(
         predictions if kept is None else predictions.take(kept), columns
     )
+    if blanks.treatment != "drop":
+        dropped, gaps = dropped & ~blank, {n: gap for n, gap in gaps.items() if n != truth_name}
     rows_dropped = int(dropped.sum() if design.count is None else design.count[dropped].sum())
     missing = {name: np.flatnonzero(gap) for name, gap in gaps.items()}
     findings = truth.findings + told_of_gaps + _dropped(table, missing, dropped, rows_dropped)
     class_counts = _class_counts(truth, usable, design)
     if predictions.has_labels:
-        class_counts, unscored = _of_the_scored_labels(class_counts, predictions)
-        findings += unscored
+        class_counts, told = _of_the_scored_labels(class_counts, predictions)
+        findings += told
     if columns.per_cluster:
         predictions, first, text = clusters.one_row_each(predictions, columns.per_cluster)
         kept, findings = first if kept is None else kept[first], findings + text
@@ -92,10 +98,21 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 
         class_counts,
         findings,
         columns,
-        lacking if (lacking := dropped & ~known).any() else None,
+        lacking if (lacking := left_out & ~known).any() else None,
         columns.per_cluster and columns.cluster,
         _class_counts(truth, dropped & known, design) if rows_dropped else {},
+        blanks,
     )
+
+
+def _truth_of(table: Table, columns: Columns, one_hot: bool) -> tuple[Classes | LabelSets, Columns]:
+    truth = read_truth(table, columns)
+    if isinstance(truth, LabelSets) and len(columns.truth) > 1:
+        columns = _preds_as_class_scores(columns)
+        truth = _as_classes(table, truth, columns) if one_hot else truth
+    if columns.unlabelled == "negative":
+        truth = as_negatives(table, columns, truth)
+    return truth, columns
 
 
 def _of_the_scored_labels(

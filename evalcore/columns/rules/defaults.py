@@ -28,6 +28,12 @@ def certain_columns(table: Table, columns: Columns, option: str) -> list[str]:
     return [name for name in names if certain and certain(profiles(table)[name])]
 
 
+def sampling_probabilities(evidence: Evidence, columns: Columns) -> Columns:
+    """Before the outputs, or it would be taken for a model."""
+    names = certain_columns(evidence.table, columns, "sampling_probability")
+    return replace(columns, sampling_probability=names[0]) if names else columns
+
+
 def certain_roles(evidence: Evidence, columns: Columns) -> Columns:
     """Of several weights, `evaluation/ambiguity/` tries each."""
     table = evidence.table

@@ -28,6 +28,12 @@ def sample_weights(column: Profile) -> bool:
     return weights(column) and vocabulary.hints(column.name, "sampling")
 
 
+def sampling_probabilities(column: Profile) -> bool:
+    words = set(vocabulary.words(column.name))
+    is_called = words & HINTS["drawing"] and words - HINTS["drawing"] <= HINTS["chance"]
+    return bool(is_called and words & HINTS["chance"] and column.numeric and column.unit)
+
+
 def counts(column: Profile) -> bool:
     if not _never_negative(column) or column.fractional:
         return False

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from evalcore.columns.rules.mismatch import contradicting
 from evalcore.columns.rules.proposals import offered
 from evalcore.columns.rules.split_marks import trained_on
 from evalcore.errors import flag
+from evalcore.evaluation.ambiguity.doubt import Doubt
+from evalcore.evaluation.ambiguity.missing_labels import labels_not_in_yet, uneven_labels
 from evalcore.evaluation.rows.dataset import Dataset, class_counts
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import key_of
@@ -29,15 +31,6 @@ from evalcore.predictions import Array, outside_unit, within_unit
 _FEW_GAPS, _MANY_GAPS = 0.01, 0.2  # as shares of a class
 
 
-@dataclass(frozen=True)
-class Doubt:
-    prompt: str
-    option: str  # how the command answers it
-    answers: dict[str, dict[str, Any]]  # the options of each; the first is the plain reading
-    always: bool | None = None  # whether to ask, if that doesn't depend on the figures
-    unlikely: tuple[str, ...] = ()  # answers that are offered, and are no reason to ask
-
-
 def doubts_about(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
     for find in (
         _odd_score,
@@ -47,6 +40,8 @@ def doubts_about(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
         _look_alikes,
         _weights,
         _gaps,
+        labels_not_in_yet,
+        uneven_labels,
     ):
         yield from find(dataset, settings)
 

@@ -7,11 +7,8 @@ from dataclasses import replace
 
 from evalcore import phrasing
 from evalcore.errors import Answer, InputError, Question
-from evalcore.evaluation.ambiguity.doubts import (
-    Doubt,
-    doubts_about,
-    new_roles,
-)
+from evalcore.evaluation.ambiguity.doubt import Doubt
+from evalcore.evaluation.ambiguity.doubts import doubts_about, new_roles
 from evalcore.evaluation.rows.dataset import Dataset
 from evalcore.evaluation.rows.derived import DERIVING
 from evalcore.evaluation.tasks import TASKS
@@ -88,5 +85,5 @@ def _result(figures: dict[Key, Estimate], shown: list[Key]) -> str:
     return phrasing.listed(
         f"{METRICS[key[2]].phrase} {phrasing.number(figures[key].value)}"
         for key in shown
-        if key in figures
+        if key in figures and figures[key].defined
     )

@@ -101,7 +101,8 @@ def with_verdict(evaluation: Evaluation) -> Evaluation:
         found = reviews(evaluation, evaluation.reported)
         worse = frozenset(review.candidate for review in found if review.outcome == "worse")
         return evaluation if worse == evaluation.worse else replace(evaluation, worse=worse)
-    if settings.model or settings.has_goal or evaluation.saved or len(evaluation.models) < 2:
+    is_settled = settings.model or settings.has_goal or evaluation.saved or evaluation.has_unknown
+    if is_settled or len(evaluation.models) < 2:
         return evaluation
     verdict = model_verdict(evaluation, evaluation.choosing)
     leader = verdict.leads[0].leader if verdict.outcome == "ahead" else evaluation.deciding

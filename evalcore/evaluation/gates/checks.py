@@ -32,8 +32,8 @@ class Check:
 
     @property
     def decisive(self) -> float:
-        """The value, or the interval's end that is nearest to failing."""
-        if not self.whole_interval:
+        """The value; or the end of its interval, or of its range, that is nearest to failing."""
+        if not self.whole_interval and self.estimate.method != "bounds":
             return self.estimate.value
         end = self.estimate.low if self.asked.direction > 0 else self.estimate.high
         return math.nan if end is None else end
@@ -48,6 +48,9 @@ class Check:
 
     @property
     def shown(self) -> str:
+        if self.estimate.method == "bounds":
+            end = self.asked.metric.text_beside(self.decisive, self.constraint.bound)
+            return f"possibly as {'low' if self.asked.direction > 0 else 'high'} as {end}"
         text = self.asked.metric.text_beside(self.estimate.value, self.constraint.bound)
         if self.asked.relative and self.estimate.defined:
             text = f"{'+' if self.estimate.value > 0 else ''}{text} against the baseline"

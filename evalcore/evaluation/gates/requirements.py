@@ -77,7 +77,8 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
 
 def _as_it_is_read(evaluation: Evaluation, constraint: Constraint, counted: list[Row]) -> list[Row]:
     table = _with(counted, _read_by(evaluation, constraint.metric.name))
-    if constraint.metric.name in RATES and table:
+    is_known = constraint.metric.name == SELECTION or not evaluation.has_unknown
+    if constraint.metric.name in RATES and table and is_known:
         table = _with_the_reference_group(evaluation, constraint, table)
     table += _of_groups_without_a_figure(evaluation, table)
     if constraint.relative and constraint.metric.name in FLIPS:

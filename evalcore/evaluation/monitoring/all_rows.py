@@ -18,6 +18,7 @@ from evalcore.grouping import Grouping
 from evalcore.policy.goals import constraints_for
 from evalcore.policy.inputs import FromColumns
 from evalcore.policy.policy import Policy
+from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
 from evalcore.stats.contrasts import p_between
@@ -44,7 +45,8 @@ class AllRows:
     by_row: Array  # the scores, where higher means positive
     zones: Array
     has_truth: Array
-    has_sampling_weights: bool
+    is_unknown: Array  # no label stands for it
+    is_left_out: bool  # by default, the rows without a truth are in no other figure
 
     @property
     def name(self) -> str:
@@ -102,15 +104,22 @@ class AllRows:
 
     @property
     def is_biased(self) -> bool:
-        """Whether the labelled rows are clearly no random sample, and no weights make up for it."""
+        """Whether the labelled rows are clearly no random sample, and nothing makes up for that."""
         low, high = sorted(share.value for share in self.shares_labelled)
         differ = high > 1.2 * low and (p_between(*self.shares_labelled) or 0) < 0.01
-        return differ and not (self.has_sampling_weights and low > 0)
+        return differ and self.is_left_out
 
     @property
     def alerts_known(self) -> bool:
         """If only some of a biased sample's alerts have a truth, they may be the likelier ones."""
         return self.shares_labelled[1].value >= 0.98
+
+    @cached_property
+    def unknown(self) -> tuple[float, float]:
+        """How many of the flagged rows no label stands for, and how many of the others."""
+        codes = (self.zones == Zone.FLAG) * 2 + self.is_unknown
+        _, others, _, flagged = self.design.masses(codes, 4).tolist()
+        return flagged, others
 
     @cached(8)
     def parts(self, grouping: Grouping) -> dict[str, "AllRows"]:
@@ -124,6 +133,7 @@ class AllRows:
             by_row=self.by_row[rows],
             zones=self.zones[rows],
             has_truth=self.has_truth[rows],
+            is_unknown=self.is_unknown[rows],
         )
 
     @cached(2)
@@ -157,6 +167,16 @@ class AllRows:
         return check
 
 
+def every_score(rows: ScoredRows, score: Score) -> Ranked:
+    return _every_score(rows, score, score.columns)
+
+
+@cached(24)
+def _every_score(rows: ScoredRows, score: Score, _: object) -> Ranked:
+    scores = values_in(rows.table, score.expression())[0] * score.sign
+    return Ranked.of(scores, rows.design, ~np.isnan(scores))
+
+
 def all_rows(rows: ScoredRows, policy: Policy) -> AllRows:
     return _all_rows(rows, policy, policy.score.columns)  # which equal scores may not share
 
@@ -178,5 +198,6 @@ def _all_rows(rows: ScoredRows, policy: Policy, _: object) -> AllRows:
         scores * score.sign,
         np.nan_to_num(zones).astype(np.int8),
         rows.has_truth,
-        rows.has_sampling_weights,
+        np.zeros(len(table), bool) if rows.blanks.unknown is None else rows.blanks.unknown,
+        rows.blanks.treatment == "drop" and not rows.columns.unlabelled,
     )

@@ -8,6 +8,7 @@ from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.joins.runs import under_model_names
 from evalcore.columns.joins.stack import stacked
+from evalcore.columns.predictions.blanks import Blanks
 from evalcore.columns.predictions.periods import the_date_column
 from evalcore.columns.predictions.row_filter import filtered
 from evalcore.columns.roles import context_columns
@@ -96,8 +97,9 @@ def without_truth(tables: list[Table], saved: SavedReport, settings: Settings) -
     if settings.period and not columns.time:
         columns = replace(columns, time=the_date_column(table, settings.by or table.names))
     judged, narrowed = filtered(table, columns.where, columns.count)
+    blanks = Blanks(given_by="weights" if saved.has_sampling_weights else None)
     every = np.ones(len(judged), bool)
-    rows = ScoredRows(judged, columns, table, every, saved.has_sampling_weights, saved.bands)
+    rows = ScoredRows(judged, columns, table, every, blanks, saved.bands)
     scores = [policy.score for policy in saved.policies.values()]
     return Dataset(
         task=saved.task,

@@ -190,7 +190,9 @@ def _by_date(table: Table, columns: Columns) -> tuple[list[Part], tuple[Finding,
 
 def _test_part(test: Source, validation: Table, columns: Columns, settings: Settings) -> Part:
     with about_the_test_file(settings):
-        unsplit = replace(settings, split=None, choose_on=None, test_on=None, fold=None)
+        unsplit = replace(
+            settings, split=None, choose_on=None, test_on=None, fold=None, sampling_probability=None
+        )
         table, test_columns = _second(test, validation, unsplit)
         table, test_columns = _with_its_own_defaults(table, test_columns)
         judged, narrowed = filtered(table, columns.where, test_columns.count)
@@ -205,6 +207,7 @@ def _test_part(test: Source, validation: Table, columns: Columns, settings: Sett
 def _with_its_own_defaults(table: Table, columns: Columns) -> tuple[Table, Columns]:
     """A test file may have weights, padding or training rows that the first file lacks."""
     evidence = Evidence(table, columns)
+    columns = defaults.sampling_probabilities(evidence, columns)
     columns = defaults.padding_is_left_out(evidence, defaults.certain_roles(evidence, columns))
     if not (split := marked_split(evidence, columns).split):
         return table, columns
@@ -280,7 +283,7 @@ def _subsets(
     def subset(part: Part) -> Subset:
         source = assemble(part.table, part.columns, one_hot, seed)
         scored = ScoredRows(
-            part.table, source.columns, table, source.unlabelled, earlier_bands=bands
+            part.table, source.columns, table, source.unlabelled, source.blanks, bands
         )
         return Subset(part.name, source, scored, part.title)
 

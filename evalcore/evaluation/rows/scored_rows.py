@@ -10,9 +10,9 @@ from evalcore.caching import cached
 from evalcore.columns.formulas import per_cluster
 from evalcore.columns.predictions import clusters, groupings
 from evalcore.columns.predictions.assemble import read_design
+from evalcore.columns.predictions.blanks import Blanks
 from evalcore.columns.predictions.gaps import ignored_rows
 from evalcore.columns.predictions.groupings import Cut
-from evalcore.design.blanks import stand_for_blanks
 from evalcore.design.rows import Design
 from evalcore.grouping import Grouping, crossed
 from evalcore.io.cells.ids import cluster_codes
@@ -30,7 +30,7 @@ class ScoredRows:
     columns: Columns
     first_file: Table  # with every split, so that each is cut into the same groups
     unlabelled: Array | None  # which of the table's rows, if any
-    were_sampled: bool = False  # an earlier report found the weights to be sampling weights
+    blanks: Blanks
     # By column, an earlier report's bands, so that each can be set against itself.
     earlier_bands: Mapping[str, Cut] = field(default_factory=dict)
 
@@ -49,18 +49,10 @@ class ScoredRows:
             return float(self.unlabelled is not None)
         return float(np.average(~self.has_truth, weights=self.design.mass))
 
-    @cached_property
+    @property
     def has_sampling_weights(self) -> bool:
         """They make the labelled rows stand for the others, which must not count twice."""
-        if not self.columns.weight or self.unlabelled is None:
-            return False
-        if self.were_sampled:
-            return True
-        weight, rows = numbers(self.table, self.columns.weight), self._counted
-        count = (
-            numbers(self.table, self.columns.count) if self.columns.count else np.ones(len(rows))
-        )
-        return stand_for_blanks(weight[rows], count[rows], ~self.unlabelled[rows])
+        return bool(self.columns.weight) and self.blanks.given_by == "weights"
 
     @cached_property
     def _counted(self) -> Array:

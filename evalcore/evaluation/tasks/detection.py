@@ -13,6 +13,7 @@ from evalcore.policy.families import Flagging
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
+from evalcore.stats.bounds import UNKNOWN, bounded
 from evalcore.stats.intervals import Estimate, Estimates, Results
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.ranking import AREAS
@@ -29,8 +30,10 @@ class Detection(Subject):
 
     @cached_property
     def headline(self) -> Estimates:
-        counted = self.point.estimates | self._recounted
-        return counted | self._saving_at(self.point) | self.analysis.ranking
+        figures = self.point.estimates | self._saving_at(self.point) | self.analysis.ranking
+        if any(self.unknown):
+            figures = bounded(figures, self.point.policy.measured, self.point.counts, *self.unknown)
+        return figures | self._recounted
 
     @property
     def restated(self) -> Estimates:
@@ -49,6 +52,8 @@ class Detection(Subject):
 
     def value(self, metric: str) -> float:
         """As quickly as it can be had."""
+        if any(self.unknown):
+            return self.headline.get(metric, UNKNOWN).value
         analysis, known = self.analysis, Flagging.metrics.get(metric)
         is_ranked = analysis.has_scores and analysis.sweep.has_both
         if metric in AREAS and is_ranked and not analysis.detector.overfitted:

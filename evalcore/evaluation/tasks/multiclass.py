@@ -15,6 +15,7 @@ from evalcore.policy.operating_point import zones_of
 from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
 from evalcore.stats import paired
+from evalcore.stats.bounds import UNKNOWN, within
 from evalcore.stats.intervals import Estimates, Results, undefined
 from evalcore.stats.metrics import METRICS
 
@@ -28,6 +29,8 @@ class Classification(Subject):
         return _answered(self.subset, self.abstains_by)
 
     def results(self, brief: bool = False) -> Results:
+        if (unknown := self.subset.scored.blanks.unknown) is not None:
+            return self._with_unknown_rows(unknown)
         answered = self.answered
         results = answered.class_results(self.name, self.settings.beta)
         if not brief and results.classes and answered.classifiers[self.name].class_scores:
@@ -38,6 +41,23 @@ class Classification(Subject):
         abstaining.pop("accuracy", None)
         each = self.choice.policy.of_classes()
         return replace(results, overall=abstaining | results.overall, by_policy=each)
+
+    def _with_unknown_rows(self, unknown: Array) -> Results:
+        """Only the accuracy of all the rows has a range worth giving."""
+        seen = self.without_abstaining
+        overall = dict.fromkeys(seen.overall, UNKNOWN)
+        if self.subset.rows is None and self.answered is self.subset:
+            rows, more = (
+                self.subset.predictions.mass,
+                self.subset.scored.design.masses(unknown, 2)[1],
+            )
+            right = seen.overall["accuracy"].value * rows
+            overall["accuracy"] = within(right / (rows + more), (right + more) / (rows + more))
+        classes, averages = (
+            {name: dict.fromkeys(figures, UNKNOWN) for name, figures in each.items()}
+            for each in (seen.classes, seen.averages)
+        )
+        return Results(overall | self._recounted, classes, averages)
 
     @property
     def without_abstaining(self) -> Results:

@@ -73,7 +73,7 @@ def threshold_table(evaluation: Evaluation) -> Iterator[list[Any]]:
 
 
 def as_threshold_csv(evaluation: Evaluation) -> bytes:
-    if not evaluation.has_truth:
+    if not evaluation.is_measurable:
         raise InputError(
             "Rows without a truth have no threshold table. For their decisions, use `evalcore "
             "apply`."
@@ -118,7 +118,7 @@ def as_workbook(evaluation: Evaluation) -> bytes:
         tables: dict[str, list[list[Any]]] = {
             "Results": [keys, *([row.get(key) for key in keys] for row in records)],
         }
-        if evaluation.has_truth:
+        if evaluation.is_measurable:
             tables["Thresholds"] = _with_exact_text(list(threshold_table(evaluation)))
         for name, rows in tables.items():
             sheet = book.add_worksheet(name)

@@ -74,8 +74,8 @@ def _as_sampled(tally: Tally, counts: Counts, goal: Goal) -> tuple[Tally, Counts
     sample = sweep.sample or sweep
     if sample.weighted:
         raise InputError(
-            "There is no guarantee with sample weights, which are not a number of cases. Drop "
-            "one or the other."
+            "There is no guarantee with sample weights, or for rows without a truth: neither gives "
+            "a number of cases. Drop the guarantee, or judge unweighted, labelled rows alone."
         )
     if sample is sweep:
         return tally, counts, rates
@@ -206,6 +206,7 @@ def nearby_cuts(sweep: Sweep, threshold: float, each_side: int) -> Array:
 def stability(tally: Tally, goal: Goal, optimum: Optimum) -> Stability | None:
     """Efron's optimism: choose on each resample, and score that choice on the original rows."""
     cuts = nearby_cuts(tally.sweep, optimum.threshold, 80)
+    tally = replace(tally, everyone=None)  # the resamples are of the labelled rows
     original = tally.at(np.concatenate([[NOBODY], cuts, [-np.inf]]))
     tp, fp = cumulated(draws(tally.sweep.cells(cuts), 400))
     drawn = replace(original, tp=tp, fp=fp, fn=tp[:, -1:] - tp, tn=fp[:, -1:] - fp)

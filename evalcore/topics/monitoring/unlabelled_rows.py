@@ -25,9 +25,10 @@ from evalcore.stats.thresholds.constraints import parse_constraint
 from evalcore.topics.findings import findings
 from evalcore.topics.monitoring import drift
 from evalcore.topics.registry import finds, section
-from evalcore.topics.wording import what_it_does
+from evalcore.topics.wording import how_they_are_estimated, what_it_does
 
 _MOST_SUBJECTS = 20
+_BOUNDED = ("precision", "recall", "specificity", "f1", "accuracy", "prevalence")
 ASSUMPTION = (
     "An estimate assumes that the chance of a positive at a given score is what it was in the "
     "earlier rows. It can't see a change in that, so it passes no requirement: check it against "
@@ -37,7 +38,9 @@ ASSUMPTION = (
 
 @section(8)
 def partly_labelled(evaluation: Evaluation) -> Section:
-    return Section("All the rows, with a truth or without", _each(evaluation, with_drift=False))
+    is_new = evaluation.saved or not evaluation.scored.blanks.are_estimated
+    blocks = _each(evaluation, with_drift=False) if is_new else []
+    return Section("All the rows, with a truth or without", blocks)
 
 
 def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
@@ -117,18 +120,17 @@ def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) 
 
 @finds(0)
 def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
+    if evaluation.scored.blanks.are_estimated and evaluation.scored.share_unlabelled:
+        yield Finding("labels_missing", how_they_are_estimated(evaluation.reported), level="note")
+        return
     names = evaluation.deciding_first(evaluation.all_rows) if evaluation.many_unlabelled else []
     for name in names[:1]:
         every_row = evaluation.all_rows[name]
         rest, acted = (phrasing.percent(share.value) for share in every_row.shares_labelled)
-        results = (
-            "their weights stand for the others"
-            if every_row.has_sampling_weights
-            else "the results are of those"
-        )
         message = (
             f"Only {phrasing.amount(every_row.labelled)} of {phrasing.amount(every_row.size)} rows "
-            f"have a truth, and {results}. On all rows, the {METRICS[every_row.acted].phrase} is "
+            "have a truth, and the results are of those. On all rows, the "
+            f"{METRICS[every_row.acted].phrase} is "
             f"{phrasing.percent(every_row.figures[every_row.acted].value)}."
         )
         sound = "accuracy" if every_row.acted == "coverage" else "precision"
@@ -152,13 +154,35 @@ def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
 @section(1, truth=False)
 def before_labels(evaluation: Evaluation) -> Section:
     notes: list[Block] = [Text(evaluation.settings.notes)] if evaluation.settings.notes else []
-    blocks = [*_each(evaluation), *notes, Notes(findings(evaluation))]
-    return Section("Before the labels arrive", blocks)
+    known = _what_the_labels_show(evaluation) if evaluation.has_truth else []
+    blocks = [*_each(evaluation), *known, *notes, Notes(findings(evaluation))]
+    return Section("What can be known" if known else "Before the labels arrive", blocks)
+
+
+def _what_the_labels_show(evaluation: Evaluation) -> list[Block]:
+    """Where no label stands for some of the rows."""
+    names = evaluation.deciding_first(evaluation.subjects)
+    blocks: list[Block] = []
+    for name in names[:_MOST_SUBJECTS]:
+        model = evaluation.of(evaluation.reported, name)
+        shown = {m: e for m, e in model.headline.items() if m in _BOUNDED and e.low is not None}
+        rule = f"Flag a row when {model.point.policy}." if evaluation.positive else ""
+        note = "A range after a figure is its 95% confidence interval."
+        grid = Grid(
+            ["Metric", "Value"],
+            [[METRICS[m].full_label, figure_cell(m, e)] for m, e in shown.items()],
+            note,
+        )
+        blocks += [*heading_for(name, names), Text(rule), grid]
+    return blocks
 
 
 @finds(0, truth=False)
 def of_no_truth(evaluation: Evaluation) -> Iterator[Finding]:
     table, truth = evaluation.dataset.table, evaluation.dataset.columns.truth
+    if evaluation.has_truth:
+        yield Finding("labels_missing", _why_unknown(evaluation))
+        return
     yield Finding(
         "labels_missing",
         f"{phrasing.quoted(table.name)} has no truth in {phrasing.names(truth, 3)}, so how well "
@@ -166,10 +190,28 @@ def of_no_truth(evaluation: Evaluation) -> Iterator[Finding]:
     )
 
 
+def _why_unknown(evaluation: Evaluation) -> str:
+    subset = next(s for s in evaluation.subsets[::-1] if s.scored.blanks.unknown is not None)
+    blanks = subset.scored.blanks
+    why = "nothing is assumed of the others"
+    if blanks.treatment == "estimate":
+        why = "over some range of the scores none has one, so they are no random sample"
+    return (
+        f"Only {subset.predictions.cases:,} of {phrasing.amount(blanks.rows)} rows have a truth, "
+        f"and {why}. A figure that depends on those rows is unknown, and there are no curves. "
+        "To measure it, label a random sample of them."
+    )
+
+
 @finds(20, truth=False)
 def of_new_rows(evaluation: Evaluation) -> Iterator[Finding]:
 
-    if dropped := evaluation.rows_without_score:
+    dropped = (
+        evaluation.reported.source.rows_dropped
+        if evaluation.has_truth
+        else evaluation.rows_without_score
+    )
+    if dropped:
         message = f"Left out for want of a score: {phrasing.counted(dropped, 'row')}."
         yield Finding("rows_dropped", message)
     for check in evaluation.checks:

@@ -22,6 +22,13 @@ from pages.ui.state import Change, bound, button, choice
 
 _MOST_MAPPED = 24
 _UNANSWERED = {None: "Ask where it matters", "drop": "Is left out", "wrong": "Is a mistake"}
+_UNLABELLED = {
+    None: "Automatic: ask where it matters",
+    "estimate": "Is estimated from the labelled rows",
+    "negative": "Is a negative",
+    "unknown": "Is unknown",
+    "drop": "Is left out",
+}
 _KINDS: dict[str | None, str] = {
     None: "Automatic",
     "probability": "Probabilities",
@@ -43,6 +50,11 @@ def positive_class(session: Session, table: Table) -> None:
     if among:
         words = _words(among, "(all classes)")
         choice("Positive class", "positive", words, columns.positive, roles.set_positive, width=220)
+
+
+def unlabelled(session: Session) -> None:
+    held, change = roles.in_force(session).unlabelled, partial(_set, "unlabelled")
+    choice("A row without a truth", "unlabelled", _UNLABELLED, held, change, width=320)
 
 
 def cells_form(session: Session, table: Table) -> None:
@@ -78,6 +90,7 @@ def cells_form(session: Session, table: Table) -> None:
             accept_new_options=True,
             **bound("missing_score", marks, partial(_set, "missing_score")),
         )
+        unlabelled(session)
         value("no_prediction", "A row with no prediction", _UNANSWERED)
     with third:
         rules = list(columns.where)

@@ -1,0 +1,129 @@
+"""What the scored rows without a truth stand for, and the weights that follow from that."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.columns.predictions.gaps import ignored_rows
+from evalcore.columns.predictions.truth import Classes, LabelSets
+from evalcore.design import strata
+from evalcore.design.blanks import stand_for_blanks
+from evalcore.design.rows import Design
+from evalcore.errors import InputError
+from evalcore.io.cells.numbers import numbers
+from evalcore.io.table import Table
+from evalcore.options import Columns
+from evalcore.predictions import Array, Predictions
+
+_MOSTLY = 0.5
+_ENOUGH = 0.8  # of the rows, for the labels to stand for by their probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Blanks:
+    treatment: Literal["drop", "estimate", "unknown"] = "drop"
+    # What says how many rows a label stands for. Without it, that is read from the scores.
+    given_by: Literal["weights", "probabilities"] | None = None
+    unknown: Array | None = None  # the table's rows that no label stands for, if any
+    is_uneven: bool = False  # some scores have a label more often than others
+    has_a_gap: bool = False  # and some never have one
+    rows: float = 0  # how many are scored, with a truth or without
+
+    @property
+    def are_estimated(self) -> bool:
+        return self.treatment == "estimate" and self.unknown is None
+
+
+def as_negatives(table: Table, columns: Columns, truth: Classes | LabelSets) -> Classes | LabelSets:
+    """A blank means no."""
+    if isinstance(truth, LabelSets):
+        return replace(truth, known=np.ones(len(table), bool), partly={})
+    if columns.positive is None:
+        raise InputError("A blank can mean no only if one class is looked for.", "--positive CLASS")
+    others = [name for name in truth.names if truth.place(name) != truth.place(columns.positive)]
+    names = truth.names if len(others) == 1 else (*truth.names, "(blank)")
+    blank = (truth.actual < 0) & ~ignored_rows(table, columns)
+    code = names.index(others[0] if len(others) == 1 else names[-1])
+    return replace(truth, names=names, actual=np.where(blank, code, truth.actual))
+
+
+def with_blanks(
+    table: Table, columns: Columns, predictions: Predictions, scored: Array, labelled: Array
+) -> tuple[Design, Blanks]:
+    """`predictions` has every row of the table. The design is for the labelled ones."""
+    design, said = predictions.design, columns.unlabelled
+    if said in ("drop", "negative") or not (
+        columns.sampling_probability or (scored & ~labelled).any()
+    ):
+        return design, Blanks()
+    if predictions.has_labels or columns.per_cluster:
+        _require_none_asked(columns)
+        return design, Blanks()
+    given_by, factors = _given(table, columns, design, scored, labelled)
+    if design.weight is not None and given_by != "weights":
+        scored = scored & (labelled | (design.weight > 0))
+    rows = np.flatnonzero(scored)
+    count = None if design.count is None else design.count[rows]
+    codes = _strata(predictions.take(rows), labelled[rows])
+    stands_for = np.ones(len(table))
+    stands_for[rows] = strata.inverse_shares(codes, labelled[rows], count)
+    blank, gap = scored & ~labelled, np.isinf(stands_for)
+    size = float(len(rows) if count is None else count.sum())
+    if factors is not None:
+        times = np.ones(len(table)) if design.count is None else design.count
+        stood_for = float(factors[labelled] @ times[labelled])
+        # Scores that were seldom drawn may have no label by chance, and are no gap.
+        gap = (gap & (stood_for < _ENOUGH * size)) | (blank & np.isinf(factors))
+        # So they add up even if only a part of the sample has been labelled so far.
+        stands_for = factors * ((size - times[gap].sum()) / stood_for if blank.any() else 1)
+    blanks = Blanks(is_uneven=bool(codes.any()), has_a_gap=bool(gap.any()), rows=size)
+    if said == "unknown" and blank.any():
+        return design, replace(blanks, treatment="unknown", unknown=blank)
+    if not (said or given_by or np.average(blank[rows], weights=count) > _MOSTLY):
+        return design, blanks
+    if given_by != "weights":
+        design = design.times(np.where(labelled, stands_for, 0))
+    unknown = gap if gap.any() else None
+    return design, replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
+
+
+def _require_none_asked(columns: Columns) -> None:
+    if columns.unlabelled or columns.sampling_probability:
+        what = "one row for each cluster" if columns.per_cluster else "several labels in a row"
+        raise InputError(
+            f"With {what}, rows without a truth can only be left out or taken for negatives.",
+            "--unlabelled drop or --unlabelled negative",
+        )
+
+
+def _given(
+    table: Table, columns: Columns, design: Design, scored: Array, labelled: Array
+) -> tuple[Literal["weights", "probabilities"] | None, Array | None]:
+    """And each row's inverse chance of a label, if a column has those."""
+    if columns.sampling_probability:
+        chances = numbers(table, columns.sampling_probability)
+        if (odd := labelled & ~((chances > 1e-12) & (chances <= 1))).any():
+            raise table.cell_error(
+                columns.sampling_probability,
+                int(odd.argmax()),
+                "but a row that has a label had a chance of one, above 0 and at most 1. Fix the "
+                f"cell, or ignore {phrasing.quoted(columns.sampling_probability)}.",
+            )
+        with np.errstate(divide="ignore"):
+            return "probabilities", 1 / chances
+    if design.weight is not None:
+        count = np.ones(len(table)) if design.count is None else design.count
+        if stand_for_blanks(design.weight[scored], count[scored], labelled[scored]):
+            return "weights", None
+    return None, None
+
+
+def _strata(predictions: Predictions, labelled: Array) -> Array:
+    """Along every model's output, since any of them may have picked the rows to label."""
+    count, scores = predictions.design.count, [d.scores for d in predictions.detectors]
+    for model in predictions.classifiers:
+        scores.append(strata.by_share_labelled(model.predicted, labelled, count))
+        scores += [] if model.confidence is None else [model.confidence]
+    return strata.strata(scores, labelled, count)

@@ -1,0 +1,119 @@
+"""Doubts about which rows have a label."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore import phrasing
+from evalcore.columns.roles import columns_filtered
+from evalcore.columns.rules.proposals import offered
+from evalcore.design.strata import strata
+from evalcore.errors import InputError
+from evalcore.evaluation.ambiguity.doubt import Doubt
+from evalcore.evaluation.rows.dataset import Dataset
+from evalcore.evaluation.rows.subset import Subset
+from evalcore.io.cells.dates import dates
+from evalcore.options import Settings
+from evalcore.predictions import Array
+from evalcore.stats.contrasts import p_between
+from evalcore.stats.intervals import share_of_rows
+
+_ANSWERS = {
+    "leave those rows out": "drop",
+    "estimate: at each score, the labels were drawn at random": "estimate",
+    "a blank means no": "negative",
+    "nothing is known of them": "unknown",
+}
+
+
+def _are_open(dataset: Dataset, settings: Settings) -> list[Subset]:
+    """Those with blanks that neither the user nor the file has explained."""
+    if settings.unlabelled:
+        return []
+    return [s for s in dataset.subsets if s.scored.blanks.rows and not s.scored.blanks.given_by]
+
+
+def uneven_labels(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
+    """Where most rows lie beyond every label, there is nothing to ask: they are unknown."""
+    for subset in _are_open(dataset, settings):
+        blanks = subset.scored.blanks
+        if blanks.is_uneven and blanks.unknown is None:
+            answers = {label: {"unlabelled": value} for label, value in _ANSWERS.items()}
+            if dataset.columns.positive is None:
+                del answers["a blank means no"]
+            yield Doubt(
+                f"{subset.predictions.cases:,} of {phrasing.amount(blanks.rows)} rows have a "
+                "truth, and some scores have one more often than others (verification bias). "
+                "What does a row without one stand for?",
+                "--unlabelled estimate, negative, unknown or drop",
+                answers,
+                always=blanks.has_a_gap or None,
+                unlikely=tuple(_ANSWERS)[2:],
+            )
+            return
+
+
+def labels_not_in_yet(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
+    columns = dataset.columns
+    proposed = filter(settings.may_have_a_role, offered(dataset.head, columns, "time"))
+    filtered = {name.casefold() for name in columns_filtered(columns)}
+    dated = [
+        n for n in ([columns.time] if columns.time else proposed) if n.casefold() not in filtered
+    ]
+    for subset in _are_open(dataset, settings):
+        for column in (name for name in dated if name in subset.source.table.names):
+            if day := _thin_from(subset, column):
+                rule = f"{column}<{day}"
+                yield Doubt(
+                    f"From {day} on in {phrasing.quoted(column)}, fewer rows have a truth, and "
+                    "those that have one differ. The others' labels may not be in yet. Which rows "
+                    "are to be judged?",
+                    f"--where {shlex.quote(rule)} or --unlabelled drop",
+                    {
+                        f"those before {day}": {"where": (*settings.where, rule)},
+                        "all that have a truth": {"unlabelled": "drop"},
+                        "all: their labels were drawn at random": {"unlabelled": "estimate"},
+                    },
+                    always=True,
+                )
+                return
+
+
+def _thin_from(subset: Subset, column: str) -> str | None:
+    """The day from which the share labelled stays lower, if the labels differ from there on."""
+    rows = subset.scored
+    try:
+        days = dates(rows.table, column).days
+    except InputError:  # it was only proposed, and is no column of dates after all
+        return None
+    dated = np.flatnonzero(~np.isnat(days))
+    numbers, labelled = days[dated].astype(float), rows.has_truth[dated]
+    count = None if rows.design.count is None else rows.design.count[dated]
+    if not labelled.any():
+        return None
+    codes = strata([numbers], labelled, count)
+    starts = np.array(sorted(numbers[codes == code].min() for code in np.unique(codes)))
+    periods = np.searchsorted(starts, numbers, "right") - 1
+    shares = np.bincount(periods, labelled * (1 if count is None else count)) / np.bincount(
+        periods, count
+    ).clip(1)
+    last_full = int(np.flatnonzero(shares >= 0.9 * shares.max())[-1])
+    if last_full == len(shares) - 1:
+        return None
+    day = np.datetime64(int(starts[last_full + 1]), "D")
+    is_late = days[subset.positions(np.arange(subset.predictions.length))] >= day
+    return str(day) if _labels_differ(subset, is_late) else None
+
+
+def _labels_differ(subset: Subset, is_late: Array) -> bool:
+    """In the share of the commonest class."""
+    predictions = subset.predictions
+    actual = (predictions.detectors or predictions.classifiers)[0].actual.astype(int)
+    common, design = (
+        actual == np.bincount(actual).argmax(),
+        replace(predictions.design, weight=None),
+    )
+    early, late = (share_of_rows(common[rows], design.take(rows)) for rows in (~is_late, is_late))
+    return early.defined and late.defined and (p_between(early, late) or 0) < 0.001

@@ -1,0 +1,152 @@
+"""The figures are for the rows that the policy acts on, however few of them have a label."""
+
+import duckdb
+import numpy as np
+import pytest
+from sklearn.metrics import precision_score, recall_score
+
+import evalcore
+from benchmarks import few_labels
+from evalcore.errors import InputError, Question
+from evalcore.report import files
+from tests.helpers import (
+    binary,
+    cells,
+    codes,
+    counted,
+    multiclass,
+    opened,
+    report,
+    row,
+    saved,
+    value,
+)
+
+WHOLE = binary(20_000, prevalence=0.08, gap=2.2).assign(region=np.resize(["a", "b"], 20_000))
+FLAGS = WHOLE.score >= 0.5
+LUCK = np.random.default_rng(5).random(len(WHOLE))
+CHANCE = np.where(WHOLE.score >= 0.7, 1, 0.05)
+
+
+def labelled(rows, frame=WHOLE, truth="y_true"):
+    return frame.assign(**{truth: frame[truth].where(rows)})
+
+
+AUDIT = labelled(LUCK < CHANCE)
+
+
+def covers(found, truth):
+    return found["low"] < truth < found["high"]
+
+
+def test_an_audit_is_asked_about_with_each_answer_s_result():
+    with pytest.raises(Question, match="--unlabelled") as asked:
+        report(AUDIT)
+    evidence = {a.options["unlabelled"]: a.evidence for a in asked.value.answers}
+    seen = AUDIT.dropna()
+    assert f"{recall_score(seen.y_true, seen.score >= 0.5):.3f}" in evidence["drop"]
+
+
+@pytest.mark.parametrize("source", [lambda frame: frame, duckdb.from_df])
+@pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        (AUDIT, {"unlabelled": "estimate"}),
+        (AUDIT.assign(sampling_probability=CHANCE), {}),
+        (AUDIT.assign(sampling_probability=np.where(LUCK < CHANCE, CHANCE, np.nan)), {}),
+        (labelled(LUCK < 0.1), {}),
+    ],
+)
+def test_the_estimates_are_for_all_the_rows(frame, options, source):
+    found = report(source(frame), by="region", cost_fp=1, cost_fn=9, **options)
+    tp, fp, fn, tn = cells(found)
+    assert (tp + fp, fn + tn) == pytest.approx((FLAGS.sum(), (~FLAGS).sum()))
+    assert value(found, "cost") == pytest.approx(fp + 9 * fn)
+    assert covers(row(found, "recall"), recall_score(WHOLE.y_true, FLAGS))
+    assert covers(row(found, "precision"), precision_score(WHOLE.y_true, FLAGS))
+    assert covers(row(found, "prevalence"), WHOLE.y_true.mean())
+    assert sum(cells(found, segment="a")[:2]) == pytest.approx(FLAGS[WHOLE.region == "a"].sum())
+    assert "labels_missing" in codes(found) and "rows_dropped" not in codes(found)
+
+
+def test_the_estimate_is_begg_and_greenes_s_for_predicted_classes():
+    frame = labelled(np.where(FLAGS, 0.4, 0.04) > LUCK).assign(score=FLAGS * 1)
+    frame = frame.rename(columns={"score": "predicted"})
+    rates = frame.groupby("predicted").y_true.mean()
+    hits, misses = rates[1] * FLAGS.sum(), rates[0] * (~FLAGS).sum()
+    found = report(frame, unlabelled="estimate")
+    assert value(found, "recall") == pytest.approx(hits / (hits + misses))
+
+
+def test_a_budget_counts_every_row():
+    result = evalcore.evaluate(labelled(LUCK < 0.2), optimize="recall", subject_to="flagged<=1000")
+    assert 900 < (WHOLE.score >= result.threshold).sum() == result.value("flagged") <= 1000
+
+
+def test_a_guarantee_is_refused():
+    with pytest.raises(InputError, match="no guarantee"):
+        report(AUDIT, unlabelled="estimate", subject_to="recall>=0.9", guarantee=0.95)
+
+
+def test_the_other_answers():
+    assert cells(report(AUDIT, unlabelled="negative")) == counted(AUDIT.y_true == 1, FLAGS)
+    seen = AUDIT.dropna()
+    assert cells(report(AUDIT, unlabelled="drop")) == counted(seen.y_true, seen.score >= 0.5)
+    blank = AUDIT.y_true.isna()
+    ends = [recall_score(AUDIT.y_true.mask(blank, fill * 1), FLAGS) for fill in (~FLAGS, FLAGS)]
+    gates = [f"recall>={ends[0] - 0.001}", f"recall>={ends[0] + 0.001}"]
+    found = report(AUDIT, unlabelled="unknown", require=gates)
+    assert [row(found, "recall")[end] for end in ("value", "low", "high")] == [
+        None,
+        *map(pytest.approx, ends),
+    ]
+    assert [gate["passed"] for gate in found["gates"]] == [True, False]
+
+
+def test_with_labels_on_the_alerts_alone_only_their_figures_are_known(tmp_path):
+    alerts, earlier = labelled(FLAGS), saved(tmp_path, binary(2000))
+    for options in ({}, {"from_report": earlier}, {"by": "region"}):
+        evaluation = opened(alerts, **options)
+        assert all(files.render(evaluation, suffix) for suffix in (".html", ".md", ".xlsx"))
+        found = report(alerts, **options)
+        assert value(found, "precision") == pytest.approx(precision_score(WHOLE.y_true, FLAGS))
+        unknown = ("recall", "roc_auc", "average_precision", "f1", "brier", "ks", "recall_ratio")
+        labels = (r for r in found["results"] if r.get("split") != "all_rows")
+        assert {r["value"] for r in labels if r["metric"] in unknown} == {None}
+    assert np.isnan(evalcore.evaluate(alerts).value("recall"))
+    with pytest.raises(InputError, match="No label stands for"):
+        report(alerts, optimize="f1")
+
+
+def test_labels_that_follow_the_predicted_class():
+    whole = multiclass(rows=12_000)
+    predicted = whole.filter(like="p_").idxmax(axis=1).str[2:]
+    frame = labelled(LUCK[:12_000] < np.where(predicted == "cat", 1, 0.1), whole, "actual")
+    with pytest.raises(Question):
+        report(frame)
+    recall = row(report(frame, unlabelled="estimate"), "recall", class_="cat")
+    assert covers(recall, (predicted[whole.actual == "cat"] == "cat").mean())
+
+
+def test_labels_that_are_not_in_yet_get_the_date_up_to_which_they_are():
+    days = np.datetime64("2025-01-01") + np.arange(len(WHOLE)) // 50
+    is_late = days >= np.datetime64("2025-10-01")
+    frame = labelled(~is_late | ((WHOLE.y_true == 1) & (LUCK < 0.5))).assign(
+        opened=days.astype(str)
+    )
+    with pytest.raises(Question, match="--where 'opened<2025-10-01'"):
+        report(frame)
+    found = report(frame, where="opened<2025-10-01")
+    assert cells(found) == counted(WHOLE.y_true[~is_late], FLAGS[~is_late])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_blanks_at_random_change_nothing(seed):
+    frame = labelled(np.random.default_rng(seed).random(len(WHOLE)) > 0.05 * seed + 0.001)
+    assert cells(report(frame)) == cells(report(frame.dropna()))
+
+
+@pytest.mark.slow
+def test_the_intervals_cover_when_the_model_misses_some_positives(monkeypatch):
+    monkeypatch.setattr(few_labels, "DRAWS", 100)
+    assert min(few_labels.coverage_of(few_labels.POPULATIONS[3], "audit").values()) >= 0.89
