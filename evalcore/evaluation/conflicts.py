@@ -1,7 +1,11 @@
 """Options that need another option, or that don't go together."""
 
+from evalcore import phrasing
 from evalcore.errors import InputError
+from evalcore.evaluation.monitoring.all_rows import COUNTED
 from evalcore.options import Settings
+from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import parse_constraint, parse_gate
 
 
 def require_consistent(settings: Settings, one_class: bool) -> None:
@@ -54,4 +58,20 @@ def require_no_need_of_every_truth(settings: Settings) -> None:
             f"No label stands for some of the rows, so {what} is not possible. Label a random "
             "sample of those, or say what a row without a truth means.",
             "--unlabelled negative or --unlabelled drop",
+        )
+
+
+def require_no_total_of_some_rows(settings: Settings, share_left_out: float) -> None:
+    """A limit on a count or a cost would be met too easily by the labelled rows alone."""
+    of_goal = [
+        parse_constraint(r, METRICS) for r in settings.subject_to + settings.lower_subject_to
+    ]
+    gates = map(parse_gate, settings.require + settings.require_interval)
+    of_gates = [gate for gate in gates if gate.metric.name not in COUNTED and not gate.relative]
+    for limit in (limit for limit in (*of_goal, *of_gates) if limit.metric.kind == "amount"):
+        raise InputError(
+            f"{phrasing.percent(share_left_out)} of the rows have no truth. Is the limit "
+            f"{phrasing.quoted(limit.text)} for all the rows, or only for those that have one? "
+            "Say what a row without a truth stands for.",
+            "--unlabelled estimate or --unlabelled drop",
         )

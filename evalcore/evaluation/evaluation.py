@@ -14,7 +14,11 @@ from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
 from evalcore.errors import InputError
 from evalcore.evaluation import scope
-from evalcore.evaluation.conflicts import require_consistent, require_no_need_of_every_truth
+from evalcore.evaluation.conflicts import (
+    require_consistent,
+    require_no_need_of_every_truth,
+    require_no_total_of_some_rows,
+)
 from evalcore.evaluation.deciding import earlier_standing, standing
 from evalcore.evaluation.gates.checks import Check, constraint_checks
 from evalcore.evaluation.model_results import ModelResults, Subject, among_all_rows
@@ -407,6 +411,9 @@ class Evaluation(ABC):
         require_consistent(self.settings, self.family is Flagging)
         if self.has_unknown:
             require_no_need_of_every_truth(self.settings)
+        for rows in (subset.scored for subset in self.subsets if not self.settings.unlabelled):
+            if rows.blanks.treatment == "drop" and rows.share_unlabelled >= MANY_UNLABELLED:
+                require_no_total_of_some_rows(self.settings, rows.share_unlabelled)
 
     def about(self, name: str) -> dict[str, str]:
         """How results name this subject."""

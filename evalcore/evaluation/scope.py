@@ -6,7 +6,11 @@ from evalcore.options import Settings
 
 
 def rows_of(subset: Subset, noun: str = "rows") -> str:
-    return f"{subset.predictions.cases:,} {subset.title + ' ' if subset.title else ''}{noun}"
+    """Those that its figures are for, which may be more than have a truth."""
+    blanks = subset.scored.blanks
+    is_for_all = blanks.treatment != "drop" and subset.rows is None
+    size = round(blanks.rows) if is_for_all else subset.predictions.cases
+    return f"{size:,} {subset.title + ' ' if subset.title else ''}{noun}"
 
 
 def in_words(
@@ -15,11 +19,10 @@ def in_words(
     """Empty where there is only one thing that a figure could be for."""
     rows, blanks = rows_of(subset), subset.scored.blanks
     if blanks.are_estimated and subset.scored.share_unlabelled:
-        every = (
-            f"all {phrasing.amount(blanks.rows)} {subset.title + ' ' if subset.title else ''}rows"
-        )
         which = "the answered ones among " * (answered is not subset and of_the_answered)
-        estimated = f"Estimated for {which}{every}, from {subset.predictions.cases:,} with a truth"
+        estimated = (
+            f"Estimated for {which}all {rows}, from {subset.predictions.cases:,} with a truth"
+        )
         return ", ".join(filter(None, [estimated, prevalence_of(settings, restated)]))
     if answered is not subset:
         some = f"The {answered.predictions.cases:,} that are answered, of {rows}"

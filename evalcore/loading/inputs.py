@@ -134,8 +134,11 @@ class Inputs:
         finds_dates = not settings.time and (settings.period or settings.split_at)
         plain = in_memory and not finds_dates
         key = _only(settings, _OF_THE_ROWS) if plain else _naming_columns(settings), corrections
-        if (dataset := self._in_use.get(key)) is None:
-            dataset = self._in_use[key] = self._with_truth(settings, corrections)
+        dataset = self._in_use.get(key) or self._in_use.get((key, settings.by))
+        if dataset is None:
+            dataset = self._with_truth(settings, corrections)
+            has_strata = any(rows.blanks.rows for rows in dataset.scored)  # which segments may be
+            self._in_use[(key, settings.by) if has_strata else key] = dataset
         return dataset
 
     def _with_truth(self, settings: Settings, corrections: Corrections | None) -> Dataset:

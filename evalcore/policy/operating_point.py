@@ -89,7 +89,17 @@ class OperatingPoint:
         cells = self.ranked.sweep.cells(np.array([self.cut, self.lowest_cut]))
         _, reviewed_hits, missed, _, reviewed_others, others = cells.mass.tolist()
         share = rate(cells, np.array([0, 1, 0] * 2))
-        low, high = ((end or 0) * float(cells.mass.sum()) for end in (share.low, share.high))
+        if self.tally.everyone:
+            upper, lower = self.counts, self.tally.at(self.lowest_cut)
+            reviewed = float(lower.flagged - upper.flagged)
+            reviewed_hits = float(np.clip(lower.tp - upper.tp, 0, reviewed))
+            reviewed_others, missed, others = (
+                reviewed - reviewed_hits,
+                float(lower.fn),
+                float(lower.tn),
+            )
+            share = share.moved_to(reviewed / float(upper.total))
+        low, high = ((end or 0) * float(self.counts.total) for end in (share.low, share.high))
         estimates = {
             "reviewed": Estimate(reviewed_hits + reviewed_others, low, high, share.method),
             "reviewed_positives": Estimate(reviewed_hits),

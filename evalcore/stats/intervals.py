@@ -44,6 +44,14 @@ class Estimate:
         low, high = (end * value / self.value for end in (self.low, self.high))
         return replace(self, value=value, low=low, high=high)
 
+    def shifted_to(self, value: float) -> "Estimate":
+        """With an interval that keeps its width, and a p-value that goes with that."""
+        if self.low is None or self.high is None or math.isnan(value):
+            return Estimate(value, reason=self.reason)
+        by = value - self.value
+        moved = replace(self, value=value, low=self.low + by, high=self.high + by)
+        return replace(moved, p_value=None if self.p_value is None else moved.p_against(0))
+
     def widened_to(self, other: "Estimate") -> "Estimate":
         if self.low is None or self.high is None or other.low is None or other.high is None:
             return Estimate(self.value)

@@ -49,6 +49,7 @@ def methods(evaluation: Evaluation) -> Section:
 def _rows(evaluation: Evaluation) -> Iterator[str]:
     subset, columns = evaluation.reported, evaluation.dataset.columns
     counts, size = subset.source.class_counts, rows_of(subset)
+    is_estimated = subset.scored.blanks.are_estimated and subset.scored.share_unlabelled > 0
     if columns.per_cluster:
         yield (
             f"Rows with the same {phrasing.quoted(columns.cluster)} were merged into one case, "
@@ -59,7 +60,9 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
         size += f" from {subset.clusters:,} values of {phrasing.quoted(columns.cluster)}"
     if (positives := counts.get(evaluation.positive or "")) is not None:
         meaning = f"{phrasing.listed(columns.truth)} = {evaluation.positive}"
-        yield f"Performance was evaluated on {size}; {positives:,} were positive ({meaning})."
+        among = f"of the {subset.predictions.cases:,} with a label, " * is_estimated
+        found = f"{among}{positives:,} were positive ({meaning})"
+        yield f"Performance was evaluated on {size}; {found}."
     else:
         classes = phrasing.counted(len(counts), *evaluation.class_noun)
         yield f"Performance was evaluated on {size}, in {classes}."
@@ -71,7 +74,7 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
         yield "Rows without a prediction were counted as errors."
     if dropped := subset.source.rows_dropped:
         yield f"Rows without a label or a prediction were excluded ({dropped:,})."
-    if subset.scored.blanks.are_estimated and subset.scored.share_unlabelled:
+    if is_estimated:
         yield how_they_are_estimated(subset)
     if columns.unlabelled == "negative":
         yield "Rows without a label were taken to be negative."

@@ -222,7 +222,7 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
         return [" ".join([told, *checked(evaluation, name)])]
     is_estimated = bool(evaluation.all_rows) and subset.scored.blanks.are_estimated
     if is_estimated:
-        where = f"These counts are estimates, but for the rows flagged. {where}"
+        where = f"The number flagged is exact, and the other counts are estimates. {where}"
     elif evaluation.all_rows and not evaluation.settings.prevalence:
         where = "On the rows that have a truth it"
     recall = f" (recall {percent(value['recall'])})" if value["support"] else ""

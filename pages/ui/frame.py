@@ -138,7 +138,7 @@ def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
             if session.evaluation.has_truth
             else "These rows have no truth yet"
         )
-        st.info(f"{why}, so there are no curves, and no threshold to tune.")
+        st.info(f"{why}, so there are no curves, and no slider.")
         unlabelled.show(session)
         st.stop()
     with st.container(key="waiting"):

@@ -1,7 +1,10 @@
 """The figures are for the rows that the policy acts on, however few of them have a label."""
 
+import io
+
 import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import precision_score, recall_score
 
@@ -150,3 +153,37 @@ def test_a_few_blanks_at_random_change_nothing(seed):
 def test_the_intervals_cover_when_the_model_misses_some_positives(monkeypatch):
     monkeypatch.setattr(few_labels, "DRAWS", 100)
     assert min(few_labels.coverage_of(few_labels.POPULATIONS[3], "audit").values()) >= 0.89
+
+
+@pytest.mark.parametrize(
+    "limit", [{"require": "fn<=400"}, {"optimize": "recall", "subject_to": "flagged<=900"}]
+)
+def test_a_limit_on_a_total_is_never_met_by_leaving_rows_out(limit):
+    with pytest.raises(InputError, match="--unlabelled estimate"):
+        report(labelled(LUCK < 0.6), **limit)
+
+
+def test_a_segment_with_fewer_labels_counts_in_full_and_one_with_none_is_unknown():
+    is_b = WHOLE.region == "b"
+    whole = WHOLE.assign(score=WHOLE.score.where(~is_b, WHOLE.score.to_numpy()[::-1]))
+    thin = labelled(np.where(is_b, 0.05, 0.5) > LUCK, whole)
+    recall = row(report(thin, by="region", unlabelled="estimate"), "recall")
+    assert covers(recall, recall_score(whole.y_true, whole.score >= 0.5))
+    assert value(report(labelled((LUCK < 0.3) & ~is_b, whole), by="region"), "recall") is None
+
+
+def test_bands_differences_and_the_threshold_table_count_the_same_rows():
+    frame = AUDIT.assign(old=(WHOLE.score + LUCK[::-1]) / 2)
+    options = {"score": ["score", "old"], "unlabelled": "estimate"}
+    found = report(frame, baseline="old", **options)
+    gap = value(found, "flagged", model="score", versus="old")
+    assert gap == FLAGS.sum() - (frame.old >= 0.5).sum()
+    recalls = [value(found, "recall", model=model) for model in ("score", "old")]
+    assert value(found, "recall", model="score", versus="old") == pytest.approx(
+        np.subtract(*recalls)
+    )
+    band = report(AUDIT, unlabelled="estimate", threshold=0.6, lower_threshold=0.2)
+    assert value(band, "cleared") == pytest.approx((WHOLE.score < 0.2).sum())
+    table = pd.read_csv(io.BytesIO(files.render(opened(AUDIT, unlabelled="estimate"), ".csv")))
+    for line in table[1::100].itertuples():
+        assert line.flagged == pytest.approx((WHOLE.score >= float(line.threshold)).sum())

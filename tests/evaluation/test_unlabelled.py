@@ -147,7 +147,7 @@ def test_the_selection_ratio_counts_every_row_and_every_group():
 
 def test_a_gate_on_every_group_fails_for_one_without_labels():
     frame = months().assign(y_true=lambda f: f.y_true.where(f.region != "north"))
-    gates = report(frame, by="region", require="recall[region=*]>=0.1")["gates"]
+    gates = report(frame, by="region", unlabelled="drop", require="recall[region=*]>=0.1")["gates"]
     assert {g["where"]: g["passed"] for g in gates} == {
         f'in region "{name}"': name != "north" for name in ("east", "west", "north")
     }

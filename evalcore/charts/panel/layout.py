@@ -83,10 +83,7 @@ def flagging(analysis: ScoreAnalysis, costs: Costs, thresholds: Array) -> Layout
     prevalence, baseline = (
         float(m[name].of(ends)[0]) for name in ("prevalence", "majority_accuracy")
     )
-    total, positives = (
-        phrasing.amount(tally.sweep.total),
-        phrasing.amount(tally.sweep.positives.total),
-    )
+    total = phrasing.amount(ends.total[0])
     drawn = plots.both_curves(analysis, prevalence)
     tiles = [
         _fraction(m["precision"], " flagged are positive"),
@@ -103,8 +100,8 @@ def flagging(analysis: ScoreAnalysis, costs: Costs, thresholds: Array) -> Layout
         _fraction(m["accuracy"], f" are right; majority baseline {phrasing.number(baseline)}"),
     ]
     sentence = (
-        f"Flags {{flagged}} of {total}. Finds {{tp}} of the {positives} positives, misses {{fn}}, "
-        f"and raises {{fp}} false {{alarms}}."
+        f"Flags {{flagged}} of {total}. Finds {{tp}} of the {{recall_bottom}} positives, misses "
+        "{fn}, and raises {fp} false {alarms}."
     )
     if tally.prices:
         nobody, everybody = ends.cost.tolist()

@@ -53,7 +53,9 @@ class Assembled:
         return rows if self.kept is None else self.kept[rows]
 
 
-def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 0) -> Assembled:
+def assemble(
+    table: Table, columns: Columns, one_hot: bool = False, seed: int = 0, by: tuple[str, ...] = ()
+) -> Assembled:
     truth, columns = _truth_of(table, columns, one_hot)
     known, gaps, told_of_gaps = gaps_in(table, columns, truth)
     usable = ~np.logical_or.reduce([*gaps.values(), ~known])
@@ -71,7 +73,7 @@ def assemble(table: Table, columns: Columns, one_hot: bool = False, seed: int = 
         usable, blank = usable & (design.count > 0), blank & (design.count > 0)
     kept = None if usable.all() else np.flatnonzero(usable)
     predictions = _of_the_task(table, columns, truth, design)
-    weighted, blanks = with_blanks(table, columns, predictions, usable | blank, usable)
+    weighted, blanks = with_blanks(table, columns, predictions, usable | blank, usable, by)
     predictions = replace(predictions, design=weighted)
     predictions = models.with_kinds(
         predictions if kept is None else predictions.take(kept), columns

@@ -1,5 +1,6 @@
 """What the scored rows without a truth stand for, and the weights that follow from that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from evalcore import phrasing
 from evalcore.columns.predictions.gaps import ignored_rows
+from evalcore.columns.predictions.groupings import usual_cut
 from evalcore.columns.predictions.truth import Classes, LabelSets
 from evalcore.design import strata
 from evalcore.design.blanks import stand_for_blanks
@@ -50,9 +52,15 @@ def as_negatives(table: Table, columns: Columns, truth: Classes | LabelSets) -> 
 
 
 def with_blanks(
-    table: Table, columns: Columns, predictions: Predictions, scored: Array, labelled: Array
+    table: Table,
+    columns: Columns,
+    predictions: Predictions,
+    scored: Array,
+    labelled: Array,
+    by: Sequence[str],
 ) -> tuple[Design, Blanks]:
-    """`predictions` has every row of the table. The design is for the labelled ones."""
+    """`predictions` has every row of the table. The design is for the labelled ones. `by` has the
+    columns of segments, which may have labels more or less often too."""
     design, said = predictions.design, columns.unlabelled
     if said in ("drop", "negative") or not (
         columns.sampling_probability or (scored & ~labelled).any()
@@ -66,18 +74,16 @@ def with_blanks(
         scored = scored & (labelled | (design.weight > 0))
     rows = np.flatnonzero(scored)
     count = None if design.count is None else design.count[rows]
-    codes = _strata(predictions.take(rows), labelled[rows])
+    segments = [
+        usual_cut(table, n, columns.count)(table, n).codes[rows] for n in map(table.find, by)
+    ]
+    codes = _strata(predictions.take(rows), segments, labelled[rows])
     stands_for = np.ones(len(table))
     stands_for[rows] = strata.inverse_shares(codes, labelled[rows], count)
     blank, gap = scored & ~labelled, np.isinf(stands_for)
     size = float(len(rows) if count is None else count.sum())
     if factors is not None:
-        times = np.ones(len(table)) if design.count is None else design.count
-        stood_for = float(factors[labelled] @ times[labelled])
-        # Scores that were seldom drawn may have no label by chance, and are no gap.
-        gap = (gap & (stood_for < _ENOUGH * size)) | (blank & np.isinf(factors))
-        # So they add up even if only a part of the sample has been labelled so far.
-        stands_for = factors * ((size - times[gap].sum()) / stood_for if blank.any() else 1)
+        stands_for, gap = _by_their_chances(factors, design, labelled, blank, gap)
     blanks = Blanks(is_uneven=bool(codes.any()), has_a_gap=bool(gap.any()), rows=size)
     if said == "unknown" and blank.any():
         return design, replace(blanks, treatment="unknown", unknown=blank)
@@ -87,6 +93,18 @@ def with_blanks(
         design = design.times(np.where(labelled, stands_for, 0))
     unknown = gap if gap.any() else None
     return design, replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
+
+
+def _by_their_chances(
+    inverse: Array, design: Design, labelled: Array, blank: Array, gap: Array
+) -> tuple[Array, Array]:
+    """How many rows each label stands for, and the rows that none does."""
+    times = np.ones(len(inverse)) if design.count is None else design.count
+    stood_for, size = float(inverse[labelled] @ times[labelled]), times[labelled | blank].sum()
+    # Scores that were seldom drawn may have no label by chance, and are no gap.
+    gap = (gap & (stood_for < _ENOUGH * size)) | (blank & np.isinf(inverse))
+    # They add up even if only a part of the sample has been labelled so far.
+    return inverse * ((size - times[gap].sum()) / stood_for if blank.any() else 1), gap
 
 
 def _require_none_asked(columns: Columns) -> None:
@@ -120,10 +138,11 @@ def _given(
     return None, None
 
 
-def _strata(predictions: Predictions, labelled: Array) -> Array:
+def _strata(predictions: Predictions, segments: list[Array], labelled: Array) -> Array:
     """Along every model's output, since any of them may have picked the rows to label."""
     count, scores = predictions.design.count, [d.scores for d in predictions.detectors]
     for model in predictions.classifiers:
         scores.append(strata.by_share_labelled(model.predicted, labelled, count))
         scores += [] if model.confidence is None else [model.confidence]
+    scores += [strata.by_share_labelled(codes, labelled, count) for codes in segments]
     return strata.strata(scores, labelled, count)

@@ -30,7 +30,7 @@ def remarks(table: Table, resolution: Resolution) -> list[Finding]:
 
 
 def _of_unused_outputs(profiled: dict[str, Profile], columns: Columns) -> Iterator[Finding]:
-    used = {*columns.truth, *columns.outputs}
+    used = {*columns.truth, *columns.outputs, columns.sampling_probability}
     idle = [
         c
         for c in profiled.values()

@@ -45,7 +45,8 @@ def uneven_labels(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
                 del answers["a blank means no"]
             yield Doubt(
                 f"{subset.predictions.cases:,} of {phrasing.amount(blanks.rows)} rows have a "
-                "truth, and some scores have one more often than others (verification bias). "
+                "truth, and some scores or segments have one more often than others "
+                "(verification bias). "
                 "What does a row without one stand for?",
                 "--unlabelled estimate, negative, unknown or drop",
                 answers,
@@ -70,7 +71,7 @@ def labels_not_in_yet(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
                     f"From {day} on in {phrasing.quoted(column)}, fewer rows have a truth, and "
                     "those that have one differ. The others' labels may not be in yet. Which rows "
                     "are to be judged?",
-                    f"--where {shlex.quote(rule)} or --unlabelled drop",
+                    f"--where {shlex.quote(rule)}, --unlabelled drop or --unlabelled estimate",
                     {
                         f"those before {day}": {"where": (*settings.where, rule)},
                         "all that have a truth": {"unlabelled": "drop"},

@@ -25,15 +25,15 @@ def settled(load: Load, settings: Settings, earlier: Columns | None = None) -> D
     report that is applied."""
     dataset = load(settings)
     for doubt in new_roles(dataset, settings, earlier) if earlier else ():
-        _ask_if_it_matters(doubt, load, settings)
+        _ask_if_it_matters(doubt, load, settings, dataset.columns)
         settings = replace(settings, **doubt.answers["no"])
         dataset = load(settings)
     for doubt in doubts_about(dataset, settings):
-        _ask_if_it_matters(doubt, load, settings)
+        _ask_if_it_matters(doubt, load, settings, dataset.columns)
     return dataset
 
 
-def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings) -> None:
+def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, roles: Columns) -> None:
     if doubt.always is False:
         return
     figures = {
@@ -56,7 +56,8 @@ def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings) -> None:
         Answer(label, _result(figures[label], shown), options)
         for label, options in doubt.answers.items()
     ]
-    raise Question(doubt.prompt, doubt.option, answers)
+    at = " The results shown are at the default threshold." * bool(settings.fixed and shown)
+    raise Question(doubt.prompt + at, doubt.option, answers, roles)
 
 
 Key = tuple[int, str, str]  # the subset, the model or label, and the metric

@@ -25,10 +25,25 @@ def _of_pair(evaluation: Evaluation, subset: Subset, pair: Pair) -> Estimates:
     whole = subset in evaluation.subsets and not evaluation.settings.prevalence
     if goal and whole and (gap := goal_difference(evaluation, subset, pair)):
         gaps[goal.objective.name] = gap
+    gaps = _as_each_is_reported(evaluation, subset, pair, gaps)
     if evaluation.baseline:
         one, other = (~evaluation.of(subset, name).answers.wrong for name in pair)
         gaps |= paired.flips((one, other), subset.predictions.design)
     return gaps
+
+
+def _as_each_is_reported(
+    evaluation: Evaluation, subset: Subset, pair: Pair, gaps: Estimates
+) -> Estimates:
+    """An estimate gives each model's flagged rows their exact number, and so must a difference."""
+    rows = subset.scored
+    if not (rows.blanks.are_estimated and rows.share_unlabelled and evaluation.positive):
+        return gaps
+    one, other = (evaluation.of(subset, name).headline for name in pair)
+    return {
+        m: gap.shifted_to(one[m].value - other[m].value) if m in one and m in other else gap
+        for m, gap in gaps.items()
+    }
 
 
 @cached(400)

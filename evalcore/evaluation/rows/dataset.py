@@ -51,7 +51,7 @@ from evalcore.io.engines.remote import Remote
 from evalcore.io.profile import profiles
 from evalcore.io.sources import Source, head_of
 from evalcore.io.table import Table
-from evalcore.options import Columns, Settings
+from evalcore.options import CROSS, Columns, Settings
 from evalcore.predictions import Array, Task
 
 
@@ -146,7 +146,7 @@ def load(
         second = _test_part(test, table, columns, settings.with_parts(in_the_file))
         parts = [replace(parts[0], name="validation", title=None), second]
         findings += [*second.table.findings, *_same_file(table, second.table)]
-    plain = _subsets(parts, table, settings.seed, saved.bands if saved else {})
+    plain = _subsets(parts, table, settings, saved.bands if saved else {})
     subsets, maps = with_derived(plain, settings, columns.fold)
     return Dataset(
         task=subsets[0].predictions.task,
@@ -274,14 +274,15 @@ def _same_file(validation: Table, test: Table) -> tuple[Finding, ...]:
 
 
 def _subsets(
-    parts: list[Part], table: Table, seed: int, bands: Mapping[str, Cut]
+    parts: list[Part], table: Table, settings: Settings, bands: Mapping[str, Cut]
 ) -> tuple[Subset, ...]:
     one_hot = is_one_hot(table, parts[0].columns) and all(
         is_one_hot(part.table, part.columns) for part in parts[1:]
     )
 
     def subset(part: Part) -> Subset:
-        source = assemble(part.table, part.columns, one_hot, seed)
+        by = tuple(name for name in settings.by if CROSS not in name)
+        source = assemble(part.table, part.columns, one_hot, settings.seed, by)
         scored = ScoredRows(
             part.table, source.columns, table, source.unlabelled, source.blanks, bands
         )

@@ -54,7 +54,7 @@ def threshold_table(evaluation: Evaluation) -> Iterator[list[Any]]:
         if len(thresholds) > most and not small:
             thresholds = thresholds[np.linspace(0, len(thresholds) - 1, most).astype(int)]
         thresholds = np.unique(np.append(thresholds, chosen))[::-1]
-        counts = analysis.tally(costs).at(thresholds)
+        counts = evaluation.of(subset, name).point.analysis.tally(costs).at(thresholds)
         for threshold, *values in zip(
             thresholds.tolist(), *(m.of(counts).tolist() for m in metrics), strict=True
         ):

@@ -10,6 +10,7 @@ from evalcore.evaluation.folds import clusters_in_several, folds, pooled_checks
 from evalcore.evaluation.scope import prevalence_of
 from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
+from evalcore.topics.groups.segments import size_of
 from evalcore.topics.registry import finds, section
 
 _SHOWN = (
@@ -51,12 +52,8 @@ def honest_result(evaluation: Evaluation, name: str) -> list[str]:
 def each_fold(evaluation: Evaluation, name: str) -> list[Block]:
     crossed = folds(evaluation)
     assert crossed is not None
-    rows = {
-        f"{fold} ({phrasing.counted(crossed.rows[fold].predictions.cases, 'row')})": judge.of(
-            crossed.rows[fold], name
-        ).headline
-        for fold, judge in crossed.judges.items()
-    }
+    each = {fold: judge.of(crossed.rows[fold], name) for fold, judge in crossed.judges.items()}
+    rows = {f"{fold} ({size_of(own)})": own.headline for fold, own in each.items()}
     present = [m for m in _SHOWN if any(m in fold for fold in rows.values())]
     if name in crossed.pooled:
         rows["Pooled"] = crossed.pooled[name].estimates

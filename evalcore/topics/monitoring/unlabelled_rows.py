@@ -167,7 +167,7 @@ def _what_the_labels_show(evaluation: Evaluation) -> list[Block]:
         model = evaluation.of(evaluation.reported, name)
         shown = {m: e for m, e in model.headline.items() if m in _BOUNDED and e.low is not None}
         rule = f"Flag a row when {model.point.policy}." if evaluation.positive else ""
-        note = "A range after a figure is its 95% confidence interval."
+        note = "Beside a known figure is its 95% confidence interval."
         grid = Grid(
             ["Metric", "Value"],
             [[METRICS[m].full_label, figure_cell(m, e)] for m, e in shown.items()],
@@ -195,7 +195,7 @@ def _why_unknown(evaluation: Evaluation) -> str:
     blanks = subset.scored.blanks
     why = "nothing is assumed of the others"
     if blanks.treatment == "estimate":
-        why = "over some range of the scores none has one, so they are no random sample"
+        why = "some range of the scores, or some group, has none at all"
     return (
         f"Only {subset.predictions.cases:,} of {phrasing.amount(blanks.rows)} rows have a truth, "
         f"and {why}. A figure that depends on those rows is unknown, and there are no curves. "

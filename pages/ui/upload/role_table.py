@@ -72,7 +72,7 @@ def _shown(uses: dict[str, column_uses.Use | None], wanted: str | None) -> list[
 def _cells(name: str, values: list[object]) -> str:
     def cell(tag: str, value: object) -> str:
         text = "" if value is None or value != value else phrasing.shortened(str(value), 200)
-        return f'<{tag} title="{html.escape(text)}">{html.escape(text)}</{tag}>'
+        return f'<{tag} title="{html.escape(text)}">{html.escape(text) or "&nbsp;"}</{tag}>'
 
     cells = [cell("b", name), *(cell("span", value) for value in values)]
     return f'<div class="column-cells">{"".join(cells)}</div>'
