@@ -367,6 +367,8 @@ class Evaluation(ABC):
             raise InputError(
                 "These are one model's labels, so there is no model to choose. Leave it out."
             )
+        if self.settings.find_slices and not self.has_truth:
+            raise InputError("Weak spots need the truth, and these rows have none. Leave them out.")
         if self.settings.find_slices and self.dataset.table.aggregated:
             raise InputError(
                 "The rows stayed in the engine that counted them, so they can't be searched for "

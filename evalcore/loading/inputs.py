@@ -19,7 +19,7 @@ from evalcore.evaluation.ambiguity.questions import settled
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED
 from evalcore.evaluation.monitoring.comparability import require_known_labels, require_same_scales
-from evalcore.evaluation.monitoring.missing_truth import lacks_truth, require_a_truth, without_truth
+from evalcore.evaluation.monitoring.missing_truth import as_one_table, lacks_truth, require_a_truth
 from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.evaluation.rows.corrections import Corrected, Corrections, corrected, positions_of
 from evalcore.evaluation.rows.dataset import Dataset, load
@@ -91,7 +91,11 @@ class Inputs:
         """Its policies are chosen when they are first asked for. It asks what the file leaves
         open."""
         settings = self._with_one_role_each(settings)
-        if self.saved and (dataset := self._without_truth(settings)):
+        if self.saved and (tables := self._tables_that_lack_a_truth(settings)):
+            table = as_one_table(tables, self.saved, settings)
+            require_same_scale(table, settings.columns, self.saved.settings.columns)
+            dataset = load(table, settings, saved=self.saved, has_truth=False)
+            dataset = replace(dataset, files=tuple(part.name for part in tables))
             scores = (p for p in self.frozen if _is_at_hand(p.score, dataset.table))
             fixed = tuple(with_kind_of(policy, settings.columns) for policy in scores)
         else:
@@ -171,18 +175,16 @@ class Inputs:
         ]
         return replace(dataset, files=tuple(names), truth_file=truth, source_columns=tuple(every))
 
-    def _without_truth(self, settings: Settings) -> Dataset | None:
-        """If these are new rows for a saved report's policy, and have no truth yet."""
+    def _tables_that_lack_a_truth(self, settings: Settings) -> list[Table]:
+        """All of them, if these are new rows for a saved report's policy; or else none."""
         if self.saved is None or self.truth or self.test:
-            return None
+            return []
         sources = [file.source(settings.reading) for file in (self.file, *self.others)]
         tables = [source for source in sources if isinstance(source, Table)]
         if len(tables) < len(sources):
             require_a_truth(head_of(sources[0]), settings)
-            return None
-        if not all(lacks_truth(table, self.saved, settings) for table in tables):
-            return None
-        return without_truth(tables, self.saved, settings)
+            return []
+        return tables if all(lacks_truth(table, self.saved, settings) for table in tables) else []
 
     def frozen_settings(self, given: Settings) -> Settings:
         """Those that apply the saved report, if there is one."""

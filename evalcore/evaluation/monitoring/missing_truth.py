@@ -1,6 +1,4 @@
-"""Whether new rows, beside an earlier report, have no truth yet; and their dataset if so."""
-
-from dataclasses import replace
+"""Whether new rows, beside an earlier report, have no truth yet."""
 
 import numpy as np
 
@@ -8,16 +6,10 @@ from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.joins.runs import under_model_names
 from evalcore.columns.joins.stack import stacked
-from evalcore.columns.predictions.blanks import Blanks
-from evalcore.columns.predictions.periods import the_date_column
-from evalcore.columns.predictions.row_filter import filtered
 from evalcore.columns.roles import context_columns
-from evalcore.columns.rules.score_kinds import require_same_scale
 from evalcore.columns.rules.truth_columns import is_prediction
 from evalcore.errors import Answer, InputError, Question
 from evalcore.evaluation.monitoring.saved_report import SavedReport
-from evalcore.evaluation.rows.dataset import Dataset
-from evalcore.evaluation.rows.scored_rows import ScoredRows
 from evalcore.io.cells.labels import labels
 from evalcore.io.profile import Profile, profiles
 from evalcore.io.table import Table
@@ -88,32 +80,7 @@ def _may_be_the_truth(column: Profile, saved: SavedReport) -> bool:
     return abs(ranks[column.class_codes == 0].mean() - ranks[column.class_codes == 1].mean()) > 0.15
 
 
-def without_truth(tables: list[Table], saved: SavedReport, settings: Settings) -> Dataset:
-    if settings.find_slices:
-        raise InputError("Weak spots need the truth, and these rows have none. Leave them out.")
-    table = _as_one(tables, saved, settings)
-    require_same_scale(table, settings.columns, saved.settings.columns)
-    columns = settings.columns
-    if settings.period and not columns.time:
-        columns = replace(columns, time=the_date_column(table, settings.by or table.names))
-    judged, narrowed = filtered(table, columns.where, columns.count)
-    blanks = Blanks(given_by="weights" if saved.has_sampling_weights else None)
-    every = np.ones(len(judged), bool)
-    rows = ScoredRows(judged, columns, table, every, blanks, saved.bands)
-    scores = [policy.score for policy in saved.policies.values()]
-    return Dataset(
-        task=saved.task,
-        table=table,
-        head=table,
-        columns=columns,
-        scored=(rows,),
-        findings=table.findings + narrowed,
-        maps={score.name: score.recalibration for score in scores if score.recalibration},
-        files=tuple(part.name for part in tables),
-    )
-
-
-def _as_one(tables: list[Table], saved: SavedReport, settings: Settings) -> Table:
+def as_one_table(tables: list[Table], saved: SavedReport, settings: Settings) -> Table:
     if len(saved.aliases) > 1 and not saved.aliases.keys() <= set(tables[0].names):
         return under_model_names(tables, saved.aliases, settings.columns)
     if len(tables) > 1 and not settings.stack:

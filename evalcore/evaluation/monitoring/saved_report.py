@@ -15,6 +15,7 @@ from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.table import Table
 from evalcore.options import Columns, Reading, Settings
 from evalcore.policy.policy import Policies, Policy
+from evalcore.policy.recalibration import Recalibration
 from evalcore.predictions import Task
 from evalcore.stats.distribution import Distribution
 from evalcore.stats.intervals import Estimate, Estimates
@@ -72,6 +73,11 @@ class SavedReport:
             for (subject, m, mean), e in self.results.items()
             if subject == name and mean in (None, average)
         }
+
+    @property
+    def maps(self) -> dict[str, Recalibration]:
+        scores = (policy.score for policy in self.policies.values())
+        return {score.name: score.recalibration for score in scores if score.recalibration}
 
     def rates_for(self, policy: Policy) -> ScoreRates | None:
         """If they are of its scores, and it is one threshold on those."""
@@ -195,7 +201,7 @@ class SavedReport:
 
     def _deriving(self) -> dict[str, Any]:
         scores = [policy.score for policy in self.policies.values()]
-        maps = {score.name: str(score.recalibration) for score in scores if score.recalibration}
+        maps = {name: str(recalibration) for name, recalibration in self.maps.items()}
         scaled = [score for score in scores if score.scale_by]
         scale_by = scaled[0].scale_by if scaled else None
         if len(scaled) == 1 < len(scores):

@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.columns.engine_counts import Reduced, reduce
 from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import assemble
+from evalcore.columns.predictions.blanks import Blanks
 from evalcore.columns.predictions.clusters import shared
 from evalcore.columns.predictions.groupings import Cut
 from evalcore.columns.predictions.periods import (
@@ -26,7 +30,7 @@ from evalcore.columns.predictions.second_file import (
     with_same_names,
 )
 from evalcore.columns.predictions.truth import is_one_hot
-from evalcore.columns.resolver import resolve
+from evalcore.columns.resolver import Resolution, resolve
 from evalcore.columns.roles import CONTEXT, context_columns
 from evalcore.columns.rules import defaults
 from evalcore.columns.rules.evidence import Evidence, as_meant
@@ -119,8 +123,13 @@ class Part:
 
 
 def load(
-    source: Source, settings: Settings, test: Source | None = None, saved: SavedReport | None = None
+    source: Source,
+    settings: Settings,
+    test: Source | None = None,
+    saved: SavedReport | None = None,
+    has_truth: bool = True,
 ) -> Dataset:
+    """Rows without a truth come with an earlier report, which has settled their columns."""
     if test is not None and (settings.test_on or settings.split_at):
         raise InputError(
             "Test rows come from a split column or from a second file. Keep one of the two."
@@ -135,11 +144,19 @@ def load(
         if isinstance(source, Remote)
         else Reduced(head, settings.columns, {})
     )
-    resolution = resolve(without_subtotals(reduced.table, reduced.columns), reduced.columns)
+    resolution = Resolution(head, settings.columns, {})
+    if has_truth:
+        resolution = resolve(without_subtotals(reduced.table, reduced.columns), reduced.columns)
     table = resolution.table
     columns = resolution.columns if test is None else replace(resolution.columns, test_on=None)
     in_the_file = _in_users_terms(columns, source, settings.columns, reduced.count)
     judged, narrowed = filtered(table, columns.where, columns.count)
+    dataset = partial(Dataset, table=table, head=head, columns=in_the_file)
+    if saved and not has_truth:
+        blanks = Blanks(given_by="weights" if saved.has_sampling_weights else None)
+        rows = ScoredRows(judged, columns, table, np.ones(len(judged), bool), blanks, saved.bands)
+        findings = [*table.findings, *narrowed]
+        return dataset(task=saved.task, scored=(rows,), findings=tuple(findings), maps=saved.maps)
     parts, left_out = _parts(judged, columns)
     findings = [*table.findings, *remarks(table, resolution), *narrowed, *left_out]
     if test is not None:
@@ -148,11 +165,8 @@ def load(
         findings += [*second.table.findings, *_same_file(table, second.table)]
     plain = _subsets(parts, table, settings, saved.bands if saved else {})
     subsets, maps = with_derived(plain, settings, columns.fold)
-    return Dataset(
+    return dataset(
         task=subsets[0].predictions.task,
-        table=table,
-        head=head,
-        columns=in_the_file,
         findings=(*findings, *_shared_clusters(parts)),
         maps=maps,
         scored=tuple(subset.scored for subset in subsets),
