@@ -41,6 +41,14 @@ def say(session: Session, **options: Any) -> Session:
     return session.trying(work.with_options(**given), *(n for n in options if options[n]))
 
 
+def set_marks(session: Session, part: str, marks: list[str]) -> Session:
+    """`part` is choose_on or test_on. Its usual marks are left unsaid, so that the other part's
+    usual ones come back with them."""
+    unsaid = say(session, **{part: None})
+    is_usual = not unsaid.pending and set(getattr(in_force(unsaid), part)) == set(marks)
+    return unsaid if is_usual else say(session, **{part: marks})
+
+
 def _switch(session: Session, option: str, old: object, new: object, **options: Any) -> Session:
     """What was said under the old value is set aside, and comes back with it."""
     draft = draft_of(session)

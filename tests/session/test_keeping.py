@@ -247,3 +247,10 @@ def test_starting_afresh_can_be_undone():
     before = worked_on()
     back = undo_stack.undo(undo_stack.recorded(before, Session()))
     assert document(back.evaluation) == document(before.evaluation)
+
+
+def test_the_test_rows_come_back_when_they_are_no_longer_chosen_on():
+    session = holding(binary(400).assign(split=["validation", "test"] * 200))
+    both = roles.set_marks(session, "choose_on", ["validation", "test"])
+    back = roles.set_marks(both, "choose_on", ["validation"])
+    assert [len(s.whole.dataset.subsets) for s in (session, both, back)] == [2, 1, 2]

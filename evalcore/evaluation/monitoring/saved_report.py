@@ -75,6 +75,10 @@ class SavedReport:
         }
 
     @property
+    def thresholds(self) -> list[float]:
+        return [threshold for policy in self.policies.values() for threshold in policy.thresholds]
+
+    @property
     def maps(self) -> dict[str, Recalibration]:
         scores = (policy.score for policy in self.policies.values())
         return {score.name: score.recalibration for score in scores if score.recalibration}

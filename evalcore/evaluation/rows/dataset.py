@@ -137,8 +137,7 @@ def load(
     head = head_of(source)
     if (settings.period or settings.split_at) and not settings.time:
         settings = replace(settings, time=the_date_column(head, settings.by or head.names))
-    frozen = saved.policies.values() if saved else ()
-    cuts = [threshold for policy in frozen for threshold in policy.thresholds]
+    cuts = saved.thresholds if saved else []
     reduced = (
         reduce(source, settings, cuts)
         if isinstance(source, Remote)

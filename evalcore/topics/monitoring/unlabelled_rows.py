@@ -195,7 +195,7 @@ def _why_unknown(evaluation: Evaluation) -> str:
     blanks = subset.scored.blanks
     why = "nothing is assumed of the others"
     if blanks.treatment == "estimate":
-        why = "some range of the scores, or some group, has none at all"
+        why = "they are no random sample: some range of the scores, or some group, has none"
     return (
         f"Only {subset.predictions.cases:,} of {phrasing.amount(blanks.rows)} rows have a truth, "
         f"and {why}. A figure that depends on those rows is unknown, and there are no curves. "

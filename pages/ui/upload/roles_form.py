@@ -111,7 +111,7 @@ def _what_rests_on_roles(columns: Columns, table: Table) -> None:
         for part, label in (("choose_on", "Choose on"), ("test_on", "Test on")):
             held = list(getattr(columns, part))
             marks = dict.fromkeys([*values_of(table, columns.split), *held])
-            st.multiselect(label, marks, **bound(part, held, partial(_set, part)))
+            st.multiselect(label, marks, **bound(part, held, partial(_set_marks, part)))
     if columns.cluster:
         change = partial(_set, "per_cluster")
         choice("Judge", "per_cluster", _PER_CLUSTER, columns.per_cluster, change)
@@ -147,6 +147,10 @@ def _words(names: Iterable[str], nothing: str = "(none)") -> dict[str | None, st
 
 def _set(option: str, session: Session, value: Any) -> Session:
     return roles.say(session, **{option: value})
+
+
+def _set_marks(part: str, session: Session, marks: list[str]) -> Session:
+    return roles.set_marks(session, part, marks)
 
 
 def reading_form(given: Reading, table: Table | None, change: Change, of: str = "") -> None:
