@@ -218,8 +218,16 @@ def remove_costs(session: Session) -> Session:
 
 
 def set_band(session: Session, wanted: bool) -> Session:
-    session = session.with_form(replace(session.form, band=wanted), "band")
-    return session if wanted else _taken_back(session, ["cost_review"])
+    """A band that came from a report comes back as it was."""
+    form = session.form
+    if not wanted:
+        form = replace(form, band=False, band_was_given=form.band is None)
+        return _taken_back(session.with_form(form, "band"), ["cost_review"])
+    if form.band_was_given:
+        given = session.with_form(replace(form, band=None, band_was_given=False), "band")
+        if any(policy.reviews for policy in given.evaluation.policies):
+            return given
+    return session.with_form(replace(form, band=True, band_was_given=False), "band")
 
 
 def set_lower_target(session: Session, constraints: tuple[Constraint, ...]) -> Session:

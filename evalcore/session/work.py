@@ -50,6 +50,7 @@ class Form:
     bounds: Mapping[str, Constraint] = field(default_factory=dict)  # the last on each metric
     cost_columns: Options = field(default_factory=dict)  # in place of the numbers in `options`
     band: bool | None = None  # None leaves it to the lower thresholds that were given
+    band_was_given: bool = False  # it was None when the band was turned off
     lower_by_hand: frozenset[tuple[str, str]] = frozenset()  # what would choose it, and whose
     model_as_it_is: bool = False  # the model was named although it had a recalibrated twin
     overruled: tuple[str, str] | None = None  # a candidate, and the baseline that it lost to

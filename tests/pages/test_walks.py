@@ -5,6 +5,6 @@ import pytest
 from tests.pages.walks import walk
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", [*range(20), 728, 747])
 def test_any_actions_give_the_commands_result(seed):
     walk(seed)
