@@ -26,14 +26,14 @@ COVERED = ("precision", "recall", "f1", "prevalence", "roc_auc")
 class Population:
     name: str
     prevalence: float
-    sharpness: float = 1.0  # other than 1, the scores are miscalibrated
+    shift: float = 0.0  # of the log odds, which makes the scores miscalibrated
     invisible: float = 0.0  # the share of positives whose scores are like a negative's
 
     def draw(self, random: Generator, rows: int) -> tuple[Array, Array]:
         actual = random.random(rows) < self.prevalence
         seen = actual & (random.random(rows) >= self.invisible)
         log_odds = logit(self.prevalence) + 2.5 * (random.normal(size=rows) + 2.5 * seen - 1.25)
-        return actual, expit(self.sharpness * log_odds)
+        return actual, expit(log_odds + self.shift)
 
     @cached_property
     def long_run(self) -> dict[str, float]:
@@ -46,7 +46,7 @@ class Population:
 POPULATIONS = (
     Population("3% positives", 0.03),
     Population("30% positives", 0.3),
-    Population("3%, miscalibrated", 0.03, sharpness=2.5),
+    Population("3%, miscalibrated", 0.03, shift=2.0),
     Population("3%, a fifth invisible", 0.03, invisible=0.2),
 )
 

@@ -99,7 +99,7 @@ def _gamma_bounds(hits: Cells, misses: Cells) -> tuple[Array, Array]:
 
     halves = [(*variate(hits, added), *variate(misses, 1 - added)) for added in (0, 1)]
     log_odds, step = np.zeros((2, len(hits.mass))), 16.0
-    for _ in range(40):
+    for _ in range(26):  # to a millionth, in log odds
         below = sum(betainc(a, b, expit(log_odds - s + t)) for a, s, b, t in halves) / 2
         log_odds += np.where(below < np.array([[0.025], [0.975]]), step, -step)
         step /= 2

@@ -22,7 +22,7 @@ def standard_figures(model: Subject) -> Estimates:
 def group_ratios(model: Subject, column: str) -> tuple[str, dict[str, Estimates]]:
     """The reference group, and each other group's ratios to it."""
     reference = reference_group(model.settings, model.subset, column)
-    return reference, _ratios_to(model, column, reference)
+    return reference, _ratios_to(model, column, reference, tuple(ratios.RATES))
 
 
 def ratios_to_the_extreme(
@@ -40,16 +40,22 @@ def ratios_to_the_extreme(
         return is_a_group(group), not math.isnan(rates[group]), rates[group] * (highest - 0.5)
 
     extreme = max(rates, key=extremity)
-    others = _ratios_to(model, column, extreme)
+    others = _ratios_to(model, column, extreme, (ratio,))
     return extreme, {g: others[g][ratio] if g in others else ITSELF for g in rates}
 
 
 @cached(40)
-def _ratios_to(model: Subject, column: str, reference: str) -> dict[str, Estimates]:
+def _ratios_to(
+    model: Subject, column: str, reference: str, wanted: tuple[str, ...]
+) -> dict[str, Estimates]:
     points = {g: part.point for g, part in model.segments(column).items()}
     cells = {group: point.tally.cells(point.cut) for group, point in points.items()}
     others = cells.keys() - {reference} if reference in cells else ()
-    table = {g: ratios.against_reference(cells[g], cells[reference]) for g in cells if g in others}
+    table = {
+        g: ratios.against_reference(cells[g], cells[reference], wanted)
+        for g in cells
+        if g in others
+    }
     every = on_all_rows(model, column)
     for group in (group for group in every if group != reference):
         selection = ratios.selection_ratio(every[group].flags, every[reference].flags)

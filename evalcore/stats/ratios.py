@@ -1,6 +1,7 @@
 """Ratios of rates, with intervals on the log scale: likelihood ratios, lift and groups' ratios."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -73,9 +74,11 @@ def likelihood_ratios(cells: Cells) -> Estimates:
     return {name: ratio(name, cells, *form) for name, form in _LIKELIHOODS.items()}
 
 
-def against_reference(group: Cells, reference: Cells) -> Estimates:
+def against_reference(group: Cells, reference: Cells, wanted: Collection[str]) -> Estimates:
     both, nothing, ratios = Cells.joined(group, reference), np.zeros(4), {}
     for name, (hit, among) in _RATES.items():
+        if f"{name}_ratio" not in wanted:
+            continue
         above = [np.append(hit, nothing), np.append(nothing, among)]
         below = [np.append(among, nothing), np.append(nothing, hit)]
         ratios[f"{name}_ratio"] = ratio(f"{name}_ratio", both, above, below)

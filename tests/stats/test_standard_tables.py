@@ -151,7 +151,7 @@ def test_each_interval_covers_its_true_value(positives):
             ratios.likelihood_ratios(cells)
             | analysis.separating(0.2)
             | analysis.deciles["1"]
-            | ratios.against_reference(cells, other)
+            | ratios.against_reference(cells, other, ratios.RATES)
         )
         covered.append({name: not found[name].excludes(true) for name, true in truth.items()})
     coverage = pd.DataFrame(covered).mean()
