@@ -33,7 +33,8 @@ def best_cut(values: Array, labelled: Array, count: Array | None) -> tuple[float
         return 0.0, 0.0
     # The best cut lies beside a row of the rarer kind.
     marks = np.unique(values[labelled if labelled.mean() < 0.5 else ~labelled])
-    cuts = np.concatenate([marks, np.nextafter(marks, np.inf)])
+    with np.errstate(over="ignore"):
+        cuts = np.concatenate([marks, np.nextafter(marks, np.inf)])
     rows, all_rows = _below(values, count, cuts)
     seen, all_seen = _below(values[labelled], None if count is None else count[labelled], cuts)
     gain = _likelihood(seen, rows) + _likelihood(all_seen - seen, all_rows - rows)

@@ -101,7 +101,8 @@ def fitted(
         raise InputError(
             "A temperature is for probabilities or logits. Recalibrate by logistic or isotonic."
         )
-    x = logit(scores) if is_probability else _reined_in(scores, actual)
+    # Larger scores would overflow when they are squared.
+    x = logit(scores) if is_probability else _reined_in(scores.clip(-1e100, 1e100), actual)
     if x[actual].min() >= x[~actual].max():  # then no line fits best
         targets = _smoothed_targets(actual, design)
         x, mass = np.tile(x, 2), np.append(mass * targets, mass * (1 - targets))

@@ -53,7 +53,8 @@ def _with_unequal_weights(sweep: Sweep, auc: float, precision: float) -> tuple[E
 def corner_cuts(sweep: Sweep, most: int = _CORNERS) -> Array:
     """Falling cuts that give the rows at each corner a cell, and those between two another."""
     corners = sweep.positives.landmarks(most)
-    above = np.where(corners == np.inf, np.nan, np.nextafter(corners, np.inf))
+    with np.errstate(over="ignore"):  # above the largest float comes infinity
+        above = np.where(corners == np.inf, np.nan, np.nextafter(corners, np.inf))
     return np.column_stack([above, corners]).ravel()
 
 

@@ -1,5 +1,6 @@
 """How far scores set the classes apart: KS, Gini, the partial AUC and the deciles."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +26,7 @@ def widest_gap(sweep: Sweep) -> tuple[float, int]:
     behind = corners.fp_above[1:] / negatives - corners.tp[:-1] / positives
     if ahead.max() >= behind.max():
         return float(corners.thresholds[ahead.argmax()]), 1
-    return float(np.nextafter(corners.thresholds[behind.argmax() + 1], np.inf)), -1
+    return math.nextafter(corners.thresholds[behind.argmax() + 1], math.inf), -1
 
 
 def ks(sweep: Sweep) -> Estimate:

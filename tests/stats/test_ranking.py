@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, norm
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from evalcore.design.rows import Design
 from evalcore.stats.area_intervals import ranking
@@ -139,3 +139,10 @@ def test_one_weight_far_from_the_others(odd):
     found = report(frame, weight="mass")
     assert cells(found)[3] == ((frame.y_true == 0) & (frame.score < 0.5)).sum()
     assert all(r["low"] <= r["value"] <= r["high"] for r in found["results"] if "low" in r)
+
+
+def test_the_largest_float_is_a_score_like_any_other():
+    frame = binary(40)
+    frame.loc[frame.y_true.idxmax(), "score"] = np.finfo(float).max
+    found = report(frame, score_kind="decision")
+    assert value(found, "roc_auc") == pytest.approx(roc_auc_score(frame.y_true, frame.score.rank()))

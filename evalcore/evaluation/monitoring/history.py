@@ -141,9 +141,9 @@ def _of_labels(evaluation: Evaluation, name: str) -> str:
     if not evaluation.has_truth:
         return ""
     sweep = evaluation.reported.analyses[name].sweep
-    return repr(
-        (sweep.total, hashlib.sha256(sweep.positives.scores.astype("f4").tobytes()).hexdigest())
-    )
+    with np.errstate(over="ignore"):  # a huge score becomes infinite, which is as good a mark
+        positives = sweep.positives.scores.astype("f4")
+    return repr((sweep.total, hashlib.sha256(positives.tobytes()).hexdigest()))
 
 
 def _of_ids(table: Table) -> str | None:
