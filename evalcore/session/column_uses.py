@@ -109,6 +109,6 @@ def _unused(session: Session, columns: Columns, name: str, had: Use | None) -> S
     if had is None or had.option == "class_score":
         return session
     if had.option in JOINING:
-        return roles.set_layout(session, **{had.option: None})
+        return roles.set_layout(session, had.option, None)
     option = "score" if had.option in _TURNS else had.option
     return roles.assign(session, option, [n for n in ROLES[option].held(columns) if n != name])

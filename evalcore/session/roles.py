@@ -96,14 +96,17 @@ def undo_default(session: Session, default: Default) -> Session:
     )
 
 
-def set_layout(session: Session, **options: Any) -> Session:
+def set_layout(session: Session, option: str, column: str | None) -> Session:
     """How files or a long file's models are put together, which decides what columns there are."""
-    ignored = [n for n in draft_of(session).settings.ignore_column if n not in options.values()]
-    changed = say(session, **options, ignore_column=ignored)
-    if "model_column" not in options or options["model_column"]:
+    draft = draft_of(session)
+    old = getattr(draft.columns, option)
+    ignored = [name for name in draft.settings.ignore_column if name != column]
+    changed = _switch(session, option, old, column, **{option: column}, ignore_column=ignored)
+    if column or option != "model_column":
         return changed
-    came_back = ROLES["model_column"].held(draft_of(changed).columns)
-    return say(changed, ignore_column=[*ignored, *came_back]) if came_back else changed
+    came_back = ROLES[option].held(draft_of(changed).columns)
+    ignored = [*draft_of(changed).settings.ignore_column, *came_back]
+    return say(changed, ignore_column=ignored) if came_back else changed
 
 
 def set_outputs(session: Session, **options: Any) -> Session:

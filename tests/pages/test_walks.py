@@ -5,6 +5,8 @@ import pytest
 from tests.pages.walks import walk
 
 
-@pytest.mark.parametrize("seed", [*range(20), 728, 747])
-def test_any_actions_give_the_commands_result(seed):
-    walk(seed)
+@pytest.mark.parametrize(
+    ("seed", "scene"), [*((seed, None) for seed in range(20)), (728, 8), (747, 7), (1688, 8)]
+)
+def test_any_actions_give_the_commands_result(seed, scene):
+    walk(seed, scene)

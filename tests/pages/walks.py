@@ -152,9 +152,9 @@ def in_force(evaluation):
 
 
 class Walk:
-    def __init__(self, seed, folder):
+    def __init__(self, seed, scene, folder):
         self.random, self.folder, self.log = random.Random(seed), folder, []
-        first, later = scenes()[seed % len(scenes())]
+        first, later = scenes()[scene % len(scenes())]
         self.later, self.named_a_model, self.checked = dict(later), False, None
         self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
         self.app.session_state["holder"] = self.holder = Holder()
@@ -391,14 +391,14 @@ def appeal(control):
     return 1 if control.label.startswith(rare) else 3
 
 
-def walk(seed):
+def walk(seed, scene=None):
     with (
         tempfile.TemporaryDirectory() as folder,
         # AppTest renders nothing from an st.App file, so this runs the router in its place.
         mock.patch("streamlit.App", lambda main, **_: main()),
         mock.patch("streamlit.components.v2.component", slider_in_place_of),
     ):
-        person = Walk(seed, Path(folder))
+        person = Walk(seed, seed if scene is None else scene, Path(folder))
         try:
             for _ in range(ACTIONS):
                 person.act()

@@ -216,7 +216,7 @@ def files_form(draft: Draft) -> None:
             option,
             words,
             held,
-            lambda now, new: roles.set_layout(now, **{option: new}),
+            lambda now, new: roles.set_layout(now, option, new),
             width=240,
         )
 

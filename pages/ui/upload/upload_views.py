@@ -95,8 +95,7 @@ def outcome(session: Session, table: Table | None) -> None:
         for proposal in proposals(dataset.head, dataset.columns):
             label = f"Use {phrasing.quoted(proposal.column)} as {proposal.role.noun}"
             if proposal.role.option in JOINING:
-                layout: dict[str, Any] = {proposal.role.option: proposal.column}
-                button(label, partial(roles.set_layout, **layout))
+                button(label, roles.set_layout, proposal.role.option, proposal.column)
             else:
                 button(label, roles.assign, proposal.role.option, [proposal.column])
         for name in (
