@@ -37,6 +37,7 @@ class Detector:
         None  # of a confidence: the class that it is in, by its place in `classes`
     )
     classes: tuple[str, ...] = ()
+    original: str | None = None  # the model or label that it is a recalibration of
 
     def take(self, rows: Array) -> "Detector":
         return replace(
@@ -61,6 +62,7 @@ class Classifier:
     class_scores: dict[int, Array] = field(default_factory=dict)
     probabilities: bool = False  # the class scores lie in [0, 1] and sum to 1
     held_out: Array | None = None  # the confidence by maps that were fitted to other rows
+    original: str | None = None  # the model that it is a recalibration of
     ignored: frozenset[str] = frozenset()  # to predict one is a mistake, and it is in no average
 
     def take(self, rows: Array) -> "Classifier":

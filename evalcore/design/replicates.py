@@ -1,5 +1,6 @@
 """The sample drawn again, as its design would draw it."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -99,11 +100,23 @@ def _bootstrap(cells: Cells, times: int) -> Array:
 def _gamma(cells: Cells, times: int, possible: Array | None) -> Array:
     """Each cell is a gamma variate with its own mean and variance, and in half of the draws has
     one more case. That is Fay and Feuer's mid-p interval (Fay and Kim, 2017), cell by cell."""
-    random, weights = np.random.default_rng(cells.seed), cells.weights
-    shape = (times, len(weights))
-    cases = np.divide(cells.mass, weights, out=np.zeros(len(weights)), where=weights > 0)
-    drawn = random.standard_gamma(cases.round(6), shape) * weights
+    weights, size = cells.weights, len(cells.mass)
+    normal, uniform, extra = (v[:, :size] for v in _noise(cells.seed, times, size // 64 + 1))
+    # Wilson and Hilferty's cube of a normal variate, which is close from one case up.
+    ninth = np.divide(weights, 9 * cells.mass, out=np.zeros(size), where=weights > 0).round(9)
+    root = np.maximum(1 - ninth + normal * np.sqrt(ninth), 0)
+    drawn = root * root * root * cells.mass
     if possible is not None and cells.unseen is not None:
-        draw, cell = np.nonzero(random.random(shape) < possible / 2)
-        drawn[draw, cell] += random.standard_exponential(len(cell)) * cells.unseen[cell]
+        drawn += (uniform < possible / 2) * extra * cells.unseen
     return drawn * (cells.mass.sum() / drawn.sum(axis=1, keepdims=True))
+
+
+@functools.lru_cache(8)
+def _noise(seed: int, times: int, blocks: int) -> tuple[Array, Array, Array]:
+    """Drawing these takes most of the time, and a hundred segments can share them."""
+    random, shape = np.random.default_rng(seed), (times, 64 * blocks)
+    return (
+        random.standard_normal(shape, np.float32),
+        random.random(shape, np.float32),
+        random.standard_exponential(shape, np.float32),
+    )

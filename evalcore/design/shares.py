@@ -86,22 +86,33 @@ def _are_even(hits: Cells, misses: Cells) -> Array:
 def _gamma_bounds(hits: Cells, misses: Cells) -> tuple[Array, Array]:
     """Hits and misses are gamma variates, and one unseen case is as likely a hit as a miss. With
     equal weights, this would be the mid-p Clopper-Pearson interval."""
-    from scipy.special import betainc, expit  # slow to import
+    from scipy.special import betainc, betaincinv, expit, logit  # slow to import
 
-    def variate(cells: Cells, added: int) -> tuple[Array, Array]:
-        """Its shape, and the logarithm of its scale."""
-        extra = np.asarray(cells.unseen) * (added + 1e-12) + 1e-100
-        mass, squares = (
-            cells.mass + extra,
-            cells.squares + extra * np.asarray(cells.unseen) + 1e-200,
-        )
-        return mass**2 / squares, np.log(squares / mass)
+    # The axes are: whether the unseen case is a hit, the lower and the upper limit, and the cells.
+    # The upper limit of the hits is the lower one of the misses.
+    mass, squares, unseen = (
+        np.array([getattr(hits, name), getattr(misses, name)])
+        for name in ("mass", "squares", "unseen")
+    )
+    extra = unseen * (np.eye(2)[..., None] + 1e-12) + 1e-100
+    mass, squares = mass + extra, squares + extra * unseen + 1e-200
+    own, scale = mass**2 / squares, np.log(squares / mass)
+    other, shift = own[:, ::-1], scale - scale[:, ::-1]
 
-    halves = [(*variate(hits, added), *variate(misses, 1 - added)) for added in (0, 1)]
-    log_odds, step = np.zeros((2, len(hits.mass))), 16.0
-    for _ in range(26):  # to a millionth, in log odds
-        below = sum(betainc(a, b, expit(log_odds - s + t)) for a, s, b, t in halves) / 2
-        log_odds += np.where(below < np.array([[0.025], [0.975]]), step, -step)
-        step /= 2
-    low, high = expit(log_odds)
-    return low, high
+    def earliest(chance: float) -> Array:
+        """In log odds, where the first of the two halves has this much below it."""
+        return (logit(betaincinv(own, other, chance)) + shift).min(axis=0).clip(-32, 32)
+
+    def excess(log_odds: Array) -> Array:
+        return np.log(betainc(own, other, expit(log_odds - shift)).mean(axis=0) / 0.025 + 1e-300)
+
+    # The limit lies between these two, where the logarithm of the tail is nearly straight.
+    near, far = earliest(0.025), earliest(0.05)
+    under, over = excess(near), excess(far)
+    for _ in range(3):
+        part = np.divide(under, under - over, out=np.zeros(under.shape), where=under < over)
+        limit = near + part.clip(0, 1) * (far - near)
+        is_under = (found := excess(limit)) < 0
+        near, under = np.where(is_under, limit, near), np.where(is_under, found, under)
+        far, over = np.where(is_under, far, limit), np.where(is_under, over, found)
+    return expit(limit[0]), expit(-limit[1])

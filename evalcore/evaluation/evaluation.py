@@ -38,7 +38,6 @@ from evalcore.policy.goals import goal_of, rules_of
 from evalcore.policy.policy import Choice, Policies, Policy, Request
 from evalcore.policy.score import Score
 from evalcore.predictions import Array
-from evalcore.stats.bounds import UNKNOWN
 from evalcore.stats.distribution import Scores
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.label_free import ScoreRates, score_rates
@@ -335,19 +334,10 @@ class Evaluation(ABC):
             if not self.has_truth:
                 checks += self.all_rows[name].checks(*self.constraints(name))
             elif self.tested or choice.how == "report":
-                rules, size = self.constraints(name)
-                measured = constraint_checks(rules, self.of(self.reported, name).goal_point, size)
+                model, (rules, size) = self.of(self.reported, name), self.constraints(name)
+                measured = constraint_checks(rules, model.goal_point, size)
                 if self.has_unknown:
-                    figures = self.of(self.reported, name).headline
-                    measured = [
-                        replace(
-                            c,
-                            estimate=UNKNOWN
-                            if c.asked.of
-                            else figures.get(c.asked.metric.name, UNKNOWN),
-                        )
-                        for c in measured
-                    ]
+                    measured = [c.as_far_as_known(model.headline) for c in measured]
                 every = self.all_rows.get(name)
                 checks += (
                     every.recounted(c, self.settings.prevalence) if every else c for c in measured

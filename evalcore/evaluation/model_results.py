@@ -23,7 +23,7 @@ from evalcore.stats.scores import ScoreAnalysis
 def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
     """With every row's score, where the labelled rows are a sample that stands for them all."""
     analysis, rows = subset.analyses[score.name], subset.scored
-    if subset.rows is None and rows.blanks.are_estimated and rows.share_unlabelled:
+    if subset.rows is None and rows.is_estimated:
         return analysis.among(every_score(rows, score))
     return analysis
 

@@ -17,8 +17,8 @@ def in_words(
     subset: Subset, answered: Subset, settings: Settings, restated: bool, of_the_answered: bool
 ) -> str:
     """Empty where there is only one thing that a figure could be for."""
-    rows, blanks = rows_of(subset), subset.scored.blanks
-    if blanks.are_estimated and subset.scored.share_unlabelled:
+    rows = rows_of(subset)
+    if subset.scored.is_estimated:
         which = "the answered ones among " * (answered is not subset and of_the_answered)
         estimated = (
             f"Estimated for {which}all {rows}, from {subset.predictions.cases:,} with a truth"

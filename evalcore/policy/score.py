@@ -27,7 +27,7 @@ from evalcore.errors import InputError
 from evalcore.io.cells.labels import in_order, key_of
 from evalcore.options import Columns
 from evalcore.parsing import Share, threshold_text
-from evalcore.policy.recalibration import SUFFIX, Recalibration
+from evalcore.policy.recalibration import Recalibration
 from evalcore.predictions import ScoreKind, within_unit
 
 
@@ -39,6 +39,7 @@ class Score:
     positive: str | None  # None for the confidence in an answer
     columns: Columns
     recalibration: Recalibration | None = None
+    original: str | None = None  # the model or label that the recalibration is of
     scale_by: str | None = None
     # Of a model that was joined in: its column in its own file, or "" if it came from several.
     source: str | None = None
@@ -93,7 +94,7 @@ class Score:
     @property
     def model(self) -> str:
         """Its name without the recalibration."""
-        return self.name.removesuffix(SUFFIX) if self.recalibration else self.name
+        return self.original or self.name
 
     def trimmed(self) -> "Score":
         """Without the columns of other models and labels."""

@@ -1,6 +1,5 @@
 """A report of an earlier release, as this one would have written it. Nothing else knows its age."""
 
-import copy
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,19 +23,33 @@ Report = dict[str, Any]
 
 
 def upgraded(report: Report) -> Report:
-    if "policies" in report:
-        return report
-    report = copy.deepcopy(report)
-    for step in (
-        _with_raw_scores,
-        _with_whole_policies,
-        _with_whole_pins,
-        _with_shares,
-        _without_defaults,
-        _with_the_samples_goal,
-    ):
-        step(report)
+    """In place."""
+    if "policies" not in report:
+        for step in (
+            _with_raw_scores,
+            _with_whole_policies,
+            _with_whole_pins,
+            _with_shares,
+            _without_defaults,
+            _with_the_samples_goal,
+        ):
+            step(report)
+    _with_originals(report)
     return report
+
+
+def _with_originals(report: Report) -> None:
+    """Only its name said which model a recalibrated one came from."""
+    dashboard = report.get("dashboard", {})
+    policies = chain(
+        report["policies"],
+        dashboard.get("pins", ()),
+        *dashboard.get("seen_on_test", ()),
+        filter(None, (month.get("whole_policy") for month in report.get("history") or ())),
+    )
+    for score in (policy["score"] for policy in policies):
+        if score.get("recalibration"):
+            score.setdefault("original", score["name"].removesuffix(SUFFIX))
 
 
 def _with_raw_scores(report: Report) -> None:
@@ -61,6 +74,7 @@ def _with_whole_policies(report: Report) -> None:
             "name": name,
             "positive": decision.get("class") or report["data"]["positive"],
             "columns": columns,
+            "original": name.removesuffix(SUFFIX) if "recalibration" in rule else None,
             "recalibration": rule.pop("recalibration", None),
             "scale_by": rule.pop("scale_by", None),
             "source": report["data"].get("read_from", {}).get(name.removesuffix(SUFFIX)),

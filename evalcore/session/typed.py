@@ -47,7 +47,7 @@ def file_of(evaluation: Evaluation) -> str:
 
 
 def unrecalibrated(score: Score) -> Score:
-    return replace(score, name=score.model, recalibration=None)
+    return replace(score, name=score.model, original=None, recalibration=None)
 
 
 def by_handle(typed: Iterable[Typed], evaluation: Evaluation, name: str) -> dict[str, float]:

@@ -14,11 +14,14 @@ def pooled(estimates: Sequence[Estimate], masses: Sequence[float]) -> Estimate |
         return pairs[0][0] if pairs else None
     total = sum(mass for _, mass in pairs)
     value = sum(e.value * mass for e, mass in pairs) / total
-    if all(e.binomial_cases for e, _ in pairs):
-        return wilson(value, total**2 / sum(mass**2 / (e.cases or 1) for e, mass in pairs))
+    cases = None
+    if all(e.cases for e, _ in pairs):
+        cases = total**2 / sum(mass**2 / (e.cases or 1) for e, mass in pairs)
+    if cases and all(e.binomial_cases for e, _ in pairs):
+        return wilson(value, cases)
     below = math.hypot(*((e.value - (e.low or 0)) * mass / total for e, mass in pairs))
     above = math.hypot(*(((e.high or 0) - e.value) * mass / total for e, mass in pairs))
-    return Estimate(value, value - below, value + above)
+    return Estimate(value, value - below, value + above, cases=cases)
 
 
 def p_between(one: Estimate, other: Estimate) -> float | None:
@@ -29,7 +32,10 @@ def p_between(one: Estimate, other: Estimate) -> float | None:
     if errors[0] is None or errors[1] is None:
         return None
     error = math.hypot(errors[0], errors[1])
-    return math.erfc(abs(one.value - other.value) / error / math.sqrt(2)) if error else 1.0
+    p_value = math.erfc(abs(one.value - other.value) / error / math.sqrt(2)) if error else 1.0
+    if p_value < 0.05 and one.cases and other.cases:  # rates are skewed, most of all in the tails
+        return max(p_value, _fisher(one.value, one.cases, other.value, other.cases))
+    return p_value
 
 
 def _fisher(share: float, cases: float, other_share: float, other_cases: float) -> float:

@@ -23,6 +23,7 @@ from evalcore.evaluation.model_results import ModelResults
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.scope import rows_of
 from evalcore.phrasing import number, percent, quoted
+from evalcore.policy.families import Abstaining
 from evalcore.stats.classes.averages import MEANINGS
 from evalcore.stats.classes.multiclass import Confusion, worst_classes
 from evalcore.stats.intervals import Estimates
@@ -35,20 +36,6 @@ _MOST_DRAWN, _MOST_CONFUSIONS = 10, 8
 MOST_IN_MATRIX = 20
 _MOST_LISTED = 300
 _LEANINGS = {"even": "", "overpredicted": ", predicted too often", "missed": ", often missed"}
-_OVERALL = (
-    "accuracy",
-    "majority_accuracy",
-    "balanced_accuracy",
-    "mcc",
-    "kappa",
-    "top2_accuracy",
-    "top3_accuracy",
-    "top5_accuracy",
-    "roc_auc_ovo",
-    "log_loss",
-    "subset_accuracy",
-    "hamming_loss",
-)
 _PER_CLASS = ("support", "precision", "recall", "f1", "roc_auc", "average_precision")
 
 
@@ -192,7 +179,9 @@ def confusions(subset: Subset, model: str) -> Grid:
 def overall(model: ModelResults) -> list[Block]:
     results = model.results()
     scope = model.scope(answered=True)
-    blocks = scoped([metrics_down({"Value": results.overall}, _OVERALL)], scope)
+    of_abstaining = {"threshold", *Abstaining.metrics} - {"accuracy"}  # they have their own table
+    shown = [metric for metric in results.overall if metric not in of_abstaining]
+    blocks = scoped([metrics_down({"Value": results.overall}, shown)], scope)
     if not results.averages:
         return blocks
     means = metrics_across(

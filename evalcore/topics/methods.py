@@ -49,7 +49,7 @@ def methods(evaluation: Evaluation) -> Section:
 def _rows(evaluation: Evaluation) -> Iterator[str]:
     subset, columns = evaluation.reported, evaluation.dataset.columns
     counts, size = subset.source.class_counts, rows_of(subset)
-    is_estimated = subset.scored.blanks.are_estimated and subset.scored.share_unlabelled > 0
+    is_estimated = subset.scored.is_estimated
     if columns.per_cluster:
         yield (
             f"Rows with the same {phrasing.quoted(columns.cluster)} were merged into one case, "

@@ -37,7 +37,7 @@ def _as_each_is_reported(
 ) -> Estimates:
     """An estimate gives each model's flagged rows their exact number, and so must a difference."""
     rows = subset.scored
-    if not (rows.blanks.are_estimated and rows.share_unlabelled and evaluation.positive):
+    if not (rows.is_estimated and evaluation.positive):
         return gaps
     one, other = (evaluation.of(subset, name).headline for name in pair)
     return {

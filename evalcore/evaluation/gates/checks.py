@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from evalcore import phrasing
 from evalcore.policy.goals import LOWER, constraints_for
 from evalcore.policy.operating_point import OperatingPoint
-from evalcore.stats.intervals import Estimate
+from evalcore.stats.bounds import UNKNOWN
+from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
@@ -25,6 +26,11 @@ class Check:
     @property
     def constraint(self) -> Constraint:
         return self.asked.scaled(self.scale[0] / self.scale[1])
+
+    def as_far_as_known(self, figures: Estimates) -> "Check":
+        """Where some rows are unknown, only the overall figures have their ranges."""
+        known = {} if self.asked.of else figures
+        return replace(self, estimate=known.get(self.asked.metric.name, UNKNOWN))
 
     @property
     def passed(self) -> bool:

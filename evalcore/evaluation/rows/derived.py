@@ -161,6 +161,7 @@ def _recalibrated(
         return replace(
             model,
             name=name,
+            original=model.name,
             scores=maps[name](model.scores),
             kind="probability",
             sign=1,
@@ -191,6 +192,7 @@ def _recalibrated(
         return replace(
             model,
             name=name,
+            original=model.name,
             confidence=confidence,
             class_scores=scores,
             probabilities=bool(scores),
@@ -218,7 +220,7 @@ def _scaled(subset: Subset, scale_by: str) -> Predictions:
     wanted = [d for d in predictions.detectors if model in (None, d.name)]
     scalable = [d for d in wanted if d.kind == "probability"]
     plain = [d.name for d in wanted if d.kind == "decision"]
-    if not scalable or any(name + SUFFIX not in (d.name for d in scalable) for name in plain):
+    if not scalable or set(plain) - {d.original for d in scalable}:
         raise InputError(
             f"An expected loss is a probability times {phrasing.quoted(column)}, and "
             f"{phrasing.names(plain) or 'this model'} gives no probability of one class. "

@@ -50,6 +50,11 @@ class ScoredRows:
         return float(np.average(~self.has_truth, weights=self.design.mass))
 
     @property
+    def is_estimated(self) -> bool:
+        """Whether its labelled rows stand for others here, which have no truth."""
+        return self.is_estimated
+
+    @property
     def has_sampling_weights(self) -> bool:
         """They make the labelled rows stand for the others, which must not count twice."""
         return bool(self.columns.weight) and self.blanks.given_by == "weights"

@@ -7,7 +7,6 @@ import pyarrow as pa
 from evalcore.caching import cached
 from evalcore.evaluation.rows.dataset import Dataset
 from evalcore.evaluation.rows.derived import amount_of
-from evalcore.policy.recalibration import SUFFIX
 from evalcore.policy.scale import extremes_of
 from evalcore.policy.score import Score
 
@@ -21,7 +20,7 @@ def scores_of(dataset: Dataset, scale_by: str | None) -> dict[str, Score]:
     model, column = amount_of(scale_by, dataset.table) if scale_by else (None, None)
     for name, analysis in subset.analyses.items():
         recalibration = dataset.maps.get(name)
-        before = plain.get(name) or plain[name.removesuffix(SUFFIX)]
+        before = plain[analysis.detector.original or name]
         is_scaled = column and model in (None, name) and analysis.has_probabilities
         in_use = dataset.in_use.get(name)
         score = Score(
@@ -29,6 +28,7 @@ def scores_of(dataset: Dataset, scale_by: str | None) -> dict[str, Score]:
             positive=None if name in subset.classifiers else analysis.detector.positive,
             columns=dataset.columns,
             recalibration=recalibration,
+            original=analysis.detector.original,
             scale_by=column if is_scaled else None,
             in_use=in_use.threshold if in_use and not is_scaled else None,
             float32=float32,

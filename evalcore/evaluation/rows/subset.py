@@ -155,7 +155,11 @@ def _is_it_right(model: Classifier, confidence: Array) -> Detector:
         model.name, RIGHT, model.actual == model.predicted, confidence, score_kind(confidence)
     )
     detector = replace(
-        detector, answers=model.predicted, classes=model.classes, probabilities=model.held_out
+        detector,
+        answers=model.predicted,
+        classes=model.classes,
+        probabilities=model.held_out,
+        original=model.original,
     )
     given = confidence[confidence > -np.inf]
     if (

@@ -120,7 +120,7 @@ def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) 
 
 @finds(0)
 def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
-    if evaluation.scored.blanks.are_estimated and evaluation.scored.share_unlabelled:
+    if evaluation.scored.is_estimated:
         yield Finding("labels_missing", how_they_are_estimated(evaluation.reported), level="note")
         return
     names = evaluation.deciding_first(evaluation.all_rows) if evaluation.many_unlabelled else []
