@@ -1,6 +1,7 @@
 """The sample drawn again, as its design would draw it."""
 
 import functools
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,9 @@ from evalcore.design.cells import Cells
 from evalcore.design.rows import Array, Design
 
 RESAMPLES = 1000
+# Spread over many cells, these give half of the draws one more positive or several, and about a
+# quarter one more negative. With more of those, average precision's interval covers over 99%.
+_UNSEEN = (2 * math.log(2), 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +25,9 @@ class Replicates:
     method: str = "bootstrap"  # of the others
 
 
-def replicates(cells: Cells, possible: Array | None = None, times: int = RESAMPLES) -> Replicates:
+def replicates(
+    cells: Cells, possible: Array | None = None, times: int = RESAMPLES, gamma: bool = False
+) -> Replicates:
     """For an interval. A `possible` cell may hold a case that the sample happened to miss; a
     fraction there is its share of one such case. With few clusters a bootstrap would be too narrow,
     so those get the jackknife."""
@@ -29,7 +35,7 @@ def replicates(cells: Cells, possible: Array | None = None, times: int = RESAMPL
     if cells.clusters is not None:
         jackknife = (cells.mass - cells.clusters[cells.clusters.any(axis=1)]).clip(0)
     variants, method = [cells.mass, jackknife], "bootstrap"
-    if not cells.is_even:
+    if gamma or not cells.is_even:
         variants, method = [*variants, _gamma(cells, times, possible)], "gamma"
     elif not cells.clustered:
         variants.append(_bootstrap(cells if possible is None else cells.smoothed(possible), times))
@@ -65,8 +71,9 @@ def among_the_other_class(cells: Cells) -> Array:
     negatives. Precision is most at risk above every negative that was seen."""
     positives, negatives = cells.mass.reshape(2, -1)
     top = positives * (negatives.cumsum() <= 0)
+    sides = negatives, top if top.any() else positives
     return np.concatenate(
-        [side / (side.sum() or 1) for side in (negatives, top if top.any() else positives)]
+        [side * cases / (side.sum() or 1) for side, cases in zip(sides, _UNSEEN, strict=True)]
     )
 
 

@@ -20,6 +20,7 @@ class Design:
     seed: int = 0
     # A positive's weight over that of a negative with the same score.
     class_ratio: float = 1.0
+    stands_for_blanks: bool = False  # the rows are the labelled few, weighted to be all
 
     @cached_property
     def mass(self) -> Array | None:

@@ -72,7 +72,12 @@ def command(evaluation: Evaluation) -> str:
     needs_report = bool(saved and frozen and evaluation.all_rows)  # the estimates come from it
     if saved and needs_report:
         words += ["--from-report", _path(saved.name)]
-    for name, value in options(evaluation, with_policies=not needs_report).items():
+    given = options(evaluation, with_policies=not needs_report)
+    if evaluation.test_hidden and (day := given.pop("split_at", None)):
+        columns = dataset.columns
+        given["where"] = [*columns.where, f"{columns.time}<{day}"]
+        given["choose_on"] = [*columns.choose_on, *columns.test_on]
+    for name, value in given.items():
         words += _option_words(name, value)
     return " ".join(map(_quoted, ["evalcore", "report", *words]))
 

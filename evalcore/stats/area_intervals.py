@@ -25,20 +25,23 @@ def ranking(sweep: Sweep) -> Estimates:
         return dict.fromkeys(AREAS, undefined(ONE_CLASS))
     auc, steps, trapezoid = areas(sweep)
     cells = sweep.cells(corner_cuts(sweep))
-    if cells.is_even:
+    sides = np.arange(len(cells.mass)).reshape(2, -1)
+    if sweep.positives.design.stands_for_blanks:
+        estimates = _by_gamma_variates(sweep, auc, steps)
+    elif cells.is_even:
         estimates = _roc_auc(auc, sweep, cells), _average_precision(steps, sweep, cells)
     else:
-        estimates = _with_unequal_weights(sweep, auc, steps)
-        if all(cells.take(side).is_even for side in np.arange(len(cells.mass)).reshape(2, -1)):
+        estimates = _by_gamma_variates(sweep, auc, steps)
+        if all(cells.take(side).is_even for side in sides):
             estimates = _roc_auc(auc, sweep, cells), estimates[1]  # a class's weight cancels
     return dict(zip(AREAS, (*estimates, Estimate(trapezoid)), strict=True))
 
 
-def _with_unequal_weights(sweep: Sweep, auc: float, precision: float) -> tuple[Estimate, Estimate]:
+def _by_gamma_variates(sweep: Sweep, auc: float, precision: float) -> tuple[Estimate, Estimate]:
     """The areas are drawn on coarse curves, and moved to their exact values."""
     cuts = np.append(corner_cuts(sweep, 40), sweep.negatives.landmarks(20))
     cells = sweep.cells(np.unique(cuts[~np.isnan(cuts)])[::-1])
-    again = replicates(cells, among_the_other_class(cells))
+    again = replicates(cells, among_the_other_class(cells), gamma=True)
     tp, fp = cumulated(again.masses)
     with np.errstate(all="ignore"):
         areas = np.trapezoid(tp, fp) / tp[:, -1] / fp[:, -1], step_sum(tp, fp)

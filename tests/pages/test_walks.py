@@ -6,7 +6,8 @@ from tests.pages.walks import walk
 
 
 @pytest.mark.parametrize(
-    ("seed", "scene"), [*((seed, None) for seed in range(20)), (728, 8), (747, 7), (1688, 8)]
+    ("seed", "scene"),
+    [*((seed, None) for seed in range(20)), (728, 8), (747, 7), (1688, 8), (1834, 4)],
 )
 def test_any_actions_give_the_commands_result(seed, scene):
     walk(seed, scene)

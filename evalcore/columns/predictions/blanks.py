@@ -91,6 +91,7 @@ def with_blanks(
         return design, blanks
     if given_by != "weights":
         design = design.times(np.where(labelled, stands_for, 0))
+    design = replace(design, stands_for_blanks=bool(blank.any()))
     unknown = gap if gap.any() else None
     return design, replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
 
