@@ -4,7 +4,16 @@ import streamlit as st
 
 from pages.ui import frame, routes, shell, state
 
-TITLES = ("Threshold", "Curves", "Calibration", "Multiclass", "Errors", "Compare", "Report")
+TITLES = (
+    "Threshold",
+    "Curves",
+    "Calibration",
+    "Multiclass",
+    "Errors",
+    "Compare",
+    "Label",
+    "Report",
+)
 
 
 def to_upload() -> None:
@@ -14,7 +23,7 @@ def to_upload() -> None:
 def main() -> None:
     st.set_page_config(page_title="evalcore", layout="wide")
     attached = shell.attach()
-    idle = frame.idle_pages(state.holder().session) if attached else set()
+    idle = frame.idle_pages(state.holder().session) if attached else {"Label"}
     pages = [
         st.Page("pages/upload.py", title="Upload", url_path="start", default=True),
         *(

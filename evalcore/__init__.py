@@ -6,9 +6,9 @@ from evalcore.errors import InputError
 from evalcore.version import __version__
 
 if TYPE_CHECKING:
-    from evalcore.api import evaluate, evaluate_model
+    from evalcore.api import evaluate, evaluate_model, sample
 
-__all__ = ["InputError", "__version__", "evaluate", "evaluate_model"]
+__all__ = ["InputError", "__version__", "evaluate", "evaluate_model", "sample"]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,11 +8,18 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, ParamSpec
 
+import numpy as np
+
 from evalcore.columns.arrays import Arrays, as_table
 from evalcore.columns.estimators import arrays_of
+from evalcore.columns.joins.sample_file import PROBABILITY
+from evalcore.columns.predictions.blanks import ROUND
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates.requirements import gates
-from evalcore.loading.entry import open_evaluation, paths_among, unmet_goal
+from evalcore.labelling.pool import pool_in
+from evalcore.labelling.sample import sample_for
+from evalcore.labelling.sheet import next_round
+from evalcore.loading.entry import file_set, open_evaluation, paths_among, unmet_goal
 from evalcore.options import OPTIONS, Settings
 from evalcore.result import Result
 
@@ -90,14 +97,68 @@ def _of_arrays(arrays: Arrays) -> Result:
 def _evaluated(
     data: Any, test: Any = None, truth_file: Any = None, from_report: Any = None, **options: Any
 ) -> tuple[Evaluation, list[Path]]:
+    _require_known(options)
+    evaluation = open_evaluation(data, test, from_report, options, truth_file)
+    if refusal := unmet_goal(evaluation):
+        raise refusal
+    gates(evaluation)  # a requirement that names no result is an error now, not later
+    return evaluation, paths_among(data, test, from_report, options, truth_file)
+
+
+def _require_known(options: dict[str, Any]) -> None:
     for name in options.keys() - OPTIONS.keys():
         hint = "".join(
             f" Did you mean {match!r}?"
             for match in difflib.get_close_matches(name, OPTIONS, 1, 0.5)
         )
         raise TypeError(f"There is no option {name!r}.{hint}")
-    evaluation = open_evaluation(data, test, from_report, options, truth_file)
-    if refusal := unmet_goal(evaluation):
-        raise refusal
-    gates(evaluation)  # a requirement that names no result is an error now, not later
-    return evaluation, paths_among(data, test, from_report, options, truth_file)
+
+
+def sample(
+    table: Any,
+    size: int | None = None,
+    threshold: float | None = None,
+    seed: int = 0,
+    *,
+    width: float | str | None = None,
+    move_to: float | None = None,
+    from_report: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Any:
+    """The rows to label next, in random order, with a column `sampling_probability`.
+
+    `table` is a pandas or Polars frame, or a path, and needs no truth. Rows that have one are not
+    drawn again. A pandas frame's rows keep their index, and `.attrs["widths"]` forecasts the width
+    of each 95% interval. The other keywords are those of `evaluate` that name columns.
+
+    size: How many rows. The default is 500.
+    width: In its place, the wanted width of each interval, or of one, as in "recall=0.1".
+    move_to: Aim at the rows between the threshold and this one.
+
+    >>> scored = {"score": [row / 1000 for row in range(1000)]}
+    >>> chosen = sample(scored, size=100, threshold=0.9)
+    >>> len(chosen), round(float((1 / chosen.sampling_probability).sum()))
+    (100, 1000)
+    """
+    _require_known(options)
+    files = file_set(table, None, from_report, None, bool(options.get("stack")))
+    pool = pool_in(files, options | {"threshold": threshold})
+    planned = sample_for(pool, size, width, move_to)
+    positions, chances = planned.drawn(Settings(seed=seed).seed)
+    added: dict[str, Any] = {PROBABILITY: chances}
+    if (number := next_round(pool)) > 1:
+        added[ROUND] = np.full(len(chances), number)
+    places = pool.table.row_numbers(positions) - 1  # in a frame, its empty rows included
+    if hasattr(table, "iloc"):
+        chosen = table.iloc[places].assign(**added)
+    elif hasattr(table, "with_columns") and hasattr(table, "to_pandas"):
+        import narwhals as nw
+
+        rows = nw.from_native(table, eager_only=True)[places.tolist()]
+        backend = nw.get_native_namespace(rows)
+        new = (nw.new_series(name, values, backend=backend) for name, values in added.items())
+        return rows.with_columns(new).to_native()
+    else:
+        chosen = pool.table.cells.take(positions).to_pandas().set_axis(positions).assign(**added)
+    chosen.attrs["widths"] = planned.widths
+    return chosen

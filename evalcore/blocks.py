@@ -155,9 +155,10 @@ def figure_cell(metric: str, estimate: Estimate | None) -> Cell:
     if not estimate.defined:
         return (phrasing.UNDEFINED, estimate.reason or "")
     write = phrasing.threshold if "threshold" in metric else METRICS[metric].text
+    value = phrasing.about(estimate.value) if estimate.is_rough else write(estimate.value)
     if estimate.low is None or estimate.high is None:
-        return write(estimate.value)
-    return (write(estimate.value), phrasing.span(estimate.low, estimate.high, write))
+        return value
+    return (value, phrasing.span(estimate.low, estimate.high, write))
 
 
 def plain(cell: Cell) -> str:

@@ -1,6 +1,7 @@
 """The `evalcore` command."""
 
 import os
+import shlex
 import signal
 import sys
 from collections.abc import Callable, Iterable
@@ -11,20 +12,26 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from evalcore import phrasing, serving
+from evalcore.blocks import Text
 from evalcore.errors import InputError, flag
 from evalcore.evaluation.gates.requirements import gates
+from evalcore.evaluation.repetition import option_words
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io import row_writer
-from evalcore.loading.entry import open_evaluation, paths_among, unmet_goal
+from evalcore.labelling.pool import pool_in
+from evalcore.labelling.sample import sample_for
+from evalcore.labelling.sheet import sheet_of
+from evalcore.loading.entry import file_set, open_evaluation, paths_among, unmet_goal
 from evalcore.loading.file import saved_at
 from evalcore.options import OPTIONS, Reading, Settings
+from evalcore.parsing import parse_threshold
 from evalcore.policy.apply import of_model, share_in, with_kind_of
 from evalcore.policy.apply_file import apply_to_file
 from evalcore.progress import progress
 from evalcore.report import files
 from evalcore.report.json_format import as_json
 from evalcore.report.writers import html
-from evalcore.report.writers.plain import as_text
+from evalcore.report.writers.plain import as_text, blocks_as_text
 from evalcore.topics.findings import findings
 from evalcore.version import __version__
 
@@ -36,10 +43,26 @@ Examples:
   evalcore report p.csv --optimize cost --cost-fp 5 --cost-fn amount --subject-to 'flagged<=500'
   evalcore report validation.csv --test test.csv --optimize f1 -o may.json
   evalcore apply unlabelled.csv --from-report may.json -o decisions.csv
+  evalcore sample scored.csv --size 500 --threshold 0.5 -o to_label.csv
   evalcore report june.csv --from-report may.json --require 'recall>=0.75'
 
 Exit status: 0 done, 1 a --require failed, 2 bad input or usage; 130, 141 or 143 if it was
 stopped."""
+
+
+_OF_A_SAMPLE = (
+    *("threshold", "seed", "unlabelled", "model", "truth", "score", "class_score", "pred"),
+    *(
+        "confidence_column",
+        "positive",
+        "lower_is_positive",
+        "score_kind",
+        "missing_score",
+        "id",
+        "stack",
+    ),
+    *vars(Reading()),
+)
 
 
 class _GateFailed(SystemExit):
@@ -229,6 +252,60 @@ def apply(file: Path, from_report: str, model: str | None, output: Path, **optio
         step(f"Deciding the rows of {phrasing.printable(file.name)}")
         done = apply_to_file(file, reading, policies, out, suffix, expected)
     _say(phrasing.printable(f"{done}\n"))
+
+
+@cli.command()
+@click.argument("file", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--size", type=int, metavar="N", help="How many rows. The default is 500.")
+@click.option(
+    "--width",
+    metavar="[METRIC=]W",
+    help="In place of a size: as many rows as make the 95% intervals this wide, such as 0.1.",
+)
+@click.option("--move-to", metavar="T", help="Aim at the rows between the threshold and this one.")
+@click.option("--from-report", metavar="PATH", help="Take the threshold from a JSON report.")
+@click.option("--truth-file", metavar="FILE", help="The labels so far. They are carried over.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="Where to write the rows: .csv, .tsv or .parquet.",
+)
+@partial(_with_options, names=_OF_A_SAMPLE)
+def sample(
+    file: tuple[Path, ...],
+    size: int | None,
+    width: str | None,
+    move_to: str | None,
+    from_report: str | None,
+    truth_file: str | None,
+    output: Path,
+    **options: Any,
+) -> None:
+    """Choose the rows of FILE to label next. It needs no truth."""
+    inputs = paths_among(file, None, from_report, options, truth_file)
+    files.check_destination(output, inputs, row_writer.SUFFIXES)
+    pool = pool_in(file_set(file, None, from_report, truth_file, options["stack"]), options)
+    moved = None if move_to is None else parse_threshold("move_to", move_to)
+    planned = sample_for(pool, size, width, moved)
+    content = sheet_of(planned, Settings(**options).seed).as_bytes(output.suffix.lower())
+    if output.is_file() and output.read_bytes() != content:
+        raise InputError(
+            f"{phrasing.quoted(output.name)} is there already, and may hold labels. Choose another "
+            "name, or delete it."
+        )
+    files.write({output: content})
+    given = [
+        word for name in options if name != "seed" for word in option_words(name, options[name])
+    ]
+    given += ["--from-report", from_report] if from_report else []
+    again = shlex.join(["evalcore", "report", *map(str, file), "--truth-file", str(output), *given])
+    step = (
+        f"Fill in {phrasing.quoted(pool.truth)} with {phrasing.listed(pool.classes, joint='or')}, "
+        f"from the top down. You can stop at any row. Then run:"
+    )
+    _say(blocks_as_text([*planned.blocks, Text(step)]) + phrasing.printable(f"  {again}\n"))
 
 
 def _say(text: str) -> None:

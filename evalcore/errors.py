@@ -58,3 +58,4 @@ class Question(InputError):
         self.message = prompt
         self.answers = answers
         self.settled = settled  # the column roles that were clear before this came up
+        self.label_shares: list[Any] = []  # for a page to draw, if it is about missing labels

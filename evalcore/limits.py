@@ -11,6 +11,7 @@ LABELS = 500
 MODELS = 20
 SEGMENTS = 200
 PERIODS = 400
+SAMPLE = 100_000  # rows to label
 KEPT_HOURS, KEPT_SESSIONS, KEPT_BYTES = 24, 100, 4 * 2**30  # of dashboard sessions, all together
 
 

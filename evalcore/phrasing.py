@@ -27,6 +27,11 @@ def amount(value: float) -> str:
     return f"{value:.3g}" if abs(value) < 1 else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def about(count: float) -> str:
+    """An estimated count."""
+    return UNDEFINED if math.isnan(count) else f"≈{count:z,.0f}"
+
+
 def roughly(count: float) -> str:
     return f"{float(f'{max(math.ceil(count), 1):.2g}'):,.0f}"
 

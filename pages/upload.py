@@ -1,8 +1,10 @@
 import streamlit as st
 
 from evalcore.blocks import Text
+from evalcore.errors import Question
 from evalcore.session import roles, uploads
 from evalcore.topics import provenance
+from evalcore.topics.monitoring.unlabelled_rows import share_charts
 from pages.ui import draw, frame, unlabelled
 from pages.ui.upload import file_list, role_table, roles_form, upload_views
 from pages.ui.upload.uploader import uploader
@@ -41,6 +43,9 @@ with left:
         upload_views.outcome(session, table)
 with right:
     file_list.show(draft)
+    if isinstance(draft.error, Question):
+        for shares in draft.error.label_shares:
+            draw.blocks(share_charts([shares]))
 if table is not None:
     role_table.show(session, table)
     if draft.error:

@@ -1,13 +1,14 @@
 """Train the models behind the bundled examples, and write their held-out predictions.
 
-payments.csv is synthetic. digits.csv predicts the UCI handwritten digits (E. Alpaydin and
-C. Kaynak, CC BY 4.0), which ship with scikit-learn.
+payments.csv and audit.csv are synthetic. digits.csv predicts the UCI handwritten digits
+(E. Alpaydin and C. Kaynak, CC BY 4.0), which ship with scikit-learn.
 """
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from sklearn.datasets import load_digits, make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -44,6 +45,22 @@ def payments() -> pd.DataFrame:
     return frame
 
 
+def audit() -> pd.DataFrame:
+    """Every alert has a label, and one in twenty of the other rows."""
+    rng, rows = np.random.default_rng(1), 5000
+    fraud = rng.random(rows) < 0.08
+    score = expit(logit(0.08) + 2.2 * (rng.normal(size=rows) + 2.2 * fraud - 1.1)).round(3)
+    labelled = (score >= 0.5) | (rng.random(rows) < 0.05)
+    return pd.DataFrame(
+        {
+            "order_id": 10_000 + np.arange(rows),
+            "amount": rng.lognormal(3.8 + 0.7 * fraud, 0.9).round(2),
+            "score": score,
+            "fraud": pd.Series(fraud, dtype="Int8").where(labelled),
+        }
+    )
+
+
 def digits() -> pd.DataFrame:
     pixels, digit = load_digits(return_X_y=True)
     # Only the top half of each picture, so that there are mistakes to look at.
@@ -60,4 +77,5 @@ def digits() -> pd.DataFrame:
 
 if __name__ == "__main__":
     payments().to_csv(FOLDER / "payments.csv", index=False, lineterminator="\n")
+    audit().to_csv(FOLDER / "audit.csv", index=False, lineterminator="\n")
     digits().to_csv(FOLDER / "digits.csv", index=False, lineterminator="\n")

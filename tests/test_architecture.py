@@ -20,6 +20,7 @@ LAYERS = [
     {"topics"},
     {"report"},
     {"loading"},
+    {"labelling"},
     {"session"},
     {"result", "serving"},
     {"api"},

@@ -1,6 +1,6 @@
 """Charts with a row for each class, segment or pair of models."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, Literal
 
 import numpy as np
@@ -57,7 +57,9 @@ def dots_and_intervals(
     )
 
 
-def confusion_matrix(matrix: Confusion, shown: Array, shares: Shares) -> Figure:
+def confusion_matrix(
+    matrix: Confusion, shown: Array, shares: Shares, count: Callable[[float], str]
+) -> Figure:
     """Shaded by share, never by count: one large class would drown the rest."""
     cells, totals = matrix.dense(shown), matrix.counts(matrix.mass)
     whole = (
@@ -81,7 +83,7 @@ def confusion_matrix(matrix: Confusion, shown: Array, shares: Shares) -> Figure:
         [
             ""
             if not c
-            else phrasing.amount(c)
+            else count(c)
             if shares == "counts"
             else f"{s:.0%}"
             if s >= 0.005
@@ -184,4 +186,32 @@ def over_time(periods: list[str], series: dict[str, list[Estimate]], change: str
         yaxis={"rangemode": "tozero"},
         showlegend=True,
         **mark,
+    )
+
+
+def share_labelled(groups: dict[str, tuple[float, float]], along: str) -> Figure:
+    """`groups` has the rows with a label, and all of them."""
+    shares = [seen / rows for seen, rows in groups.values()]
+    bars = {
+        "type": "bar",
+        "x": list(range(len(groups))),
+        "y": style.values(shares),
+        "marker": {"color": style.colour(0)},
+        "text": list(map(phrasing.percent, shares)) if len(groups) <= 14 else [],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": [
+            f"{style.text(name)}: {phrasing.amount(seen)} of {phrasing.counted(rows, 'row')}"
+            for name, (seen, rows) in groups.items()
+        ],
+        "hoverinfo": "text",
+    }
+    return style.figure(
+        [bars],
+        style.text(along, 60),
+        "Share with a label",
+        260,
+        xaxis=_ticks(list(groups), 16) | {"showgrid": False},
+        yaxis={"tickformat": "~%", "rangemode": "tozero"},
+        showlegend=False,
     )

@@ -35,3 +35,25 @@ def _explain_the_labels(weight: Array, count: Array, labelled: Array) -> bool:
         return False
     if_sampled, if_not = (math.log(seen[0] / seen[1] * by[1] / by[0]) for by in (inverse, rows))
     return abs(if_not) > 4 * math.sqrt((1 / seen).sum()) and abs(if_sampled) < abs(if_not) / 4
+
+
+def of_several_samples(
+    rounds: Array, inverse: Array, count: Array, strata: Array, size: float
+) -> Array:
+    """How many of `size` rows each label stands for. All the arrays are of the labelled rows.
+
+    Each round was drawn from the rows that had no label yet, and so stands for those; a part of it
+    that was labelled so far stands for them too. A label without an `inverse` probability stands
+    for itself. In each stratum, the rounds are mixed by how much they say there."""
+    drawn, each, telling = ~np.isnan(inverse), [], []
+    known = ~drawn
+    for number in np.unique(rounds[drawn]):
+        own = drawn & (rounds == number)
+        weight = np.where(own, inverse, 0)
+        weight *= (size - count @ known) / (weight @ count)
+        mass, squares = (np.bincount(strata, weight**power * count) for power in (1, 2))
+        each.append(weight + known)
+        telling.append((mass**2 / squares.clip(1e-300))[strata] + 1e-9)
+        known = known | own
+    mixed = np.average(each, axis=0, weights=telling)
+    return mixed * (size / (mixed @ count))

@@ -66,6 +66,7 @@ def require_no_total_of_some_rows(settings: Settings, share_left_out: float) -> 
     of_goal = [
         parse_constraint(r, METRICS) for r in settings.subject_to + settings.lower_subject_to
     ]
+    of_goal = [limit for limit in of_goal if limit.metric.name != "flagged"]  # it counts every row
     gates = map(parse_gate, settings.require + settings.require_interval)
     of_gates = [gate for gate in gates if gate.metric.name not in COUNTED and not gate.relative]
     for limit in (limit for limit in (*of_goal, *of_gates) if limit.metric.kind == "amount"):

@@ -26,12 +26,16 @@ class Saving:
 def cost_saving(point: OperatingPoint, rules: Iterable[str], set_for: float) -> Saving | None:
     if not point.costs.costed:
         return None
-    scale = point.analysis.sweep.total / set_for
+    scale = point.analysis.size / set_for
     rules = list(rules)
     both = constraints_of(rules, point) + constraints_of(rules, point, LOWER)
     limits = [c.scaled(scale) for c in both if c.metric.parts]
     nobody, everybody = point.tally.at(NOBODY), point.tally.at(-math.inf)
-    allowed = [end for end in (nobody, everybody) if all(c.holds(c.metric.of(end)) for c in limits)]
+    allowed = [
+        end
+        for end in (nobody, everybody)
+        if all(c.holds(point.tally.as_limited(c.metric, end)) for c in limits)
+    ]
     baseline = min(allowed, key=lambda end: end.cost, default=nobody)
     return Saving(
         point.estimates["cost"].value,

@@ -417,7 +417,7 @@ class Evaluation(ABC):
         if choice.how == "report" and self.saved:
             return self.saved.constraints, self.saved.rows
         rules = rules_of(self.settings, choice.how == "goal") if choice.how != "unmet" else ()
-        return rules, self.choosing.analyses[name].sweep.total
+        return rules, self.for_goals(self.choosing)[name].size
 
     @property
     def fold_rows(self) -> dict[str, Subset]:
@@ -453,7 +453,7 @@ class Evaluation(ABC):
     def all_rows(self) -> dict[str, AllRows]:
         """If many rows have no truth; or if some have none, and groups or limits count them."""
         settings = self.settings
-        limits = map(parse_gate, settings.require + settings.require_interval)
+        limits = map(parse_gate, settings.require + settings.require_interval + settings.subject_to)
         is_counted = any(limit.metric.name in COUNTED for limit in limits)
         is_wanted = is_counted or settings.by or self.dataset.columns.time
         if not (self.many_unlabelled or (self.scored.share_unlabelled and is_wanted)):

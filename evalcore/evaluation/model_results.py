@@ -21,10 +21,10 @@ from evalcore.stats.scores import ScoreAnalysis
 
 
 def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
-    """With every row's score, where the labelled rows are a sample that stands for them all."""
+    """With every row's score, where some have no truth and nobody said to go without them."""
     analysis, rows = subset.analyses[score.name], subset.scored
-    if subset.rows is None and rows.is_estimated:
-        return analysis.among(every_score(rows, score))
+    if subset.rows is None and rows.share_unlabelled and rows.columns.unlabelled != "drop":
+        return analysis.among(every_score(rows, score), rows.is_estimated)
     return analysis
 
 

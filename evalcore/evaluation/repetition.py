@@ -78,7 +78,7 @@ def command(evaluation: Evaluation) -> str:
         given["where"] = [*columns.where, f"{columns.time}<{day}"]
         given["choose_on"] = [*columns.choose_on, *columns.test_on]
     for name, value in given.items():
-        words += _option_words(name, value)
+        words += option_words(name, value)
     return " ".join(map(_quoted, ["evalcore", "report", *words]))
 
 
@@ -94,13 +94,14 @@ def _path(name: str) -> str:
     return "./" + name if name.startswith("-") else name
 
 
-def _option_words(name: str, value: Any) -> Iterator[str]:
+def option_words(name: str, value: Any) -> Iterator[str]:
     if name == "separator":
         value = {mark: word for word, mark in SEPARATORS.items()}.get(value, value)
     if isinstance(value, dict):
         value = [pair_text(*pair) for pair in value.items()]
-    for item in value if isinstance(value, list) else [value]:
-        yield from [flag(name)] if item is True else [flag(name), str(item)]
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if item is not None and item is not False:
+            yield from [flag(name)] if item is True else [flag(name), str(item)]
 
 
 def versions() -> dict[str, str]:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from evalcore import phrasing
 from evalcore.io.cells import numbers, vocabulary
+from evalcore.io.cells.ids import id_cells
 from evalcore.io.cells.labels import Labels, labels
 from evalcore.io.table import Table, is_text
 from evalcore.predictions import Array, outside_unit
@@ -176,3 +178,11 @@ def sum_to_one(columns: list[Array]) -> bool:
             total += values
     total = total[~np.isnan(total)]
     return bool(len(total) and (np.abs(total - 1) <= min(0.0051 * len(columns), 0.1)).all())
+
+
+def unique_id(table: Table) -> str | None:
+    """An id that every row has once."""
+    named = (name for name, column in profiles(table).items() if "identifier" in column.meanings)
+    return next(
+        (n for n in named if pc.count_distinct(id_cells(table, n)).as_py() == len(table)), None
+    )

@@ -40,15 +40,27 @@ def open_evaluation(
         options["corrections"] = corrections_in(
             read_path(Path(given.corrections), Reading(), as_text=True)
         )
+    reads_all = given.find_slices or given.include_rows or given.model_column or given.corrections
+    files = file_set(data, test, from_report, truth_file, given.stack, None if reads_all else given)
+    return with_verdict(requested(files, options))
+
+
+def file_set(
+    data: Any,
+    test: Any,
+    from_report: Any,
+    truth_file: Any,
+    stack: bool,
+    only_for: Settings | None = None,
+) -> FileSet:
     files = _named_apart(data) if _is_several(data) else [File(data)]
     named = {Role.TEST: test, Role.TRUTH: truth_file, Role.EARLIER: from_report}
     said = {File(content): role for role, content in named.items() if content is not None}
-    reads_all = given.find_slices or given.include_rows or given.model_column or given.corrections
-    if not (files[1:] or reads_all) and truth_file is None and from_report is None:
-        files = [replace(files[0], only_for=given)]
-    if given.stack or len(files) == 1:
+    if not files[1:] and truth_file is None and from_report is None:
+        files = [replace(files[0], only_for=only_for)]
+    if stack or len(files) == 1:
         said |= dict.fromkeys(files, Role.MODEL)
-    return with_verdict(requested(FileSet(tuple(dict.fromkeys([*files, *said])), said), options))
+    return FileSet(tuple(dict.fromkeys([*files, *said])), said)
 
 
 def requested(files: FileSet, options: Mapping[str, Any]) -> Evaluation:

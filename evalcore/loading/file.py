@@ -26,6 +26,7 @@ class File:
     name: str = ""
     only_for: Settings | None = None  # if it will be read for no others
     is_example: bool = False
+    has_typed_labels: bool = False  # then it is nowhere on a disk
 
     @property
     def is_path(self) -> bool:

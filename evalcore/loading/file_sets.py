@@ -1,6 +1,6 @@
 """What several files are to each other, in whatever order they came."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from evalcore import phrasing
 from evalcore.caching import cached
+from evalcore.columns.joins.sample_file import PROBABILITY
 from evalcore.columns.joins.stack import joint_digest
 from evalcore.columns.joins.truth_file import named_as_truth
 from evalcore.columns.resolver import resolve
@@ -163,6 +164,8 @@ def _truth_files(
 ) -> list[File]:
     """Those that hold no model's output, and that the others have a need of."""
     heads = {file: head_of(file.source(reading)) for file in data}
+    if samples := [file for file in free if _is_a_sample_of(heads[file], heads.values())]:
+        return samples
     with_truth = {file for file in data if named_as_truth(heads[file], columns)}
     hinted = {file for file in data if vocabulary.hints(PurePath(file.name).name, "truth_file")}
 
@@ -183,6 +186,13 @@ def _truth_files(
             return told
     alike = len({tuple(heads[file].names) for file in data}) == 1
     return [] if alike and len(heads[data[0]].names) > 2 else bare
+
+
+def _is_a_sample_of(table: Table, every: Iterable[Table]) -> bool:
+    """It has a larger file's columns, and adds the probabilities or a row's number."""
+    return PROBABILITY in table.names and any(
+        len(table) <= len(other) and set(other.names) < set(table.names) for other in every
+    )
 
 
 def _names_an_output(table: Table) -> bool:

@@ -151,6 +151,9 @@ def _sizes(subsets: tuple[Subset, ...]) -> dict[str, Any]:
     }
     if subsets[0].predictions.design.weight is not None:
         sizes["weight"] = sum(subset.predictions.mass for subset in subsets)
+    if any(s.scored.share_unlabelled and s.scored.columns.unlabelled != "drop" for s in subsets):
+        designs = [(s.scored.design.mass, len(s.scored.table)) for s in subsets]
+        sizes["scored"] = sum(rows if mass is None else float(mass.sum()) for mass, rows in designs)
     if subsets[0].clusters is not None:
         sizes["clusters"] = sum(subset.clusters or 0 for subset in subsets)
     return sizes
@@ -207,8 +210,8 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
         entry["scores"] = asdict(distribution(evaluation.all_scores(name)))
         if segments := _segments(evaluation, name, entry["scores"]["cuts"]):
             entry["segments"] = segments
-        if rates := evaluation.rates(name):
-            entry["calibration"] = vars(rates)
+    if rates := evaluation.rates(name):
+        entry["calibration"] = vars(rates)
     if choice.goal:
         entry |= {"goal": str(choice.goal), "chosen_on": evaluation.choosing.name}
     if choice.optimum:

@@ -84,7 +84,7 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
     chosen = report.get("earlier", {}).get("chosen")
     chosen = chosen or {
         "subject_to": rules_of(settings),
-        "rows": _mass(first),
+        "rows": first.get("scored") or _mass(first),
         "prevalence": settings.prevalence,
     }
     dashboard = report.get("dashboard", {})
@@ -93,7 +93,7 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
         file=str(data["file"]),
         task=report["task"],
         settings=settings,
-        policies={policy.score.name: policy for policy in policies if policy.adjustable},
+        policies={policy.score.name: policy for policy in policies},
         constraints=tuple(map(str, chosen["subject_to"])),
         rows=float(chosen["rows"]) or math.nan,
         reported_rows=_mass(last),
@@ -105,7 +105,11 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
             n: Distribution.from_dict(entry["scores"], last["rows"])
             for n, entry in decisions.items()
         },
-        rates={n: _rates(d["calibration"]) for n, d in decisions.items() if "calibration" in d},
+        rates={
+            subject_of(d): _rates(d["calibration"])
+            for d in report["decisions"]
+            if "calibration" in d
+        },
         segments=_segments(decisions),
         bands=_bands(data.get("bands", {})),
         has_sampling_weights=bool(data.get("sampling_weights")),

@@ -10,7 +10,7 @@ from evalcore.io.cells.labels import key_of
 from evalcore.options import ByHand, ForGoal, Settings, options_of
 from evalcore.policy import review
 from evalcore.session.forms import mode_of
-from evalcore.session.outcome import outcome
+from evalcore.session.outcome import adjustable, outcome
 from evalcore.session.typed import Typed
 from evalcore.session.work import OF_A_FORM, Form, Freeze, Work
 from evalcore.stats.metrics import METRICS
@@ -26,7 +26,7 @@ def restored(work: Work, saved: SavedReport) -> Work:
     rows = _test_rows(saved)
     seen = tuple(Freeze(form, policies, rows) for policies in saved.seen_on_test)
     if len(saved.digests) > 1:
-        seen += (Freeze(form, tuple(saved.policies.values()), rows),)
+        seen += (Freeze(form, adjustable(tuple(saved.policies.values())), rows),)
         form = replace(form, freeze=seen[-1])
     options = {name: getattr(settings, name) for name in given}
     work = replace(work, restored=options, seen=work.seen + seen).with_form((None, None), form)

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from evalcore import limits
+from evalcore.loading.file import File
+from evalcore.loading.file_sets import FileSet
 from evalcore.session.state import Session, Step
 
 _WORTH_RETURNING = 2**24
@@ -24,6 +26,23 @@ class Holder:
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))  # only its tab has it
     used: float = 0.0
     keep: Callable[["Holder"], None] = lambda holder: None  # tells its store of a change
+    # By the file that each is for. They outlive Undo and a fresh start, until they are downloaded.
+    unsaved_labels: dict[str | None, File] = field(default_factory=dict)
+
+    def note_labels(self, before: Session) -> None:
+        """After a change."""
+        files = self.session.draft.work.files if self.session.draft else FileSet()
+        known = before.draft.work.files.files if before.draft else ()
+        for file in (f for f in files.files if f.has_typed_labels and f not in known):
+            self.unsaved_labels[files.files[0].digest] = file
+
+    @property
+    def closed_labels(self) -> list[File]:
+        is_open = self.session.draft.work.files.files if self.session.draft else ()
+        return [file for file in self.unsaved_labels.values() if file not in is_open]
+
+    def saved(self, labels: File) -> None:
+        self.unsaved_labels = {k: f for k, f in self.unsaved_labels.items() if f is not labels}
 
 
 @dataclass
@@ -48,7 +67,7 @@ class Store:
         with self._lock:
             holder.used = self.clock()
             self._holders.pop(holder.ticket, None)
-            if holder.session.draft or holder.session.past:
+            if holder.session.draft or holder.session.past or holder.unsaved_labels:
                 self._holders[holder.ticket] = holder  # the last to be used comes last
             self.tidy()
 
@@ -80,6 +99,7 @@ class Store:
         del self._holders[holder.ticket]
         holder.session = Session().telling(f"Your file and settings were forgotten {why}.")
         holder.actions.clear()
+        holder.unsaved_labels.clear()
 
 
 def _bytes(session: Session) -> int:

@@ -67,6 +67,7 @@ class Work:
     options: Options = field(default_factory=dict)  # but for those of a form
     forms: Mapping[FormKey, Form] = field(default_factory=dict)
     corrections: Corrections | None = None
+    sample_form: Options = field(default_factory=dict)  # what is typed to plan a sample
     restored: Options = field(default_factory=dict)  # from its own report; `options` come first
     # What was said under another truth or positive class, for when that comes back.
     set_aside: Mapping[tuple[str, object], Options] = field(default_factory=dict)

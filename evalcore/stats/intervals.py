@@ -24,6 +24,7 @@ class Estimate:
     p_value: float | None = None
     p_adjusted: float | None = None
     cases: float | None = field(default=None, compare=False)  # a rate's effective sample size
+    is_rough: bool = field(default=False, compare=False)  # a count that was estimated, not counted
 
     @property
     def defined(self) -> bool:

@@ -28,6 +28,14 @@ class ScoreRates:
     rates: tuple[float, ...]  # of positives
     cases: tuple[float, ...]  # effective ones
 
+    def bins(self, scores: Array) -> Array:
+        """A score in a bin that was empty goes by the next one down."""
+        held, own = np.flatnonzero(self.cases), np.searchsorted(self.cuts, scores, "right")
+        return held[(np.searchsorted(held, own, "right") - 1).clip(0)]
+
+    def at(self, scores: Array) -> Array:
+        return np.array(self.rates)[self.bins(scores)]
+
 
 def score_rates(sweep: Sweep, thresholds: Iterable[float]) -> ScoreRates:
     """Twentieths of each class, so that rare ones get bins of their own."""
@@ -43,11 +51,7 @@ def score_rates(sweep: Sweep, thresholds: Iterable[float]) -> ScoreRates:
 
 def estimated(known: ScoreRates, scores: Array, flags: Array, design: Design) -> Estimates:
     """The range allows for the earlier rows being a sample, and for chance among the new ones."""
-    held = np.flatnonzero(known.cases)
-    # A score in a bin that was empty goes by the next one down.
-    bins = held[
-        (np.searchsorted(held, np.searchsorted(known.cuts, scores, "right"), "right") - 1).clip(0)
-    ]
+    bins = known.bins(scores)
     cells = Cells.of(design, bins * 2 + flags, 2 * len(known.rates)).as_heavy_as(0)
     mass = cells.mass.reshape(-1, 2)
     rates, cases = np.array(known.rates), np.maximum(known.cases, 1)

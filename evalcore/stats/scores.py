@@ -47,6 +47,7 @@ class ScoreAnalysis:
         self.detector, self.design = detector, design
         self.name = detector.name
         self.everyone: Ranked | None = None  # the scores of all the rows that these stand for
+        self.acted_on: Ranked | None = None  # or of all, where these stand only for themselves
         self.beside = beside
 
     @property
@@ -211,17 +212,23 @@ class ScoreAnalysis:
         return restated
 
     @cached(4)
-    def among(self, everyone: Ranked) -> "ScoreAnalysis":
+    def among(self, rows: Ranked, stands_for_them: bool = True) -> "ScoreAnalysis":
         sample = ScoreAnalysis(self.detector, self.design, self.beside)
-        sample.sweep, sample.everyone = self.sweep, everyone
+        sample.sweep = self.sweep
+        sample.everyone, sample.acted_on = (rows, None) if stands_for_them else (None, rows)
         return sample
 
+    @property
+    def size(self) -> float:
+        """That a limit on a count is for."""
+        return (self.acted_on or self.sweep).total
+
     def tally(self, costs: Costs) -> Tally:
+        plain = Tally(self.sweep, costs.beta, everyone=self.everyone, acted_on=self.acted_on)
         if costs.cost_fp is None or costs.cost_fn is None:
-            return Tally(self.sweep, costs.beta, everyone=self.everyone)
+            return plain
         prices = self._price(costs.cost_fp, False), self._price(costs.cost_fn, True)
-        of_right = costs.cost_tp or 0.0, costs.cost_tn or 0.0
-        return Tally(self.sweep, costs.beta, prices, of_right, self.everyone)
+        return replace(plain, prices=prices, of_right=(costs.cost_tp or 0.0, costs.cost_tn or 0.0))
 
     def optimum(self, goal: Goal, costs: Costs) -> Optimum:
         return self._optimum(goal.at_one_threshold, _relevant(costs, goal))

@@ -40,6 +40,8 @@ AT_ANY_PREVALENCE = (
     "gini",
     "partial_auc",
 )
+OF_EVERY_ROW = ("flagged", "flagged_share", "coverage")
+_ESTIMATED = ("tp", "fp", "fn", "tn", "support")
 _OF_ONE_SIDE = ("flagged rows", "unflagged rows", "answers")
 RESTATED = ("precision", "npv", "f1", "accuracy", "alerts_per_1000")
 
@@ -53,6 +55,14 @@ class Tally:
     # Every row's score, where the sweep is a sample of those. The flagged rows and the others then
     # have their exact numbers, and the sample says only how many of each are positive.
     everyone: Ranked | None = None
+    acted_on: Ranked | None = None  # the same, where the sweep leaves out those without a truth
+
+    def as_limited(self, metric: Metric, counts: Counts) -> Array:
+        """A limit on alerts counts every row."""
+        if self.acted_on is None or metric.name not in OF_EVERY_ROW:
+            return metric.of(counts)
+        sides = self.acted_on.at_least(counts.threshold), self.acted_on.below(counts.threshold)
+        return metric.of(Counts(sides[0], 0, 0, sides[1]))
 
     def counts(self, steps: Steps) -> Counts:
         if self.everyone is not None:
@@ -188,6 +198,9 @@ def of_matrix(
         value = float(metric.of(counts))
         if math.isnan(value):
             estimates[metric.name] = undefined(metric.undefined)
+        elif totals and metric.name in _ESTIMATED:
+            counted = from_replicates(metric, metric.of(replicas), again, fewest)
+            estimates[metric.name] = replace(counted, is_rough=True)
         elif metric.kind == "amount":
             estimates[metric.name] = Estimate(value)
         elif totals and metric.among not in _OF_ONE_SIDE:

@@ -119,11 +119,11 @@ def fix_section(evaluation: Evaluation) -> Section:
     blocks: list[Block] = [
         worst(evaluation.of_model(subset, model)),
         confusions(subset, model),
-        chart(title, lambda: groups.confusion_matrix(matrix, shown, "counts")),
+        chart(title, lambda: groups.confusion_matrix(matrix, shown, "counts", subset.count)),
     ]
     if len(matrix.classes) <= 8:
         rows = [
-            [name, *map(phrasing.amount, row)]
+            [name, *map(subset.count, row)]
             for name, row in zip(matrix.classes, matrix.dense(shown).tolist(), strict=True)
         ]
         blocks.append(Grid(["Actual, by predicted", *matrix.classes], rows))
@@ -150,7 +150,9 @@ def worst(model: ModelResults) -> Charts:
         name: results.classes[name]["support"].value
         for name in worst_classes(results.classes)[:_MOST_DRAWN]
     }
-    names = {name: f"{name} ({phrasing.counted(rows, 'row')})" for name, rows in support.items()}
+    names = {
+        name: f"{name} ({model.subset.counted(rows, 'row')})" for name, rows in support.items()
+    }
     estimates = {label: results.classes[name]["f1"] for name, label in names.items()}
     small = [names[name] for name, rows in support.items() if rows < SMALL_GROUP]
     macro = results.averages["macro"]["f1"].value
@@ -168,7 +170,7 @@ def confusions(subset: Subset, model: str) -> Grid:
         [
             matrix.classes[matrix.actual[cell]],
             matrix.classes[matrix.predicted[cell]],
-            phrasing.amount(float(matrix.mass[cell])),
+            subset.count(float(matrix.mass[cell])),
             percent(share),
         ]
         for cell, share in zip(cells, matrix.share_of_class(cells).tolist(), strict=True)
@@ -282,5 +284,5 @@ def to_fix(model: ModelResults) -> str:
     )
     return (
         f"Fix first: {phrasing.listed(text)}. The commonest mistake is {actual} predicted as "
-        f"{predicted} ({phrasing.counted(float(matrix.mass[cell]), 'row')})."
+        f"{predicted} ({model.subset.counted(float(matrix.mass[cell]), 'row')})."
     )

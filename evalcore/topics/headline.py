@@ -25,6 +25,11 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
     if "one_class" in evaluation.traits:
         then = {} if evaluation.settings.prevalence else _then(evaluation, model)
         shown = key_figures(evaluation.of(subset, model).in_use, _OF_ONE_CLASS, then)
+        if subset.scored.is_estimated and not evaluation.settings.prevalence:
+            (rate,) = key_figures(
+                evaluation.of(subset, model).headline, ["prevalence"], then
+            ).figures
+            shown = KeyFigures([replace(rate, label="True rate (prevalence)"), *shown.figures])
         return replace(shown, scope=evaluation.scope(subset, restated=True))
     results = evaluation.of_model(subset, model).results(brief=True)
     macro = results.averages.get("macro", {})

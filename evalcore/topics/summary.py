@@ -220,19 +220,17 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
             precision = evaluation.of(subset, name).value("precision")
             told += f" Of the alerts, {percent(precision)} are positive."
         return [" ".join([told, *checked(evaluation, name)])]
-    is_estimated = bool(evaluation.all_rows) and subset.scored.blanks.are_estimated
-    if is_estimated:
-        where = f"The number flagged is exact, and the other counts are estimates. {where}"
-    elif evaluation.all_rows and not evaluation.settings.prevalence:
+    is_estimated = bool(evaluation.all_rows) and subset.scored.is_estimated
+    if evaluation.all_rows and not (is_estimated or evaluation.settings.prevalence):
         where = "On the rows that have a truth it"
     recall = f" (recall {percent(value['recall'])})" if value["support"] else ""
     negatives = float(point.counts.negatives)
-    cleared = f" among {counted(negatives, 'negative')}" if negatives else ""
-    missed = f", misses {amount(value['fn'])} (false negatives)" if "reviewed" not in value else ""
+    cleared = f" among {subset.counted(negatives, 'negative')}" if negatives else ""
+    missed = f", misses {subset.count(value['fn'])} (false negatives)" * ("reviewed" not in value)
     counts = (
-        f"{where} flags {amount(value['flagged'])}, finds {amount(value['tp'])} of the "
-        f"{amount(value['support'])} positives{recall}{missed}, and raises "
-        f"{counted(value['fp'], 'false positive')}{cleared}."
+        f"{where} flags {amount(value['flagged'])}, finds {subset.count(value['tp'])} of the "
+        f"{subset.count(value['support'])} positives{recall}{missed}, and raises "
+        f"{subset.counted(value['fp'], 'false positive')}{cleared}."
     )
     text = [
         " ".join(

@@ -18,6 +18,7 @@ from evalcore.phrasing import amount, number, percent, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policy
 from evalcore.predictions import within_unit
+from evalcore.stats.intervals import Estimate
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.thresholds.constraints import parse_constraint
 
@@ -158,22 +159,27 @@ def how_they_are_estimated(subset: Subset) -> str:
     return (
         f"Only {subset.predictions.cases:,} of {amount(blanks.rows)} rows have a truth. The "
         f"figures are estimates for all of them, {how}."
+    ) + bool(blanks.undrawn) * (
+        f" The {blanks.undrawn:,} labels without a probability count only for their own rows. If "
+        "they were drawn at random too, say that rows without a truth are to be estimated."
     )
+
+
+def true_rate_of(positive: str, rate: Estimate) -> str:
+    span = ""
+    if rate.low is not None and rate.high is not None:
+        span = f" (95% CI {phrasing.span(rate.low, rate.high, percent)})"
+    value = percent(rate.value)
+    return f"The true rate of {quoted(positive)} among all the rows is about {value}{span}."
 
 
 def true_rate(model: Subject) -> str:
     """What people want of a judge or a screening test, beside the two shares that are not it."""
-    rate, counts = model.headline["prevalence"], model.subset.source.class_counts
-    positive = model.analysis.detector.positive
-    span = (
-        ""
-        if rate.low is None or rate.high is None
-        else f" (95% CI {phrasing.span(rate.low, rate.high, percent)})"
-    )
+    positive, counts = model.analysis.detector.positive, model.subset.source.class_counts
     return (
-        f"The true rate of {quoted(positive)} among all the rows is about {percent(rate.value)}"
-        f"{span}. The model flags {percent(model.share_acted_on.value)}, and among the labelled "
-        f"rows alone it is {percent(counts.get(positive, 0) / sum(counts.values()))}."
+        f"{true_rate_of(positive, model.headline['prevalence'])} The model flags "
+        f"{percent(model.share_acted_on.value)}, and among the labelled rows alone it is "
+        f"{percent(counts.get(positive, 0) / sum(counts.values()))}."
     )
 
 

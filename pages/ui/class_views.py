@@ -116,7 +116,7 @@ def confusion_matrix(model: ModelResults) -> None:
     names, scope = [matrix.classes[code] for code in shown], model.scope()
     with st.container(width=min(420 + 90 * len(shown), 1300), key=key), st.columns(1)[0]:
         draw.blocks([Text(f"{title}. Click a count to read its rows.", "heading", scope)])
-        figure = groups.confusion_matrix(matrix, shown, shares)
+        figure = groups.confusion_matrix(matrix, shown, shares, model.subset.count)
         st.plotly_chart(
             figure,
             config=style.CONFIG,

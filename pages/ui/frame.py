@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
 import streamlit as st
 
@@ -11,9 +11,10 @@ import evalcore
 from evalcore import limits, phrasing
 from evalcore.blocks import Text
 from evalcore.evaluation.ambiguity.certainties import applied_defaults
+from evalcore.loading.file import File
 from evalcore.report.outline import BIASED_SAMPLE
 from evalcore.report.writers.plain import escaped
-from evalcore.session import forms, roles, undo_stack
+from evalcore.session import forms, roles, sampling, undo_stack
 from evalcore.session.state import Session
 from evalcore.topics import findings
 from pages.ui import draw, header, state, unlabelled
@@ -24,6 +25,10 @@ EXAMPLES = {
     "payments.csv": (
         "Payment fraud",
         "Two models, validation and test rows, amounts and channels. Synthetic.",
+    ),
+    "audit.csv": (
+        "Few labels",
+        "Every alert was reviewed, and one in twenty of the other orders. Synthetic.",
     ),
     "digits.csv": (
         "Ten digits",
@@ -52,6 +57,7 @@ def start(rows: Rows = "all", all_models: bool = True) -> Session:
         for notice in dict.fromkeys(notices):
             # A toast, because any fixed place on the page may be scrolled out of sight.
             st.toast(escaped(notice), duration="long")
+    _closed_labels()
     _defaults(session)
     _waiting_options(session, on_its_form=rows == "choosing")
     if notices:
@@ -96,6 +102,22 @@ def _waiting_options(session: Session, on_its_form: bool) -> None:
             )
 
 
+def labels_download(file: File, label: str, **looks: Any) -> None:
+    key = f"labels {id(file)}"
+    saved = state.callback(key, partial(state.holder().saved, file))
+    st.download_button(label, file.content, file.name, "text/csv", key, on_click=saved, **looks)
+
+
+def _closed_labels() -> None:
+    with st.container(key="closed_labels", gap=None):
+        for file in state.holder().closed_labels:
+            with draw.line():
+                draw.text("Labels that you typed are no longer open, and were not downloaded.")
+                labels_download(file, "Download them", type="primary")
+                forget = state.callback(f"forget {id(file)}", partial(state.holder().saved, file))
+                st.button("Discard them", f"forget {id(file)}", on_click=forget, type="tertiary")
+
+
 def _defaults(session: Session) -> None:
     """What the file made certain, on one line."""
     with st.container(key="defaults", horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -115,8 +137,9 @@ def _defaults(session: Session) -> None:
 
 def idle_pages(session: Session) -> set[str]:
     """Those that the open file has no use for."""
+    idle = set() if sampling.has_rows_to_label(session) else {"Label"}
     if session.work is None or not session.whole.is_measurable:
-        return set()
+        return idle
     whole = session.whole
     scored = any(analysis.has_scores for analysis in whole.choosing.analyses.values())
     uses = {
@@ -126,7 +149,7 @@ def idle_pages(session: Session) -> set[str]:
         "Errors": set(whole.dataset.spare) - {whole.dataset.columns.split},
         "Compare": len(whole.models) > 1 or whole.saved,
     }
-    return {title for title, used in uses.items() if not used}
+    return idle | {title for title, used in uses.items() if not used}
 
 
 def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:

@@ -8,6 +8,8 @@ function start(markup) {
   sessionStorage.setItem(OPEN, "");
   addEventListener("pageshow", () => sessionStorage.setItem(OPEN, ""));
   addEventListener("pagehide", () => sessionStorage.removeItem(OPEN));
+  // Labels that were typed in would go with the tab.
+  addEventListener("beforeunload", (event) => { if (shell.unsaved) event.preventDefault(); });
 
   let loading;
   shell.plotly = () => (loading ??= new Promise((onload) => {
@@ -73,6 +75,7 @@ function start(markup) {
 export default function ({ data, setStateValue }) {
   const shell = (window.evalcoreShell ??= start(data.markup));
   shell.introduce = (asked) => setStateValue("tab", { ticket: sessionStorage.getItem(TICKET), copy: shell.copy, asked });
+  shell.unsaved = data.unsaved;
   if (shell.run === data.run) return;
   if (shell.run !== shell.sentIn) shell.sentAt = null;
   shell.run = data.run;

@@ -44,6 +44,7 @@ def mount() -> None:
             key="shell",
             data={
                 "ticket": holder and holder.ticket,
+                "unsaved": bool(holder and holder.unsaved_labels),
                 "scroll": st.session_state.pop("scroll", None),
                 "markup": internals.MARKUP,
                 "run": secrets.token_hex(4) if holder else st.session_state["asked"],

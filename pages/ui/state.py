@@ -41,6 +41,7 @@ def step(change: Change) -> None:
         held.session = change(before)
     except InputError as error:
         held.session = before.telling(error.message)
+    held.note_labels(before)
     held.keep(held)
     if (held.session.work and held.session.work.files) is not (before.work and before.work.files):
         held.actions.clear()

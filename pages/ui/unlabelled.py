@@ -43,6 +43,9 @@ def show(session: Session) -> None:
     if evaluation.has_truth:
         _what_is_assumed(session)
     draw.blocks(unlabelled_rows.before_labels(evaluation).blocks)
+    if labelled := unlabelled_rows.which_have_a_label(evaluation):
+        draw.blocks(labelled.blocks)
+    st.page_link("pages/label.py", label="Choose rows to label", icon=":material/arrow_forward:")
     _by_group(session)
     if history := months.month_by_month(evaluation):
         draw.blocks([Text(history.title, "heading"), *history.blocks])

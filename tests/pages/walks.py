@@ -277,7 +277,8 @@ class Walk:
             return False  # there is one test file, so a second takes the first one's role
         if self.session.outcome.waits("mode") and control.label == "Slider":
             return False
-        ways = {choice.how for choice in self.session.evaluation.choices.values()}
+        choices = self.session.evaluation.choices.values()
+        ways = {"goal" if choice.how == "unmet" else choice.how for choice in choices}
         if "hreshold" in control.label or control.label == "Slider":
             if control.type == "text_input":
                 plain = not self.session.evaluation.dataset.maps and not self.session.form.band

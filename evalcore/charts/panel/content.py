@@ -134,7 +134,13 @@ def _panel(
     thresholds = thresholds if binned else shortest_alike(thresholds, [analysis.sweep])
     layout = arrange(analysis, costs, thresholds)
     tiles = tuple(tile for tile in layout.tiles if fbeta or tile.metric.name != "fbeta")
-    return Panel(analysis, tally, replace(layout, tiles=tiles), thresholds, scope)
+    return Panel(
+        analysis,
+        tally,
+        replace(layout, tiles=tiles, is_estimated=tally.everyone is not None),
+        thresholds,
+        scope,
+    )
 
 
 def chosen_stops(evaluation: Evaluation, name: str) -> list[dict[str, Any]]:

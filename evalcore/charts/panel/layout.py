@@ -38,10 +38,15 @@ class Layout:
     money: Callable[[float], str] = phrasing.amount
     terms: Callable[[Counts], dict[str, tuple[Array, Array]]] | None = None  # see `banded`
     one_scale: bool = False  # for the histogram's two sides; a rare class would vanish on it
+    is_estimated: bool = False  # the counts that need a truth
 
     def fields(self, counts: Counts) -> dict[str, list[Any]]:
+        exact = counts.flagged, counts.cleared, counts.total
+
         def amounts(values: Array) -> list[str]:
-            return list(map(phrasing.amount, np.broadcast_to(values, counts.tp.shape).tolist()))
+            numbers = np.broadcast_to(values, counts.tp.shape)
+            is_exact = not self.is_estimated or any(np.array_equal(numbers, v) for v in exact)
+            return list(map(phrasing.amount if is_exact else phrasing.about, numbers.tolist()))
 
         names = ["tp", "fp", "fn", "tn", "flagged"]
         if self.terms:

@@ -139,10 +139,12 @@ def matched(
     kept, scored = everywhere, present[:-1].all(axis=0)
     if truth_from is not None and 1 - everywhere.sum() / scored.sum() >= truth_from:
         kept = scored
+    # Rows that only lack a truth, and stay, are told of as unlabelled.
+    met = [rows[kept & (rows >= 0)] for rows in places]
     kept = kept | labelled if keep_gaps else kept
     return Aligned(
         [_taken(table, rows[kept]) for table, rows in zip(tables, places, strict=True)],
-        _without_partner(tables, ids, [rows[everywhere] for rows in places]),
+        _without_partner(tables, ids, met),
         int((labelled & ~kept).sum()),
     )
 

@@ -15,6 +15,7 @@ from evalcore.columns.formulas import scores
 from evalcore.columns.formulas.expression import number, values_in
 from evalcore.columns.formulas.scores import class_key
 from evalcore.columns.joins.alignment import Aligned, id_columns, matched
+from evalcore.columns.joins.sample_file import as_truth_file, probabilities_in
 from evalcore.columns.joins.stack import digest_of, stacked
 from evalcore.columns.joins.truth_file import (
     beside,
@@ -39,6 +40,8 @@ def combined(
 ) -> tuple[Table, Columns]:
     """One table, and the roles that follow from which file each column came from."""
     files = [stacked(files)] if given.stack and len(files) > 1 else list(files)
+    if truth and (given.sampling_probability in truth.names or probabilities_in(truth)):
+        (files, truth, given), unlabelled_from = as_truth_file(files, truth, given), 0
     runs = _runs(files, given)
     if len(runs) == 1 and truth is None:
         return files[0], given

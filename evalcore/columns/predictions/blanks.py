@@ -11,7 +11,7 @@ from evalcore.columns.predictions.gaps import ignored_rows
 from evalcore.columns.predictions.groupings import usual_cut
 from evalcore.columns.predictions.truth import Classes, LabelSets
 from evalcore.design import strata
-from evalcore.design.blanks import stand_for_blanks
+from evalcore.design.blanks import of_several_samples, stand_for_blanks
 from evalcore.design.rows import Design
 from evalcore.errors import InputError
 from evalcore.io.cells.numbers import numbers
@@ -19,7 +19,9 @@ from evalcore.io.table import Table
 from evalcore.options import Columns
 from evalcore.predictions import Array, Predictions
 
+ROUND = "sampling_round"  # the column that says which of several samples a row is from
 _MOSTLY = 0.5
+_TOO_MANY_MISSING = 12  # expected labels, where there is none, for chance to explain
 _ENOUGH = 0.8  # of the rows, for the labels to stand for by their probabilities
 
 
@@ -31,6 +33,7 @@ class Blanks:
     unknown: Array | None = None  # the table's rows that no label stands for, if any
     is_uneven: bool = False  # some scores have a label more often than others
     has_a_gap: bool = False  # and some never have one
+    undrawn: int = 0  # labels without a sampling probability, which stand only for themselves
     rows: float = 0  # how many are scored, with a truth or without
 
     @property
@@ -82,9 +85,28 @@ def with_blanks(
     stands_for[rows] = strata.inverse_shares(codes, labelled[rows], count)
     blank, gap = scored & ~labelled, np.isinf(stands_for)
     size = float(len(rows) if count is None else count.sum())
-    if factors is not None:
-        stands_for, gap = _by_their_chances(factors, design, labelled, blank, gap)
-    blanks = Blanks(is_uneven=bool(codes.any()), has_a_gap=bool(gap.any()), rows=size)
+    undrawn = 0
+    if factors is not None and blank.any():
+        rounds = numbers(table, ROUND) if ROUND in table.names else np.ones(len(table))
+        rounds, earlier = np.nan_to_num(rounds, nan=1), labelled & np.isnan(factors)
+        if said == "estimate" and earlier.any():  # they were drawn at random, before the others
+            own = strata.inverse_shares(codes, earlier[rows], count)
+            factors[rows], rounds[earlier] = np.where(earlier[rows], own, factors[rows]), 0
+        undrawn = int(np.isnan(factors[labelled]).sum())
+        gap[rows] = _beyond_every_chance(factors[rows], count, labelled[rows], gap[rows])
+        times = np.ones(len(table)) if design.count is None else design.count
+        stands_for[labelled] = of_several_samples(
+            rounds[labelled],
+            factors[labelled],
+            times[labelled],
+            codes[labelled[rows]],
+            size - times[gap].sum(),
+        )
+    elif factors is not None:
+        stands_for = np.nan_to_num(factors, nan=1)
+    blanks = Blanks(
+        is_uneven=bool(codes.any()), has_a_gap=bool(gap.any()), undrawn=undrawn, rows=size
+    )
     if said == "unknown" and blank.any():
         return design, replace(blanks, treatment="unknown", unknown=blank)
     if not (said or given_by or np.average(blank[rows], weights=count) > _MOSTLY):
@@ -96,16 +118,17 @@ def with_blanks(
     return design, replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
 
 
-def _by_their_chances(
-    inverse: Array, design: Design, labelled: Array, blank: Array, gap: Array
-) -> tuple[Array, Array]:
-    """How many rows each label stands for, and the rows that none does."""
-    times = np.ones(len(inverse)) if design.count is None else design.count
-    stood_for, size = float(inverse[labelled] @ times[labelled]), times[labelled | blank].sum()
-    # Scores that were seldom drawn may have no label by chance, and are no gap.
-    gap = (gap & (stood_for < _ENOUGH * size)) | (blank & np.isinf(inverse))
-    # They add up even if only a part of the sample has been labelled so far.
-    return inverse * ((size - times[gap].sum()) / stood_for if blank.any() else 1), gap
+def _beyond_every_chance(inverse: Array, count: Array | None, labelled: Array, gap: Array) -> Array:
+    """The rows that no label stands for. Scores that were seldom drawn may have no label by chance,
+    and are no gap."""
+    times = np.ones(len(inverse)) if count is None else count
+    listed = ~np.isnan(inverse)
+    # If only some rows have a probability they are the drawn ones, labelled or still to be.
+    drawn = labelled if listed[~labelled].all() else listed | labelled
+    stood_for = np.nan_to_num(inverse[drawn], nan=1, posinf=0) @ times[drawn]
+    was_skipped = times[drawn & gap].sum() * labelled[drawn & listed].mean() > _TOO_MANY_MISSING
+    is_real = was_skipped or stood_for < _ENOUGH * times.sum()
+    return (gap & is_real) | (~labelled & np.isinf(inverse))
 
 
 def _require_none_asked(columns: Columns) -> None:
@@ -123,15 +146,19 @@ def _given(
     """And each row's inverse chance of a label, if a column has those."""
     if columns.sampling_probability:
         chances = numbers(table, columns.sampling_probability)
-        if (odd := labelled & ~((chances > 1e-12) & (chances <= 1))).any():
+        earlier = labelled & np.isnan(chances)
+        # Labels that were in before a sample was drawn have none, but then others stand for blanks.
+        is_sample = (scored & ~labelled).any() or (chances[labelled & ~earlier] == 1).all()
+        if (odd := labelled & ~(earlier & is_sample) & ~((chances > 1e-12) & (chances <= 1))).any():
             raise table.cell_error(
                 columns.sampling_probability,
                 int(odd.argmax()),
                 "but a row that has a label had a chance of one, above 0 and at most 1. Fix the "
                 f"cell, or ignore {phrasing.quoted(columns.sampling_probability)}.",
             )
-        with np.errstate(divide="ignore"):
-            return "probabilities", 1 / chances
+        if (labelled & ~earlier).any():
+            with np.errstate(divide="ignore"):
+                return "probabilities", 1 / chances
     if design.weight is not None:
         count = np.ones(len(table)) if design.count is None else design.count
         if stand_for_blanks(design.weight[scored], count[scored], labelled[scored]):

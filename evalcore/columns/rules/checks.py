@@ -41,8 +41,10 @@ def _check_truth(table: Table, truth: Profile) -> None:
     classes = labels(table, truth.name).keys
     if not classes:
         raise InputError(
-            f"Column {phrasing.quoted(truth.name)} is empty. Choose another column as the truth.",
+            f"Column {phrasing.quoted(truth.name)} is empty. Fill in some labels, or choose "
+            "another column as the truth.",
             "--truth COLUMN",
+            role="truth",
         )
 
 

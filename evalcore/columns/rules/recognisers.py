@@ -31,7 +31,8 @@ def sample_weights(column: Profile) -> bool:
 def sampling_probabilities(column: Profile) -> bool:
     words = set(vocabulary.words(column.name))
     is_called = words & HINTS["drawing"] and words - HINTS["drawing"] <= HINTS["chance"]
-    return bool(is_called and words & HINTS["chance"] and column.numeric and column.unit)
+    # The few rows that were drawn may all lie outside the profile's.
+    return bool(is_called and words & HINTS["chance"] and (column.unit or not column.classes))
 
 
 def counts(column: Profile) -> bool:

@@ -15,7 +15,7 @@ _ENOUGH_TO_TELL = 30  # rows
 
 
 def likely_scores(numeric: list[Profile], preds: list[Profile], truth: Profile) -> list[Profile]:
-    named = _without_inputs(list(filter(_is_named_as_a_score, numeric)), truth)
+    named = _without_inputs(list(filter(is_named_as_a_score, numeric)), truth)
     named = [
         c for c in named if _is_on_a_scale(c) or (_is_plain(c) and not preds and len(named) < 2)
     ]
@@ -52,7 +52,7 @@ def _is_plain(column: Profile) -> bool:
     return not vocabulary.subject(column.name)
 
 
-def _is_named_as_a_score(column: Profile) -> bool:
+def is_named_as_a_score(column: Profile) -> bool:
     if column.meanings == {"model"}:
         return column.fractional
     return column.scored or bool(column.meanings & {"prediction", "model"})

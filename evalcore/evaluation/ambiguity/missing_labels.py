@@ -52,6 +52,7 @@ def uneven_labels(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
                 answers,
                 always=blanks.has_a_gap or None,
                 unlikely=tuple(_ANSWERS)[2:],
+                labels_of=subset,
             )
             return
 
@@ -78,6 +79,7 @@ def labels_not_in_yet(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
                         "all: their labels were drawn at random": {"unlabelled": "estimate"},
                     },
                     always=True,
+                    labels_of=subset,
                 )
                 return
 

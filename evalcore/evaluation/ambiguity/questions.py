@@ -9,8 +9,10 @@ from evalcore import phrasing
 from evalcore.errors import Answer, InputError, Question
 from evalcore.evaluation.ambiguity.doubt import Doubt
 from evalcore.evaluation.ambiguity.doubts import doubts_about, new_roles
+from evalcore.evaluation.monitoring.label_shares import label_shares
 from evalcore.evaluation.rows.dataset import Dataset
 from evalcore.evaluation.rows.derived import DERIVING
+from evalcore.evaluation.rows.scores import scores_of
 from evalcore.evaluation.tasks import TASKS
 from evalcore.options import ByHand, Columns, Costs, ForGoal, Settings
 from evalcore.stats.intervals import Estimate
@@ -25,15 +27,15 @@ def settled(load: Load, settings: Settings, earlier: Columns | None = None) -> D
     report that is applied."""
     dataset = load(settings)
     for doubt in new_roles(dataset, settings, earlier) if earlier else ():
-        _ask_if_it_matters(doubt, load, settings, dataset.columns)
+        _ask_if_it_matters(doubt, load, settings, dataset)
         settings = replace(settings, **doubt.answers["no"])
         dataset = load(settings)
     for doubt in doubts_about(dataset, settings):
-        _ask_if_it_matters(doubt, load, settings, dataset.columns)
+        _ask_if_it_matters(doubt, load, settings, dataset)
     return dataset
 
 
-def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, roles: Columns) -> None:
+def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, dataset: Dataset) -> None:
     if doubt.always is False:
         return
     figures = {
@@ -50,14 +52,18 @@ def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, roles: Colu
     if not (apart or doubt.always):
         return
     first = next(iter(filter(None, figures.values())), {})
-    shown = list(dict.fromkeys(apart or first))
+    shown = list(dict.fromkeys(first if doubt.labels_of else apart or first))
     shown = [key for key in shown if key[:2] == shown[0][:2]][:2]
     answers = [
         Answer(label, _result(figures[label], shown), options)
         for label, options in doubt.answers.items()
     ]
     at = " The results shown are at the default threshold." * bool(settings.fixed and shown)
-    raise Question(doubt.prompt + at, doubt.option, answers, roles)
+    question = Question(doubt.prompt + at, doubt.option, answers, dataset.columns)
+    if doubt.labels_of:
+        score = next(iter(scores_of(dataset, settings.scale_by).values()), None)
+        question.label_shares = label_shares(dataset, doubt.labels_of.scored, score)
+    raise question
 
 
 Key = tuple[int, str, str]  # the subset, the model or label, and the metric
@@ -83,8 +89,13 @@ def _figures(load: Load, settings: Settings) -> dict[Key, Estimate]:
 
 
 def _result(figures: dict[Key, Estimate], shown: list[Key]) -> str:
+    def in_words(figure: Estimate) -> str:
+        if figure.defined or figure.low is None or figure.high is None:
+            return phrasing.number(figure.value)
+        return f"from {phrasing.span(figure.low, figure.high, phrasing.number)}"
+
     return phrasing.listed(
-        f"{METRICS[key[2]].phrase} {phrasing.number(figures[key].value)}"
+        f"{METRICS[key[2]].phrase} {in_words(figures[key])}"
         for key in shown
-        if key in figures and figures[key].defined
+        if key in figures and (figures[key].defined or figures[key].low is not None)
     )

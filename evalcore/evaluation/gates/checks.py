@@ -100,7 +100,7 @@ def constraints_of(rules: Iterable[str], point: OperatingPoint, part: str = "") 
 
 def constraint_checks(rules: Iterable[str], point: OperatingPoint, set_for: float) -> list[Check]:
     """`set_for` is the size of the subset that the constraints were set for."""
-    sizes, rules = (point.analysis.sweep.total, set_for), list(rules)
+    sizes, rules = (point.analysis.size, set_for), list(rules)
     return [
         Check(
             point.analysis.name,

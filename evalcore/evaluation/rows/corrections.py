@@ -14,7 +14,7 @@ from evalcore.errors import InputError
 from evalcore.io.cells.ids import id_cells
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.vocabulary import PAIRS
-from evalcore.io.profile import profiles
+from evalcore.io.profile import unique_id
 from evalcore.io.table import Table
 from evalcore.options import Columns
 from evalcore.predictions import Array
@@ -50,12 +50,7 @@ class Corrections:
 
 
 def none_yet(table: Table) -> Corrections:
-    """By an id that every row has once, if there is one."""
-    named = (name for name, column in profiles(table).items() if "identifier" in column.meanings)
-    unique = (
-        name for name in named if pc.count_distinct(id_cells(table, name)).as_py() == len(table)
-    )
-    return Corrections(next(unique, None), sha256=table.sha256)
+    return Corrections(unique_id(table), sha256=table.sha256)
 
 
 def corrections_in(file: Table) -> Corrections:

@@ -52,7 +52,7 @@ class ScoredRows:
     @property
     def is_estimated(self) -> bool:
         """Whether its labelled rows stand for others here, which have no truth."""
-        return self.is_estimated
+        return self.blanks.are_estimated and self.share_unlabelled > 0
 
     @property
     def has_sampling_weights(self) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.columns.formulas.expression import Expression, values_in
 from evalcore.columns.predictions.assemble import Assembled, amounts
@@ -80,7 +81,10 @@ class Subset:
 
     @cached()
     def class_results(self, model: str, beta: float) -> Results:
-        return multiclass.class_results(self.confusion(model), beta)
+        results = multiclass.class_results(self.confusion(model), beta)
+        for figures in results.classes.values() if self.scored.is_estimated else ():
+            figures["support"] = replace(figures["support"], is_rough=True)
+        return results
 
     @cached()
     def class_score_results(self, model: str) -> Results:
@@ -116,6 +120,13 @@ class Subset:
         if codes is None:
             return self.predictions.length if self.source.merged_by else None
         return int(np.count_nonzero(np.bincount(codes)))
+
+    def count(self, mass: float) -> str:
+        """Of rows of some class, which may have been estimated."""
+        return phrasing.about(mass) if self.scored.is_estimated else phrasing.amount(mass)
+
+    def counted(self, mass: float, noun: str) -> str:
+        return f"{self.count(mass)} {noun}{'s' * (mass != 1)}"
 
     def positions(self, rows: Array) -> Array:
         """Where these rows are in the table."""

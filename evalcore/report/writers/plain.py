@@ -21,6 +21,10 @@ def as_text(evaluation: Evaluation) -> str:
     return phrasing.printable("\n\n".join(parts)) + "\n"
 
 
+def blocks_as_text(blocks: list[Block]) -> str:
+    return phrasing.printable("\n\n".join(filter(None, map(_text_block, blocks)))) + "\n"
+
+
 def as_markdown(evaluation: Evaluation) -> str:
     parts = [f"# {escaped(outline.title(evaluation))}"]
     for section in outline.sections(evaluation):

@@ -58,7 +58,7 @@ def best_threshold(tally: Tally, goal: Goal) -> Optimum:
 def meeting(tally: Tally, counts: Counts, goal: Goal) -> Array:
     allowed = np.ones(len(counts.tp), bool)
     for constraint in goal.constraints:
-        allowed &= constraint.holds(constraint.metric.of(counts))
+        allowed &= constraint.holds(tally.as_limited(constraint.metric, counts))
     if goal.guarantee:
         tally, counts, rates = _as_sampled(tally, counts, goal)
         for constraint in rates:
@@ -219,7 +219,7 @@ def stability(tally: Tally, goal: Goal, optimum: Optimum) -> Stability | None:
     for constraint in goal.constraints:
         if goal.guarantee and constraint in guarantee.guaranteed(goal.constraints):
             constraint = _as_certified(tally, constraint, optimum)
-        allowed &= constraint.holds(constraint.metric.of(drawn))
+        allowed &= constraint.holds(tally.as_limited(constraint.metric, drawn))
     merits = merit(goal.objective, drawn, allowed)[:, :-1]
     met = np.flatnonzero(merits.max(axis=1) > -np.inf)
     if len(met) < 40:

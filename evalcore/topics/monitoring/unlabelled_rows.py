@@ -1,11 +1,14 @@
 """Before the labels are in: what the policy does on every row, and estimates of how well."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from evalcore import phrasing
 from evalcore.blocks import (
     Block,
     Cell,
+    Chart,
+    Charts,
     Grid,
     Notes,
     Section,
@@ -14,8 +17,10 @@ from evalcore.blocks import (
     heading_for,
     plain,
 )
+from evalcore.charts import groups
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring.all_rows import AllRows
+from evalcore.evaluation.monitoring.label_shares import LabelShares, label_shares
 from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.findings import Finding
 from evalcore.policy.policy import Policy
@@ -25,14 +30,15 @@ from evalcore.stats.thresholds.constraints import parse_constraint
 from evalcore.topics.findings import findings
 from evalcore.topics.monitoring import drift
 from evalcore.topics.registry import finds, section
-from evalcore.topics.wording import how_they_are_estimated, what_it_does
+from evalcore.topics.wording import how_they_are_estimated, true_rate_of, what_it_does
 
 _MOST_SUBJECTS = 20
 _BOUNDED = ("precision", "recall", "specificity", "f1", "accuracy", "prevalence")
 ASSUMPTION = (
-    "An estimate assumes that the chance of a positive at a given score is what it was in the "
-    "earlier rows. It can't see a change in that, so it passes no requirement: check it against "
-    "the labels when they come."
+    "An estimate without new labels can't see the model getting worse: it assumes that the chance "
+    "of a positive at a given score is what it was in the earlier rows. So it passes no "
+    "requirement. To find out, label a small sample: evalcore sample chooses one, and so does the "
+    "dashboard's Label page."
 )
 
 
@@ -41,6 +47,26 @@ def partly_labelled(evaluation: Evaluation) -> Section:
     is_new = evaluation.saved or not evaluation.scored.blanks.are_estimated
     blocks = _each(evaluation, with_drift=False) if is_new else []
     return Section("All the rows, with a truth or without", blocks)
+
+
+@section(9, truth=None)
+def which_have_a_label(evaluation: Evaluation) -> Section | None:
+    if not (evaluation.has_truth and evaluation.many_unlabelled):
+        return None
+    score = evaluation.scores.get(evaluation.deciding or evaluation.subjects[0])
+    shares = label_shares(evaluation.dataset, evaluation.scored, score)
+    return Section("Which rows have a label", share_charts(shares))
+
+
+def share_charts(each: Sequence[LabelShares]) -> list[Block]:
+    charts = tuple(
+        Chart(
+            f"Share labelled, by {phrasing.shortened(own.along, 40)}",
+            partial(groups.share_labelled, own.groups, own.along),
+        )
+        for own in each
+    )
+    return [Charts(charts)] if charts else []
 
 
 def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
@@ -79,7 +105,9 @@ def _estimated(every: AllRows, estimates: Estimates, saved: SavedReport) -> str:
     shown = (m for m in ("precision", "recall", "accuracy") if m in estimates)
     figures = [f"{m} {plain(figure_cell(m, estimates[m]))}" for m in shown if estimates[m].defined]
     if figures:
-        return f"An estimate, without labels: {phrasing.listed(figures)}."
+        positive = every.policy.score.positive
+        rate = f" {true_rate_of(positive, estimates['prevalence'])}" if positive else ""
+        return f"An estimate, without labels: {phrasing.listed(figures)}.{rate}"
     why = "it acts on no row" if estimates else _why_no_estimate(every.policy, saved)
     return f"There is no estimate of how well it does, because {why}."
 

@@ -99,7 +99,7 @@ def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
     rows: list[list[str]] = []
     for heading, estimates in columns.items():
         prefix = f"{heading}: actual" if len(columns) > 1 else "Actual"
-        negatives, positives = _matrix({metric: e.value for metric, e in estimates.items()})
+        negatives, positives = _matrix(estimates)
         rows += [[f"{prefix} negative", *negatives], [f"{prefix} positive", *positives]]
     figures = metrics_down(columns, [m for m in _ALL if m not in ("tp", "fp", "fn", "tn")])
     if evaluation.choices[name].policy.reviews:
@@ -109,14 +109,16 @@ def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
     return scoped([Grid(["Confusion matrix", *answers], rows), figures], scope)
 
 
-def _matrix(counts: dict[str, float]) -> tuple[list[str], list[str]]:
+def _matrix(estimates: Estimates) -> tuple[list[str], list[str]]:
     """The negatives' line, and the positives'."""
-    tp, fp, fn, tn = (f"{m.upper()} {phrasing.amount(counts[m])}" for m in ("tp", "fp", "fn", "tn"))
+    counts = {metric: estimate.value for metric, estimate in estimates.items()}
+    write = phrasing.about if estimates["tp"].is_rough else phrasing.amount
+    tp, fp, fn, tn = (f"{m.upper()} {write(counts[m])}" for m in ("tp", "fp", "fn", "tn"))
     if "reviewed" not in counts:
         return [tn, fp], [fn, tp]
     positives = counts["cleared_positives"], counts["reviewed_positives"]
     negatives = counts["cleared"] - positives[0], counts["reviewed"] - positives[1]
-    return [*map(phrasing.amount, negatives), fp], [*map(phrasing.amount, positives), tp]
+    return [*map(write, negatives), fp], [*map(write, positives), tp]
 
 
 @cached()

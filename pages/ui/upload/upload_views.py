@@ -13,12 +13,12 @@ from evalcore.errors import InputError, Question
 from evalcore.evaluation import input_rows
 from evalcore.io.table import Table
 from evalcore.report.writers.plain import escaped
-from evalcore.session import roles
+from evalcore.session import roles, sampling
 from evalcore.session.state import Session
 from evalcore.topics import provenance
 from evalcore.topics.wording import chosen_how
 from pages.ui import draw, row_reader
-from pages.ui.state import button
+from pages.ui.state import Change, button
 from pages.ui.upload import roles_form
 
 SHAPES = Grid(
@@ -36,17 +36,24 @@ SHAPES = Grid(
 )
 
 
+def answers(error: InputError, answered: Change = roles.answer) -> None:
+    """A question with a button for each answer; any other error as it is."""
+    if not isinstance(error, Question):
+        draw.error(error.message)
+        return
+    with st.container(border=True, gap="xsmall"):
+        draw.text(error.message, lead=True)
+        for number, answer in enumerate(error.answers):
+            # Its own key, so that a click on one question's answer is never another's.
+            key = f"answer{number} {hash(error.message)}"
+            with st.container(horizontal=True, vertical_alignment="center"):
+                button(phrasing.shortened(answer.label), answered, error, answer, key=key)
+                st.text(answer.evidence)
+
+
 def problem(session: Session, error: InputError) -> None:
     if isinstance(error, Question):
-        with st.container(border=True, gap="xsmall"):
-            draw.text(error.message, lead=True)
-            for number, answer in enumerate(error.answers):
-                # Its own key, so that a click on one question's answer is never another's.
-                key = f"answer{number} {hash(error.message)}"
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    label = phrasing.shortened(answer.label)
-                    button(label, roles.answer, error, answer, key=key)
-                    st.text(answer.evidence)
+        answers(error)
     else:
         inputs = session.pending and session.pending.inputs
         test = inputs.test if inputs else None
@@ -64,6 +71,10 @@ def problem(session: Session, error: InputError) -> None:
         draw.text(
             "If the truth is in another file, drop that in too. No labels yet? Drop in an earlier "
             "JSON report, for what can be said without them."
+        )
+    if sampling.has_rows_to_label(session):
+        st.page_link(
+            "pages/label.py", label="Choose rows to label", icon=":material/arrow_forward:"
         )
     if session.inputs:
         with st.container(horizontal=True, vertical_alignment="center"):
