@@ -22,6 +22,8 @@ BENCHMARKS = {
     "guarantees": simulations.guarantees,
     "coverage": simulations.coverage,
     "few_labels": few_labels.coverage,
+    "plan": few_labels.plan,
+    "true_rate": few_labels.true_rate,
     "verdicts": verdicts.false_alarms,
     "optimism": simulations.optimism,
     "slices": diagnosis.slices,

@@ -48,6 +48,17 @@ def _of_rows(path: Path) -> Rows:
         review,
     )
 
+    few, whole = path.with_name("few.csv"), path.with_name("whole.csv")
+    frame = pd.DataFrame({"y_true": pd.array(actual * 1, "Int8"), "score": live})
+    frame.to_csv(whole, index=False)
+    frame.assign(y_true=frame.y_true.where(frame.index % 100 == 0)).to_csv(few, index=False)
+    yield _against(
+        "1M rows with 1% labelled, against all labelled",
+        "1.5 times",
+        partial(html_report, whole),
+        partial(html_report, few),
+    )
+
     evaluation = helpers.opened(path)
     subset = evaluation.choosing
     point = evaluation.of(subset, "score_live").point

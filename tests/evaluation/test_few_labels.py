@@ -152,11 +152,12 @@ def test_a_few_blanks_at_random_change_nothing(seed):
 @pytest.mark.slow
 def test_the_intervals_cover_when_the_model_misses_some_positives(monkeypatch):
     monkeypatch.setattr(few_labels, "DRAWS", 100)
-    assert min(few_labels.coverage_of(few_labels.POPULATIONS[3], "audit").values()) >= 0.89
+    for line in few_labels.coverage(few_labels.POPULATIONS[3:]):
+        assert min(float(share[:-1]) for share in list(line.values())[2:]) >= 89
 
 
 @pytest.mark.parametrize(
-    "limit", [{"require": "fn<=400"}, {"optimize": "recall", "subject_to": "flagged<=900"}]
+    "limit", [{"require": "fn<=400"}, {"optimize": "recall", "subject_to": "fp<=900"}]
 )
 def test_a_limit_on_a_total_is_never_met_by_leaving_rows_out(limit):
     with pytest.raises(InputError, match="--unlabelled estimate"):

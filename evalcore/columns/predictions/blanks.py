@@ -21,7 +21,7 @@ from evalcore.predictions import Array, Predictions
 
 ROUND = "sampling_round"  # the column that says which of several samples a row is from
 _MOSTLY = 0.5
-_TOO_MANY_MISSING = 12  # expected labels, where there is none, for chance to explain
+_TOO_MANY_MISSING = 15  # expected labels, where there is none, for chance to explain
 _ENOUGH = 0.8  # of the rows, for the labels to stand for by their probabilities
 
 
@@ -123,12 +123,14 @@ def _beyond_every_chance(inverse: Array, count: Array | None, labelled: Array, g
     and are no gap."""
     times = np.ones(len(inverse)) if count is None else count
     listed = ~np.isnan(inverse)
-    # If only some rows have a probability they are the drawn ones, labelled or still to be.
-    drawn = labelled if listed[~labelled].all() else listed | labelled
-    stood_for = np.nan_to_num(inverse[drawn], nan=1, posinf=0) @ times[drawn]
-    was_skipped = times[drawn & gap].sum() * labelled[drawn & listed].mean() > _TOO_MANY_MISSING
-    is_real = was_skipped or stood_for < _ENOUGH * times.sum()
-    return (gap & is_real) | (~labelled & np.isinf(inverse))
+    drawn = listed & labelled
+    stood_for = inverse[drawn] @ times[drawn]
+    # How many labels the gap would have at the lowest rate elsewhere, or has by the sample's list.
+    expected = times[gap].sum() * stood_for / times[~gap].sum() / inverse[drawn].max()
+    expected *= stood_for < _ENOUGH * times.sum()
+    if not listed[~labelled].all():
+        expected = max(expected, times[listed & gap].sum() * labelled[listed].mean())
+    return (gap & (expected > _TOO_MANY_MISSING)) | (~labelled & np.isinf(inverse))
 
 
 def _require_none_asked(columns: Columns) -> None:
