@@ -8,6 +8,8 @@ from evalcore.design.rows import Array
 
 _CLEAR = 18.0  # twice the log likelihood ratio that the best of all cuts seldom reaches by chance
 _FEWEST_ROWS = 10
+_SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99])  # of the rows, under each cut
+IN_A_BAND = 15  # labels
 
 
 def strata(scores: Sequence[Array], labelled: Array, count: Array | None) -> Array:
@@ -61,6 +63,28 @@ def inverse_shares(codes: Array, labelled: Array, count: Array | None) -> Array:
     times = np.ones(len(codes)) if count is None else count
     rows, seen = np.bincount(codes, times), np.bincount(codes, times * labelled)
     return np.divide(rows, seen, out=np.full(len(rows), np.inf), where=seen > 0)[codes]
+
+
+def post_stratified(
+    scores: Array, stands_for: Array, labelled: Array, count: Array | None
+) -> tuple[Array, Array]:
+    """The labels in each band of the scores stand for just as many blanks as that band has. This is
+    what makes use of the unlabelled rows' scores. It returns the weights, and the falling cuts."""
+    times = np.ones(len(scores)) if count is None else count
+    others = np.where(labelled, (stands_for - 1).clip(0), 0)
+    sampled = others > 1e-9
+    marks = np.unique(np.quantile(scores, _SHARES, method="inverted_cdf", weights=count))[::-1]
+    below, total = _below(scores[sampled], times[sampled], marks)
+    cuts, left = [], total
+    for mark, under in zip(marks.tolist(), below.tolist(), strict=True):
+        if min(left - under, under) >= IN_A_BAND:
+            cuts.append(mark)
+            left = under
+    if not cuts:
+        return stands_for, np.empty(0)
+    bands = np.searchsorted(cuts[::-1], scores, "right")
+    blanks, stood_for = (np.bincount(bands, times * v) for v in (~labelled, others))
+    return 1 + others * (blanks / stood_for)[bands], np.array(cuts)
 
 
 def _below(values: Array, count: Array | None, cuts: Array) -> tuple[Array, float]:

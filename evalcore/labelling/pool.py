@@ -123,9 +123,9 @@ def _without_labels(table: Table, columns: Columns, given: Settings) -> Pool:
     by_class = {key_of(label): name for label, name in columns.class_score}
     said = labels(table, columns.pred[0]).names if columns.pred else list(dict(columns.class_score))
     positive = given.positive or vocabulary.obvious_positive(map(key_of, said))
-    if not columns.score and (len(said) > 2 or positive is None):
+    if not columns.score and len(said) > 2:
         return _of_answers(table, columns, columns.outputs[0])
-    positive = positive or "1"
+    positive = positive or in_order(said or ["1"])[-1]  # the true rate is as exact for either
     name = by_class.get(key_of(positive)) or columns.confidence_column or columns.outputs[0]
     score = Score(name, positive, columns, kind="labels" if name in columns.pred else "probability")
     threshold = score.typed_threshold(given.fixed)

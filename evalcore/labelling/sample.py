@@ -99,7 +99,8 @@ class Sample:
         text = f"{self.size:,} of {phrasing.counted(len(self._scored), 'row')} are to be labelled"
         if self.pool.score:
             among = self._plan.probabilities[flags & self._plan.free].sum()
-            text += f", {among:,.0f} of them among the {int(flags.sum()):,} that are flagged"
+            positive = phrasing.quoted(self.pool.score.positive)
+            text += f", {among:,.0f} of them among the {int(flags.sum()):,} flagged as {positive}"
         counts = "are pooled with them" if self.pool.is_fair else "count only for their own rows"
         text += "." + f" The {earlier:,} labels that are in {counts}." * bool(earlier)
         changed = int((self._zones == _BETWEEN).sum())

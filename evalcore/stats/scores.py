@@ -48,6 +48,7 @@ class ScoreAnalysis:
         self.name = detector.name
         self.everyone: Ranked | None = None  # the scores of all the rows that these stand for
         self.acted_on: Ranked | None = None  # or of all, where these stand only for themselves
+        self.cuts: tuple[float, ...] = ()  # see `Tally`
         self.beside = beside
 
     @property
@@ -212,9 +213,11 @@ class ScoreAnalysis:
         return restated
 
     @cached(4)
-    def among(self, rows: Ranked, stands_for_them: bool = True) -> "ScoreAnalysis":
+    def among(
+        self, rows: Ranked, stands_for_them: bool = True, cuts: tuple[float, ...] = ()
+    ) -> "ScoreAnalysis":
         sample = ScoreAnalysis(self.detector, self.design, self.beside)
-        sample.sweep = self.sweep
+        sample.sweep, sample.cuts = self.sweep, cuts
         sample.everyone, sample.acted_on = (rows, None) if stands_for_them else (None, rows)
         return sample
 
@@ -224,7 +227,9 @@ class ScoreAnalysis:
         return (self.acted_on or self.sweep).total
 
     def tally(self, costs: Costs) -> Tally:
-        plain = Tally(self.sweep, costs.beta, everyone=self.everyone, acted_on=self.acted_on)
+        plain = Tally(
+            self.sweep, costs.beta, everyone=self.everyone, cuts=self.cuts, acted_on=self.acted_on
+        )
         if costs.cost_fp is None or costs.cost_fn is None:
             return plain
         prices = self._price(costs.cost_fp, False), self._price(costs.cost_fn, True)

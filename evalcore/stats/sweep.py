@@ -158,6 +158,11 @@ class Sweep:
             thresholds, self.positives.at_least(thresholds), self.negatives.at_least(thresholds)
         )
 
+    def rows_from(self, thresholds: Array) -> Array:
+        """How many rows reach each, whatever they stand for."""
+        one, other = (len(s.scores) - np.searchsorted(s.scores, thresholds) for s in self.sides)
+        return one + other
+
     def cells(self, cuts: Array) -> Cells:
         """The positives' cells, and then the negatives'."""
         positives, negatives = (side.cells(cuts) for side in self.sides)

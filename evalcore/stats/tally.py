@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore.design.cells import Cells
 from evalcore.design.replicates import Replicates, replicates, with_known_totals
+from evalcore.design.strata import IN_A_BAND
 from evalcore.design.variance import of_a_total
 from evalcore.predictions import Array
 from evalcore.stats.counts import Counts
@@ -55,6 +56,7 @@ class Tally:
     # Every row's score, where the sweep is a sample of those. The flagged rows and the others then
     # have their exact numbers, and the sample says only how many of each are positive.
     everyone: Ranked | None = None
+    cuts: tuple[float, ...] = ()  # between these too, the sample was weighted to the exact numbers
     acted_on: Ranked | None = None  # the same, where the sweep leaves out those without a truth
 
     def as_limited(self, metric: Metric, counts: Counts) -> Array:
@@ -125,12 +127,35 @@ class Tally:
         metrics: tuple[Metric, ...] = AT_THRESHOLD + BASELINES,
     ) -> Estimates:
         counts, cells = self.at(threshold), self.cells(threshold)
-        totals = self.everyone.cells(np.array([threshold])) if self.everyone else None
-        estimates = of_matrix(counts, cells, metrics, totals)
+        is_estimated = self.everyone is not None
+        again = self._within_bands(threshold) if is_estimated else _replicates(cells)
+        estimates = of_matrix(counts, cells, metrics, again, is_estimated)
         if estimates.pop("cost", None) and self.prices:
             cost = self.cost(threshold, threshold)
-            estimates["cost"] = cost.moved_to(float(counts.cost)) if totals else cost
+            estimates["cost"] = cost.moved_to(float(counts.cost)) if is_estimated else cost
         return estimates
+
+    def _within_bands(self, threshold: float) -> Replicates:
+        """The matrix drawn again, with each band of the scores as large as it is known to be."""
+        assert self.everyone is not None
+        cut, usual = np.array([threshold]), np.array(self.cuts)
+        labels = self.sweep.rows_from(usual) - self.sweep.rows_from(cut)
+        above, below = usual[labels < -IN_A_BAND / 2], usual[labels > IN_A_BAND / 2]
+        cuts = np.concatenate([above, cut, below])
+        bands, is_flagged = np.arange(len(cuts) + 1), np.arange(len(cuts) + 1) <= len(above)
+        seen = replace(self, everyone=None).at(threshold)
+        cells = self.sweep.cells(cuts).times(np.tile(np.where(is_flagged, *self._factors(seen)), 2))
+        sizes, totals = cells.mass.reshape(2, -1).sum(axis=0), self.everyone.cells(cuts)
+        # An unseen case of each class may lie in the largest band on each side.
+        possible = np.zeros(len(bands), bool)
+        for side in (sizes * is_flagged, sizes * ~is_flagged):
+            possible[side.argmax()] |= side.any()
+        totals = totals.times(np.divide(sizes, totals.mass, out=sizes * 0, where=totals.mass > 0))
+        again = with_known_totals(
+            replicates(cells, np.tile(possible, 2)), np.tile(bands, 2), totals
+        )
+        tp_fn, fp_tn = np.where(is_flagged, 0, 2), np.where(is_flagged, 1, 3)
+        return replace(again, masses=again.masses @ np.eye(4)[np.append(tp_fn, fp_tn)])
 
     def restated(self, threshold: float, prevalence: float) -> Estimates:
         """The results among another share of positives."""
@@ -183,13 +208,10 @@ def _replicates(cells: Cells) -> Replicates:
 
 
 def of_matrix(
-    counts: Counts, cells: Cells, metrics: tuple[Metric, ...], totals: Cells | None
+    counts: Counts, cells: Cells, metrics: tuple[Metric, ...], again: Replicates, is_estimated: bool
 ) -> Estimates:
-    """Metrics of one confusion matrix: Wilson for a rate, and replicates for an index. `totals`
-    has all the flagged rows and all the others, if the matrix is estimated from a sample."""
-    again = _replicates(cells)
-    if totals:
-        again = with_known_totals(again, np.array([0, 0, 1, 1]), totals)
+    """Metrics of one confusion matrix: Wilson for a rate, and replicates for an index. If it is
+    estimated from a sample, the replicates also serve the rates that span the threshold."""
     replicas, alone = counts.with_cells(again.masses), counts.with_cells(np.eye(4))
     fewest = min(cells.take([0, 2]).units or np.inf, cells.take([1, 3]).units or np.inf)
     estimates = {}
@@ -198,12 +220,12 @@ def of_matrix(
         value = float(metric.of(counts))
         if math.isnan(value):
             estimates[metric.name] = undefined(metric.undefined)
-        elif totals and metric.name in _ESTIMATED:
+        elif is_estimated and metric.name in _ESTIMATED:
             counted = from_replicates(metric, metric.of(replicas), again, fewest)
             estimates[metric.name] = replace(counted, is_rough=True)
         elif metric.kind == "amount":
             estimates[metric.name] = Estimate(value)
-        elif totals and metric.among not in _OF_ONE_SIDE:
+        elif is_estimated and metric.among not in _OF_ONE_SIDE:
             estimates[metric.name] = from_replicates(metric, metric.of(replicas), again, fewest)
         elif metric.name == "majority_accuracy":
             estimates[metric.name] = rate(

@@ -88,11 +88,15 @@ def progress(session: Session, sheet: Sheet) -> None:
         "Label from the top down, here or in the file, and stop whenever you like. The model's "
         "output is hidden here. Drop the filled file in on the Upload page."
     )
+    error = session.pending and session.pending.error
+    if done and isinstance(error, Question):
+        upload_views.answers(error)
+        return
     with st.container(height=125, border=False):  # fixed, so that the rows below stay in place
         if not session.pending and session.whole.is_measurable:
             draw.blocks([headline.figures(session.whole, session.whole.reported)])
-        elif done and session.pending and session.pending.error:
-            upload_views.answers(session.pending.error)
+        elif done and error:
+            draw.error(error.message)
         else:
             draw.blocks([Text("The figures will show here as the labels come.", "aside")])
 

@@ -1,7 +1,7 @@
 """What the scored rows without a truth stand for, and the weights that follow from that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -33,6 +33,8 @@ class Blanks:
     unknown: Array | None = None  # the table's rows that no label stands for, if any
     is_uneven: bool = False  # some scores have a label more often than others
     has_a_gap: bool = False  # and some never have one
+    # By model, the cuts between which the labels stand for exactly the rows that are there.
+    cuts: dict[str, tuple[float, ...]] = field(default_factory=dict)
     undrawn: int = 0  # labels without a sampling probability, which stand only for themselves
     rows: float = 0  # how many are scored, with a truth or without
 
@@ -111,6 +113,11 @@ def with_blanks(
         return design, replace(blanks, treatment="unknown", unknown=blank)
     if not (said or given_by or np.average(blank[rows], weights=count) > _MOSTLY):
         return design, blanks
+    if given_by != "weights" and blank.any() and not gap.any():
+        for model in predictions.detectors[:1]:
+            seen = model.scores[rows], stands_for[rows], labelled[rows], count
+            stands_for[rows], cuts = strata.post_stratified(*seen)
+            blanks = replace(blanks, cuts={model.name: tuple(cuts.tolist())})
     if given_by != "weights":
         design = design.times(np.where(labelled, stands_for, 0))
     design = replace(design, stands_for_blanks=bool(blank.any()))
