@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from benchmarks.groups import lender
 from benchmarks.measuring import Rows, fastest, scores, write_csv
 from benchmarks.processes import Run, best_of, html_report, python
 from evalcore.evaluation import input_rows
@@ -30,6 +31,7 @@ def features() -> Rows:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "scores.csv"
         yield from _of_rows(path)
+        yield from _of_groups(path)
         yield from _of_classes(path)
         yield from _of_months(path)
 
@@ -80,6 +82,17 @@ def _of_rows(path: Path) -> Rows:
         "-m", "evalcore", "apply", path, "--from-report", report, "-o", path.with_name("out.csv")
     )
     yield {"Work": "`apply` on 5M rows", "Measured": str(run), "Target": "500 MB"}
+
+
+def _of_groups(path: Path) -> Rows:
+    pd.DataFrame(lender(10**6, 200, 0, False)).to_csv(path, index=False)
+    goal = ("--score", "score", "--optimize", "recall", "--subject-to", "flagged<=50000")
+    yield _against(
+        "`--threshold-by` on 200 groups in 1M rows, against `--by`",
+        "2 times",
+        partial(html_report, path, *goal, "--by", "country"),
+        partial(html_report, path, *goal, "--threshold-by", "country"),
+    )
 
 
 def _of_classes(path: Path) -> Rows:

@@ -357,6 +357,11 @@ class Settings(ByHand, Costs, ForGoal, Columns, Reading):
         _switch,
         False,
     )
+    threshold_by: Text = Option(
+        "COL",
+        "A threshold for each value of this column. --threshold VALUE=T sets one, and a constraint "
+        "such as 'recall[COL=*]>=0.8' is for each.",
+    )
     scale_by: Text = Option(
         "[NAME=]COL", "Put the threshold on the probability times this column: the expected loss."
     )

@@ -13,6 +13,7 @@ from evalcore.columns.arrays import as_scores
 from evalcore.columns.formulas.sql import sql_of
 from evalcore.errors import InputError
 from evalcore.evaluation import input_rows, results
+from evalcore.evaluation.comparison.group_gain import groups_of
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates.requirements import gates
 from evalcore.evaluation.standard_tables import STANDARD, standard_figures
@@ -103,13 +104,18 @@ class Result:
 
     @property
     def thresholds(self) -> dict[str, float]:
-        """By model or label; with `per_class`, by class. NaN flags nobody."""
-        policies = [policy for policy in self._evaluation.policies if policy.adjustable]
+        """By model or label; with `per_class`, by class; and with `threshold_by`, by group, for the
+        model that decides. NaN flags nobody."""
+        evaluation = self._evaluation
+        for policy in (p for p in evaluation.policies if p.score.name == evaluation.deciding):
+            if policy.column:
+                return {g: policy.threshold_of(g) for g in groups_of(evaluation, policy.column)}
+        policies = [policy for policy in evaluation.policies if policy.adjustable]
         return {name: t for policy in policies for name, t in policy.by_owner.items()}
 
     @property
     def threshold(self) -> float:
-        if len(self.thresholds) != 1:
+        if len(self.thresholds) != 1 or any(p.column for p in self._evaluation.policies):
             several = f"several, for {phrasing.names(self.thresholds)}. Use .thresholds"
             raise InputError(
                 "There is no one threshold: there are "

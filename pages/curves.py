@@ -3,6 +3,7 @@ import streamlit as st
 from evalcore.blocks import scoped
 from evalcore.topics import ranking, standard_tables, wording
 from evalcore.topics.headline import key_figures
+from evalcore.topics.thresholds import group_thresholds
 from pages.ui import class_views, draw, frame, pickers
 
 session = frame.require_data()
@@ -33,6 +34,7 @@ with top:
         "Logarithmic FPR", key="log_fpr", persist_state="session", help="For rare positives."
     )
 draw.blocks(ranking.ranking(evaluation, subset, [name], logarithmic))
+draw.blocks(group_thresholds.group_curves(evaluation.of(subset, name)))
 gain = st.expander(
     "Gain, lift, deciles and KS, for working a ranked list from the top",
     key="gain",

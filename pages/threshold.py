@@ -54,6 +54,8 @@ with st.container(gap="xsmall"):  # one slot, so that the panel keeps its place 
 
 if slides:
     live.live_panel(session, name)
+elif evaluation.choices[name].policy.column:
+    policy_controls.each_group(session, name)
 elif has_scores:
     policy_controls.each_threshold(session, name)
 else:
@@ -66,7 +68,7 @@ else:
 with st.container(gap="xsmall"):
     details.test_result(session, name)
     details.pinned(session, name)
-    if slides:
+    if slides or evaluation.choices[name].policy.column:
         draw.blocks([Text(threshold.status(evaluation, name))])
     draw.findings(evaluation, "threshold", name)
     draw.blocks(threshold.guarantee_cost(evaluation, name))

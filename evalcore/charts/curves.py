@@ -29,6 +29,7 @@ class Curve:
     analysis: ScoreAnalysis
     marks: tuple[Counts, ...]  # without a threshold, a mark is the model's own prediction
     behind: tuple[ScoreAnalysis, ...] = ()  # its folds, to draw faintly
+    name: str | None = None  # in the legend, if not its model's
 
     def area(self, across: str) -> str:
         """For the legend, so that a chart that is taken away has its figure."""
@@ -176,7 +177,7 @@ def _counts(analysis: ScoreAnalysis, curves: int = 1) -> Counts:
 def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], list[Mark]]:
     lines, dots, marks = [], [], []
     for i, curve in enumerate(curves):
-        counts, name = _counts(curve.analysis, len(curves)), curve.analysis.name
+        counts, name = _counts(curve.analysis, len(curves)), curve.name or curve.analysis.name
         heights = _along(y, counts)
         if y == "precision":  # the first step starts at the axis
             heights[0] = heights[1]

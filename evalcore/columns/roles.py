@@ -160,7 +160,12 @@ def columns_named(settings: Settings) -> tuple[str, ...]:
     held = [name for role in ROLES.values() for name in role.held(settings)]
     scale_by = settings.scale_by or ""
     amounts = (settings.cost_fp, settings.cost_fn, scale_by, scale_by.partition("=")[2])
-    segments = (name for by in settings.by for name in (by, *by.split(CROSS)))
+    segments = (
+        name
+        for by in (*settings.by, settings.threshold_by)
+        if by
+        for name in (by, *by.split(CROSS))
+    )
     held += columns_filtered(settings)
     return (*held, *settings.outputs, *segments, *(a for a in amounts if a and isinstance(a, str)))
 

@@ -17,6 +17,18 @@ def require_consistent(settings: Settings, one_class: bool) -> None:
         raise InputError(
             "Matching is for one class against the rest. Name the class.", "--positive CLASS"
         )
+    if settings.threshold_by and not one_class:
+        raise InputError(
+            "A threshold for each group is for one class against the rest. Name the class.",
+            "--positive CLASS",
+        )
+    has_band = settings.lower_threshold or settings.lower_subject_to
+    reviews = any(parse_gate(rule).metric.name == "reviewed" for rule in settings.subject_to)
+    if settings.threshold_by and (has_band or reviews or settings.cost_review is not None):
+        raise InputError(
+            "A band for review doesn't go with a threshold for each group. Keep one of the two. A "
+            "least number of alerts is written like flagged[country=*]>=50."
+        )
     if settings.min_confidence is not None and one_class:
         raise InputError(
             "Abstaining is for files with more than two classes; this one has a threshold.",

@@ -332,7 +332,9 @@ class Evaluation(ABC):
         checks: list[Check] = []
         for name, choice in self.choices.items():
             if not self.has_truth:
-                checks += self.all_rows[name].checks(*self.constraints(name))
+                column = choice.policy.column
+                groups = self.scored.grouping(column, None) if column else None
+                checks += self.all_rows[name].checks(*self.constraints(name), groups)
             elif self.tested or choice.how == "report":
                 model, (rules, size) = self.of(self.reported, name), self.constraints(name)
                 measured = constraint_checks(rules, model.goal_point, size)

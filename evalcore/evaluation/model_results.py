@@ -3,13 +3,18 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Self
 
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation import scope
-from evalcore.evaluation.monitoring.all_rows import AllRows, all_rows, every_score
+from evalcore.evaluation.monitoring.all_rows import (
+    AllRows,
+    all_rows,
+    every_score,
+    every_score_by_group,
+)
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.options import Settings
 from evalcore.policy.operating_point import OperatingPoint
@@ -25,7 +30,8 @@ def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
     analysis, rows = subset.analyses[score.name], subset.scored
     if subset.rows is None and rows.share_unlabelled and rows.columns.unlabelled != "drop":
         cuts = () if score.scale_by else rows.blanks.cuts.get(score.name, ())
-        return analysis.among(every_score(rows, score), rows.is_estimated, cuts)
+        analysis = analysis.among(every_score(rows, score), rows.is_estimated, cuts)
+        analysis.rows_by_group = partial(every_score_by_group, rows, score)
     return analysis
 
 
@@ -61,7 +67,8 @@ class ModelResults(ABC):
             analysis = analysis.among(self.all_rows.scores.runs[0])
         elif self.subset.rows is None:
             analysis = among_all_rows(self.subset, policy.score)
-        return OperatingPoint(analysis, policy, self.settings.costs)
+        all_zones = self.all_rows.by_zone if self.all_rows and not policy.slides else None
+        return OperatingPoint(analysis, policy, self.settings.costs, all_zones=all_zones)
 
     @property
     def unknown(self) -> tuple[float, float]:

@@ -40,7 +40,13 @@ def open_evaluation(
         options["corrections"] = corrections_in(
             read_path(Path(given.corrections), Reading(), as_text=True)
         )
-    reads_all = given.find_slices or given.include_rows or given.model_column or given.corrections
+    reads_all = (
+        given.find_slices
+        or given.include_rows
+        or given.model_column
+        or given.corrections
+        or given.policy
+    )
     files = file_set(data, test, from_report, truth_file, given.stack, None if reads_all else given)
     return with_verdict(requested(files, options))
 
@@ -111,11 +117,15 @@ def _on_top(frozen: Settings, options: dict[str, Any]) -> Settings:
         name: tuple(dict.fromkeys(getattr(frozen, name) + getattr(settings, name)))
         for name in ("ignore_column", "ignore_truth", "map_truth", "missing_score")
     }
+    column = settings.threshold_by
+    if column and column.casefold() not in map(str.casefold, settings.by):
+        added["by"] = (*settings.by, column)
     return replace(settings, **added)
 
 
 def _sets_a_policy(given: Settings) -> bool:
-    return given.part(ForGoal) != ForGoal() or given.part(ByHand) != ByHand() or given.per_class
+    is_lifted = given.per_class or bool(given.threshold_by)
+    return given.part(ForGoal) != ForGoal() or given.part(ByHand) != ByHand() or is_lifted
 
 
 def _left_frozen(policies: Policies, given: Settings) -> Policies:
@@ -127,7 +137,11 @@ def _left_frozen(policies: Policies, given: Settings) -> Policies:
         policy
         for policy in policies
         if key_of(policy.score.name) not in named
-        and not goal_of(given, policy.metrics, policy.score.name)
+        and not goal_of(
+            replace(given, threshold_by=given.threshold_by or policy.column),
+            policy.metrics,
+            policy.score.name,
+        )
     )
 
 

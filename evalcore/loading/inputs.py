@@ -41,6 +41,7 @@ _OF_THE_ROWS = (
     "test_reading",
     "test_column",
     "seed",
+    "threshold_by",
 )
 
 

@@ -11,9 +11,10 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.columns.formulas.expression import values_in
 from evalcore.columns.joins.runs import source_in
+from evalcore.columns.predictions.groupings import MISSING
 from evalcore.columns.rules.score_kinds import is_converted_already, other_scale
 from evalcore.errors import InputError
-from evalcore.io.cells.labels import key_of, labels
+from evalcore.io.cells.labels import in_order, key_of, labels
 from evalcore.io.cells.vectors import with_vectors_spread
 from evalcore.io.formats.frames import read_frame
 from evalcore.io.table import Table
@@ -34,6 +35,7 @@ class Applied:
     converted: str | None = None  # the file, while every block holds probabilities for logits
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     guarded: int = 0
+    sharing: set[str] = field(default_factory=set)  # groups without a threshold of their own
     flags: bool = True  # or else it answers
     expected: float | None = None  # the share of its rows that the report flagged or answered
 
@@ -62,6 +64,10 @@ class Applied:
         if self.unscored:
             lacking = phrasing.counted(self.unscored, "row has", "rows have")
             sentences.append(f"{lacking} no score, and no decision.")
+        if self.sharing:
+            sentences.append(
+                f"The shared threshold was for {phrasing.names(in_order(self.sharing))}."
+            )
         if self.guarded:
             sentences.append(
                 f"{phrasing.counted(self.guarded, 'cell')} that a spreadsheet could run got a "
@@ -130,6 +136,10 @@ def _decided(table: Table, policies: Policies, done: Applied) -> dict[str, Array
         plain, missing = values_in(table, policy.score.plain(), policy.score.is_missing())
         unscored |= missing
         _check_kind(table, policy, plain, done)
+        if policy.column:
+            cells = labels(table, table.find(policy.column))
+            groups = [*cells.names, *[MISSING] * bool((cells.codes < 0).any())]
+            done.sharing |= set(policy.sharing(groups))
     added = dict(zip(formulas, values_in(table, *formulas.values()), strict=True))
     for name, words in added.items():
         done.counts.setdefault(name, Counter()).update(words.tolist())

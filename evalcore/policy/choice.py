@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from evalcore import phrasing
+from evalcore.columns.predictions.groupings import MISSING
 from evalcore.errors import InputError
 from evalcore.io.cells.labels import key_of
 from evalcore.options import Costs, Settings
 from evalcore.plugins import modules_in
 from evalcore.policy import kinds
-from evalcore.policy.goals import goal_of
+from evalcore.policy.goals import goal_of, group_in
 from evalcore.policy.matching import matching
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import KINDS, Choice, Policy, Request
@@ -93,7 +94,13 @@ def _check_request(
     settings: Settings, analyses: Mapping[str, ScoreAnalysis], fixed: Mapping[str, Policy]
 ) -> None:
     sets_lower = settings.lower_threshold or settings.lower_subject_to
-    asked = settings.has_goal or settings.fixed or sets_lower or settings.per_class
+    asked = (
+        settings.has_goal
+        or settings.fixed
+        or sets_lower
+        or settings.per_class
+        or settings.threshold_by
+    )
     held = any(policy.adjustable for policy in fixed.values())
     if (asked or held) and not any(analysis.has_scores for analysis in analyses.values()):
         raise InputError(
@@ -140,8 +147,19 @@ def _given_whole(text: str, scores: Mapping[str, Score]) -> dict[str, Policy]:
 def _with_own_names(settings: Settings, analyses: Mapping[str, ScoreAnalysis]) -> Settings:
     classes = [name for analysis in analyses.values() for name in analysis.detector.classes]
     among = classes if settings.per_class and classes else list(analyses)
-    for rule in settings.subject_to:
-        if named := parse_constraint(rule, METRICS).of:
+    column, first = settings.threshold_by, next(iter(analyses.values()), None)
+    groups = [g for g in first.parts(column) if g != MISSING] if column and first else []
+    for constraint in (parse_constraint(rule, METRICS) for rule in settings.subject_to):
+        if group := group_in(constraint, column):
+            _named(group, [*groups, "*"], "constraint")
+        elif named := constraint.of:
+            if not classes and key_of(named) not in map(key_of, among) and (column or "=" in named):
+                raise InputError(
+                    f"The constraint {phrasing.quoted(constraint.text)} is for no group that has "
+                    "a threshold of its own. Write it like recall[country=DE]>=0.8, with a "
+                    "threshold for each group of that column.",
+                    "--threshold-by COLUMN",
+                )
             if classes and not settings.per_class:
                 raise InputError(
                     "A constraint on one class needs a threshold for each class.", "--per-class"
@@ -150,7 +168,9 @@ def _with_own_names(settings: Settings, analyses: Mapping[str, ScoreAnalysis]) -
     # A frozen policy may know of classes that these rows lack.
     lenient = settings.per_class and classes and None in settings.fixed
     threshold = (
-        settings.threshold if lenient else [(_named(n, among), t) for n, t in settings.threshold]
+        settings.threshold
+        if lenient
+        else [(_named(n, among + groups), t) for n, t in settings.threshold]
     )
     return replace(
         settings,

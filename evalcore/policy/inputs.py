@@ -4,11 +4,12 @@ on a table, and written out as code."""
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from evalcore.columns.formulas.expression import Expression, first_of, of
+from evalcore.columns.formulas.expression import Expression, first_of, is_label, of, same
 from evalcore.io.cells.labels import in_order, key_of
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
@@ -27,10 +28,11 @@ class Inputs(ABC):
         """None if no row can."""
 
     @abstractmethod
-    def by_answer(
-        self, thresholds: Mapping[str, float], rule: Callable[[Threshold, str | None], Expression]
+    def by_group(
+        self, column: str | None, own: Mapping[str, float], shared: float, rule: "Rule"
     ) -> Expression:
-        """The rule with the threshold of each row's predicted class, and that class."""
+        """The rule with the threshold of each row's group: its value in a column or, without one,
+        its predicted class."""
 
     def read(self, expression: Expression) -> Expression:
         """For a rule that reads another column."""
@@ -48,6 +50,9 @@ class Inputs(ABC):
         return first_of([*self.unscored(), *possible], last)
 
 
+Rule = Callable[[Inputs, Threshold, str | None], Any]  # the last is the predicted class
+
+
 @dataclass(frozen=True)
 class AtHand(Inputs):
     """Scores that are read already, to zones."""
@@ -57,35 +62,47 @@ class AtHand(Inputs):
     def reaches(self, threshold: Threshold) -> Expression:
         return of(">=", of("given", self.analysis.detector.scores), threshold * self.score.sign)
 
-    def by_answer(
-        self, thresholds: Mapping[str, float], rule: Callable[[Threshold, str | None], Expression]
+    def by_group(
+        self, column: str | None, own: Mapping[str, float], shared: float, rule: Rule
     ) -> Expression:
-        detector = self.analysis.detector
-        each = np.array(list(_of_each(detector.classes, thresholds).values()))
-        return rule(of("given", each[detector.answers]), None)
+        grouping = self.analysis.grouping(column)
+        each = np.array(list(_of_each(grouping.labels, own, shared).values()))
+        return rule(self, of("given", each[grouping.codes]), None)
 
     def read(self, expression: Expression) -> Expression:
         return of("given", self.analysis.beside.values(expression))
 
 
+@dataclass(frozen=True)
 class FromColumns(Inputs):
     """A table's own columns, to zones."""
+
+    has_score: bool = False  # an outer case has dealt with the rows that have none
+
+    def first_of(self, cases: list[tuple[Expression | None, Outcome]], last: Outcome) -> Any:
+        is_constant = self.has_score and not any(test for test, _ in cases)
+        return last if is_constant else super().first_of(cases, last)
 
     def reaches(self, threshold: Threshold) -> Expression | None:
         if isinstance(threshold, Expression):
             return of(">=" if self.score.sign > 0 else "<=", self.score.expression(), threshold)
         return self.score.reaches(threshold)
 
-    def by_answer(
-        self, thresholds: Mapping[str, float], rule: Callable[[Threshold, str | None], Expression]
+    def by_group(
+        self, column: str | None, own: Mapping[str, float], shared: float, rule: Rule
     ) -> Expression:
-        columns = self.score.columns
-        names = in_order(thresholds if columns.pred else dict(columns.class_score))
-        each = _of_each(names, thresholds)
-        return first_of([(self.score.answers(name), rule(t, name)) for name, t in each.items()])
+        if column is None:
+            columns = self.score.columns
+            names = in_order(own if columns.pred else dict(columns.class_score))
+            each = _of_each(names, own, shared).items()
+            return first_of([(self.score.answers(name), rule(self, t, name)) for name, t in each])
+        by_key, scored = {key_of(name): t for name, t in own.items()}, replace(self, has_score=True)
+        cases = [(is_label(column, [key]), rule(scored, t, None)) for key, t in by_key.items()]
+        written = first_of([*self.unscored(), *cases], rule(scored, shared, None))
+        return same(rule(self, of("by_label", column, by_key, shared), None), written)
 
     def unscored(self) -> list[tuple[Expression, Outcome]]:
-        return [(self.score.is_missing(), None)]
+        return [] if self.has_score else [(self.score.is_missing(), None)]
 
 
 class InWords(FromColumns):
@@ -102,7 +119,6 @@ class InWords(FromColumns):
         return (label or self.score.answer()) if zone == Zone.ANSWER else None
 
 
-def _of_each(classes: Iterable[str], thresholds: Mapping[str, float]) -> dict[str, float]:
-    """A class that has none is never answered."""
-    by_key = {key_of(name): threshold for name, threshold in thresholds.items()}
-    return {name: by_key.get(key_of(name), math.nan) for name in classes}
+def _of_each(groups: Iterable[str], own: Mapping[str, float], shared: float) -> dict[str, float]:
+    by_key = {key_of(name): threshold for name, threshold in own.items()}
+    return {name: by_key.get(key_of(name), shared) for name in groups}

@@ -16,6 +16,7 @@ from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import Estimate, Estimates, rate
 from evalcore.stats.metrics import Metric
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.sweep import Ranked
 from evalcore.stats.tally import AT_ANY_PREVALENCE, Tally
 
 
@@ -25,6 +26,7 @@ class OperatingPoint:
     policy: Policy
     costs: Costs
     decided: Array | None = None  # each row's zone, where each fold had a policy of its own
+    all_zones: Ranked | None = None  # of every scored row, if some have no truth
 
     @property
     def zones(self) -> Array:
@@ -43,7 +45,11 @@ class OperatingPoint:
         """The rows in an order that has the zones one above the other: by score, or by zone."""
         if self.decided is not None:
             return self.analysis.of_zones(self.decided)
-        return self.analysis if self.policy.slides else _by_zone(self.analysis, self.policy)
+        return (
+            self.analysis
+            if self.policy.slides
+            else _by_zone(self.analysis, self.policy, self.all_zones)
+        )
 
     @property
     def cut(self) -> float:
@@ -70,13 +76,19 @@ class OperatingPoint:
         return tuple(map(self.tally.at, cuts))
 
     @property
+    def groups(self) -> Parts:
+        if self.decided is None:
+            return self.policy.in_groups(self.analysis)
+        return self.policy.in_groups(self.ranked, self.cut)
+
+    @property
     def parts(self) -> Parts:
-        return self.policy.checked_on(self.ranked, (self.cut, self.lowest_cut))
+        return self.policy.checked_on(self.ranked, (self.cut, self.lowest_cut), self.groups)
 
     @property
     def estimates(self) -> Estimates:
         if self.decided is None:
-            return _estimates(self.analysis, self.policy, self.costs)
+            return _estimates(self.analysis, self.policy, self.costs, self.all_zones)
         return self.measured()
 
     def measured(self) -> Estimates:
@@ -155,10 +167,15 @@ def zones_of(analysis: ScoreAnalysis, policy: Policy) -> Array:
 
 
 @cached(4)
-def _by_zone(analysis: ScoreAnalysis, policy: Policy) -> ScoreAnalysis:
-    return analysis.of_zones(zones_of(analysis, policy))
+def _by_zone(analysis: ScoreAnalysis, policy: Policy, all_zones: Ranked | None) -> ScoreAnalysis:
+    ranked = analysis.of_zones(zones_of(analysis, policy))
+    if all_zones and (analysis.everyone or analysis.acted_on):
+        return ranked.among(all_zones, analysis.everyone is not None)
+    return ranked
 
 
 @cached()
-def _estimates(analysis: ScoreAnalysis, policy: Policy, costs: Costs) -> Estimates:
-    return policy.described() | OperatingPoint(analysis, policy, costs).measured()
+def _estimates(
+    analysis: ScoreAnalysis, policy: Policy, costs: Costs, all_zones: Ranked | None
+) -> Estimates:
+    return policy.described() | OperatingPoint(analysis, policy, costs, None, all_zones).measured()

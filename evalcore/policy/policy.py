@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,13 +14,14 @@ from evalcore.io.cells.float32 import reached_by_both
 from evalcore.io.cells.labels import key_of
 from evalcore.options import ForGoal, Settings
 from evalcore.parsing import parse_threshold, threshold_text
-from evalcore.policy.goals import LOWER
+from evalcore.policy.goals import LOWER, constraints_for
 from evalcore.policy.inputs import Inputs, InWords
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import Metric
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.constraints import Constraint
 from evalcore.stats.thresholds.goals import Goal
 from evalcore.stats.thresholds.search import Optimum
 
@@ -133,8 +134,16 @@ class Policy:
         cases = [(inputs.reaches(threshold), inputs.outcome(zone)) for threshold, zone in steps]
         return inputs.first_of(cases, inputs.outcome(self.zones[-1]))
 
-    def checked_on(self, ranked: ScoreAnalysis, cuts: tuple[float, float]) -> Parts:
-        """`cuts` are where `ranked` is flagged from, and where it is cleared under."""
+    def in_groups(self, analysis: ScoreAnalysis, cut: float | None = None) -> Parts:
+        """The rows of each group that can have a threshold of its own. See `lifted.py`."""
+        return {}
+
+    def constraints_on(self, every: list[Constraint], part: str) -> list[Constraint]:
+        return constraints_for(every, part or self.score.name)
+
+    def checked_on(self, ranked: ScoreAnalysis, cuts: tuple[float, float], each: Parts) -> Parts:
+        """`cuts` are where `ranked` is flagged from, and where it is cleared under. `each` has the
+        groups."""
         lower = {LOWER: (ranked, cuts[1])} if self.reviews else {}
         return {"": (ranked, cuts[0]), **lower}
 
@@ -182,6 +191,22 @@ class Policy:
     def by_owner(self) -> dict[str, float]:
         """The threshold of its model or label, or of each class that has its own."""
         return {self.score.name: self.threshold}
+
+    @property
+    def column(self) -> str | None:
+        """Whose values have a threshold each."""
+        return None
+
+    def handle_of(self, group: str) -> str:
+        return group
+
+    def sharing(self, groups: Iterable[str]) -> list[str]:
+        """Those of them that have no threshold of their own."""
+        own = set(map(key_of, self.by_handle))
+        return [group for group in groups if key_of(self.handle_of(group)) not in own]
+
+    def threshold_of(self, group: str) -> float:
+        return self.threshold
 
     def owner(self, handle: str) -> str:
         return self.score.name

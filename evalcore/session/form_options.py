@@ -49,7 +49,7 @@ def goal_for(form: Form, evaluation: Evaluation, name: str) -> Goal:
     wanted, policy = aim(form, evaluation), evaluation.choices[name].policy
     known = {**METRICS, **policy.metrics}
     rules = [rule for rule in wanted.subject_to if policy.reviews or not _limits_reviews(rule)]
-    settings = Settings().with_parts(replace(wanted, subject_to=rules))
+    settings = Settings(threshold_by=policy.column).with_parts(replace(wanted, subject_to=rules))
     return goal_of(settings, known, name) or parse_goal(wanted.optimize, among=known)
 
 
@@ -78,7 +78,7 @@ def thresholds(
 
 def _is_for_a_threshold(rule: str, start: Evaluation) -> bool:
     named = parse_constraint(rule, METRICS).of
-    if not named or "labels" in start.traits:
+    if not named or "labels" in start.traits or ("=" in named and "one_class" in start.traits):
         return not _limits_reviews(rule)
     return any(policy.is_bound_by(named) for policy in start.policies)
 
@@ -87,7 +87,8 @@ def _with_those_by_hand(
     settings: Settings, form: Form, policy: Policy, typed: dict[str, float]
 ) -> Settings:
     """Some of a policy's thresholds may be set by hand while its others follow the goal."""
-    own = {h: policy.score.as_typed(t) for h, t in typed.items() if policy.owner(h) in form.by_hand}
+    owned = {policy.owner(handle): threshold for handle, threshold in typed.items()}
+    own = {name: policy.score.as_typed(t) for name, t in owned.items() if name in form.by_hand}
     return replace(settings, threshold=dict(settings.threshold) | own)
 
 

@@ -11,6 +11,7 @@ from evalcore.io.cells.labels import key_of
 from evalcore.options import ForGoal, Settings
 from evalcore.parsing import parse_threshold
 from evalcore.policy import review
+from evalcore.policy.goals import group_in
 from evalcore.policy.policy import Policy
 from evalcore.session import form_options
 from evalcore.session.outcome import Waiting
@@ -27,7 +28,9 @@ _OF_THE_COST_FORM = ("flagged", "flagged_share", "reviewed")
 
 def change(session: Session, **options: Any) -> Session:
     """Set options that leave the columns' roles as they are."""
-    parsed = Settings(**options)
+    parsed, column = Settings(**options), session.evaluation.settings.threshold_by
+    if "by" in options and column and column not in parsed.by:
+        raise InputError(f"Each {phrasing.quoted(column)} has a threshold, so its results stay.")
     given = {n: None if value is None else getattr(parsed, n) for n, value in options.items()}
     if shared := {name: given[name] for name in given.keys() - OF_A_FORM}:
         session = session.edited(lambda work: work.with_options(**shared), *shared)
@@ -104,7 +107,13 @@ def set_threshold(
             given[review.LOWER] = lower  # both handles are on the slider, and that one was left
         if goal := goal_shown(session, name):
             session = session.telling(f"This threshold is now set by hand, and not for {goal}.")
-        form = replace(form, by_hand=form.by_hand | {policy.owner(handle)})
+        owner = policy.owner(handle)
+        if policy.column:  # the groups share the goal, so the others stay where it put them
+            owner, given = name, moved.by_handle if goal else given
+            form = replace(
+                form, typed=tuple(e for e in form.typed if not (goal and e.score.name == name))
+            )
+        form = replace(form, by_hand=form.by_hand | {owner})
         session, form = _unmatched(session, name, form)
     file = file_of(evaluation)
     kept = [e for e in form.typed if not (e.handle in given and e.is_for(policy.score, file))]
@@ -156,8 +165,10 @@ def set_target(session: Session, name: str, goal: Goal, alone: bool | None = Non
     """`alone` says whether the constraints are for this label alone; by default they stay as they
     were."""
     alone = has_own_target(session, name) if alone is None else alone
-    kept = [c for c in _targets(session) if (key_of(c.of) != key_of(name) if c.of else alone)]
-    rules = [*kept, *(replace(c, of=name if alone else None) for c in goal.constraints)]
+    column = session.evaluation.settings.threshold_by
+    others = (c for c in _targets(session) if not group_in(c, column))
+    kept = [c for c in others if (key_of(c.of) != key_of(name) if c.of else alone)]
+    rules = [*kept, *(replace(c, of=c.of or (name if alone else None)) for c in goal.constraints)]
     target = replace(ForGoal(**goal.options), subject_to=[rule.text for rule in rules])
     form = _remembering(session.form, *_targets(session), *goal.constraints)
     return _on_the_goal(session, name, replace(form, mode="target", target=target))
@@ -186,7 +197,7 @@ def offered(session: Session, name: str) -> dict[Goal, Policy]:
     )
     capacity = shown.capacity if shown else form_options.capacity(session.form)
     cuts = common_choices(analysis, evaluation.settings.costs, capacity)
-    if not policy.reviews:
+    if len(policy.cuts) == 1:
         return {goal: policy.at_cut(cut) for goal, cut in cuts.items()}
     chosen = {goal: set_goal(session, name, goal).outcome for goal in cuts}
     return {

@@ -191,6 +191,7 @@ def _add_analyses(force: _InForce, work: Work, form: Form) -> None:
         force.add("Each cost", form_options.costs(form), *COSTS)
     force.add("The other prevalence", _picked(said, "prevalence", "beta"))
     force.add("A threshold for each class", _picked(said, "per_class"))
+    force.add("A threshold for each group", _picked(said, "threshold_by"))
     force.add("The report's policy", _picked(said, "policy"))
 
 

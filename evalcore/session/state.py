@@ -88,10 +88,11 @@ class Step:
 class Session:
     work: Work | None = None  # it always opens
     pending: Draft | None = None  # files or roles that don't, yet
-    # These three are only where a person is looking.
+    # These four are only where a person is looking.
     focus: str | None = None  # the class that is set against the rest
     subject: str | None = None  # the model or label
     show_test: bool = False
+    group: str | None = None  # whose threshold the slider moves
     past: tuple[Step, ...] = ()  # for undo, the latest last
     future: tuple[Step, ...] = ()  # for redo
     notices: tuple[str, ...] = ()  # until they are shown

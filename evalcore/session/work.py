@@ -24,7 +24,7 @@ OF_A_FORM = frozenset(
     (
         *COSTS,
         *("beta", "prevalence", "max_fpr", "reference", "require", "require_interval"),
-        *("recalibrate", "calibration_map", "scale_by", "per_class", "policy"),
+        *("recalibrate", "calibration_map", "scale_by", "per_class", "threshold_by", "policy"),
         *("lower_subject_to", "guarantee", "model", "baseline", "match"),
     )
 )

@@ -1,5 +1,6 @@
 """One model's scores on one sample: all that can be known before a threshold is chosen."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -39,6 +40,10 @@ class Beside(Protocol):
 
     def values(self, expression: Any) -> Array: ...
 
+    def grouping(self, column: str) -> Grouping: ...
+
+    def take(self, rows: Array) -> "Beside": ...
+
 
 class ScoreAnalysis:
     """Thresholds here are on the detector's scale, where higher always means positive."""
@@ -49,6 +54,7 @@ class ScoreAnalysis:
         self.everyone: Ranked | None = None  # the scores of all the rows that these stand for
         self.acted_on: Ranked | None = None  # or of all, where these stand only for themselves
         self.cuts: tuple[float, ...] = ()  # see `Tally`
+        self.rows_by_group: Callable[[str], dict[str, Ranked]] | None = None  # of either of those
         self.beside = beside
 
     @property
@@ -99,19 +105,29 @@ class ScoreAnalysis:
         )
         return ScoreAnalysis(detector, self.design, self.beside)
 
-    @cached_property
-    def by_answer(self) -> dict[str, "ScoreAnalysis"]:
-        """Of a model's confidence: the rows of each class that it predicts."""
+    def grouping(self, column: str | None) -> Grouping:
+        """By a column's values; or, of a model's confidence, by the class that it predicts."""
+        if column:
+            return self.beside.grouping(column)
         assert self.detector.answers is not None
-        answers, detector = (
-            Grouping("", self.detector.classes, self.detector.answers),
-            self.detector,
-        )
-        return {
-            name: ScoreAnalysis(detector.take(rows), self.design.take(rows), self.beside)
-            for name, rows in answers.rows.items()
-            if len(rows) and self.design.take(rows).masses(np.zeros(len(rows), int), 1)[0]
-        }
+        return Grouping("", self.detector.classes, self.detector.answers)
+
+    @cached(2)
+    def parts(self, column: str | None) -> dict[str, "ScoreAnalysis"]:
+        """Those of its groups that have rows."""
+        grouping = self.grouping(column)
+        sizes = grouping.sizes(self.design.mass)
+        all_rows = self.rows_by_group(column) if column and self.rows_by_group else {}
+        parts = {}
+        for name, rows in grouping.rows.items():
+            part = ScoreAnalysis(
+                self.detector.take(rows), self.design.take(rows), self.beside.take(rows)
+            )
+            if name in all_rows:
+                parts[name] = part.among(all_rows[name], self.everyone is not None)
+            elif sizes[name]:
+                parts[name] = part
+        return parts
 
     @cached_property
     def sweep(self) -> Sweep:

@@ -21,7 +21,8 @@ from evalcore.topics.findings import findings
 from evalcore.topics.groups.folds import honest_result
 from evalcore.topics.models import comparison
 from evalcore.topics.registry import section
-from evalcore.topics.thresholds.expected_loss import expected_loss
+from evalcore.topics.thresholds.expected_loss import expected_loss, what_scaling_would_save
+from evalcore.topics.thresholds.group_thresholds import worth
 from evalcore.topics.wording import (
     at_prevalence,
     checked,
@@ -37,6 +38,7 @@ from evalcore.topics.wording import (
 _DECISIVE_NOTES = (
     "guarantee_assumption",
     "review_assumption",
+    "shared_threshold",
     "ranked_by_loss",
     "positive_is_common",
     "scores_binned",
@@ -198,8 +200,9 @@ def _one_class(evaluation: Evaluation) -> _Story:
 
 def _rule(evaluation: Evaluation, name: str) -> tuple[str, str]:
     policy = evaluation.as_shown(name)
+    which = "Each threshold" if policy.column else "This threshold"
     act = f"With {quoted(name)}, {policy}" if policy.flags_nobody else f"Flag a row when {policy}"
-    return f"{act}.", f"This threshold is {chosen_how(evaluation, name)}."
+    return f"{act}.", f"{which} is {chosen_how(evaluation, name)}."
 
 
 def _ranges(estimates: Estimates, metrics: Iterable[str]) -> str:
@@ -237,10 +240,11 @@ def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
             [counts, *zones(point), *checked(evaluation, name), *honest_result(evaluation, name)]
         )
     ]
+    text += worth(evaluation, name)
     text += [true_rate(evaluation.of(subset, name))] if is_estimated else []
     if point.costs.costed:
         text.append(f"{provenance.prices(point.costs)} {saved(evaluation.of(subset, name))}")
-    text += expected_loss(evaluation, subset, name)
+    text += expected_loss(evaluation, subset, name) + what_scaling_would_save(evaluation, name)
     if evaluation.settings.prevalence:
         text.append(
             at_prevalence(evaluation.of(subset, name).point, evaluation.settings.prevalence)

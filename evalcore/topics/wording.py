@@ -23,6 +23,7 @@ from evalcore.stats.metrics import METRICS
 from evalcore.stats.thresholds.constraints import parse_constraint
 
 NOT_FLAGGED = "A reviewed row is not flagged, so FN, TN and their rates count it with the cleared."
+_MOST_CHECKS = 3
 _MOST_JUDGED = 20  # of a multilabel file's labels; each has its own verdict on the pages
 
 
@@ -80,7 +81,16 @@ def _untuned(policy: Policy) -> str:
 
 
 def checked(evaluation: Evaluation, name: str) -> list[str]:
-    return [phrasing.capital(str(check)) for check in evaluation.checks if check.subject == name]
+    """Of many groups or classes, only the first that missed are told of."""
+    checks = [check for check in evaluation.checks if check.subject == name]
+    of_parts = [check for check in checks if check.asked.of]
+    if len(of_parts) <= _MOST_CHECKS:
+        return [phrasing.capital(str(check)) for check in checks]
+    missed = sorted((c for c in of_parts if not c.passed), key=lambda check: check.by_chance)
+    count = len(of_parts)
+    held = f"Of the {count:,} constraints on single groups, {count - len(missed):,} held."
+    whole = [phrasing.capital(str(check)) for check in checks if not check.asked.of]
+    return [*whole, held, *(phrasing.capital(str(check)) for check in missed[:_MOST_CHECKS])]
 
 
 def at_prevalence(point: OperatingPoint, prevalence: float) -> str:

@@ -12,8 +12,9 @@ from pages.ui import state
 _MOUNT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
-def live_panel(session: Session, name: str) -> None:
-    handles = session.evaluation.choices[name].policy.handles
+def live_panel(session: Session, name: str, group: str | None = None) -> None:
+    policy = session.evaluation.choices[name].policy
+    handles = policy.handles if group is None else (policy.handle_of(group),)
 
     def commit() -> None:
         typed = st.session_state.get("panel", {}).get("threshold")
@@ -27,7 +28,7 @@ def live_panel(session: Session, name: str) -> None:
             st.session_state["cell"], st.session_state["details"] = cell, "Rows in a cell"
             state.scroll_to("details")
 
-    live = panel.panel(session.evaluation, name)
+    live = panel.panel(session.evaluation, name, group)
     mount = st.components.v2.component(
         "evalcore_panel",
         html='<div class="ec-host"></div>',
@@ -41,7 +42,7 @@ def live_panel(session: Session, name: str) -> None:
             "signature": live.signature,
             "markup": live.empty_markup,
             "stops": live.stops,
-            "chosen": panel.chosen_stops(session.evaluation, name),
+            "chosen": panel.chosen_stops(session.evaluation, name, group),
             "echo": st.session_state.get("echo", 0),
         },
         on_threshold_change=state.callback("panel", commit),

@@ -4,7 +4,6 @@ import contextlib
 import json
 import math
 import sqlite3
-from dataclasses import fields
 
 import duckdb
 import pandas as pd
@@ -12,8 +11,9 @@ import pandas as pd
 import evalcore.policy.choice  # noqa: F401 (it registers the kinds)
 from evalcore.policy.export import as_python, as_sql
 from evalcore.policy.families import Abstaining
+from evalcore.policy.lifted import Lifted
 from evalcore.policy.policy import KINDS
-from tests.helpers import binary, multiclass
+from tests.helpers import HOSTILE, binary, multiclass
 
 KIND_NAMES = sorted(KINDS)
 LEVELS = (0.7, 0.45, 0.3, 0.2)  # for a kind's handles, in their order
@@ -28,8 +28,13 @@ def example(name):
     abstains = issubclass(kind, Abstaining)
     frame = multiclass(rows=300).round(2) if abstains else binary(300, decimals=2)
     numbers = dict(zip(kind.handles, LEVELS, strict=False))
-    if "classes" in {part.name for part in fields(kind)}:
+    if issubclass(kind, Lifted) and abstains:
         numbers = {"thresholds": {"cat": 0.7, "dog": 0.45, "fox": "none"}}
+    elif issubclass(kind, Lifted):
+        frame["shop"] = ["north", HOSTILE[4], "NA", "new", None, "shut"] * 50
+        own = {"north": 0.7, HOSTILE[4]: 0.3, "NA": 0.2, "shut": "none"}
+        numbers = {"column": "shop", "shared": 0.45, "thresholds": own}
+        return frame, {"policy": json.dumps({"kind": name, **numbers}), "threshold_by": "shop"}
     return frame, {"policy": json.dumps({"kind": name, **numbers})}
 
 
@@ -44,6 +49,9 @@ def by_hand(policy, frame):
             answer if top >= bars.get(answer, policy.threshold) else ""
             for answer, top in zip(answers, scores.max(axis=1), strict=True)
         ]
+    if policy.column:
+        bars = (policy.own.get(group, policy.shared) for group in frame[policy.column])
+        return ["flag" if s >= bar else "clear" for s, bar in zip(frame.score, bars, strict=True)]
     steps = list(zip((*policy.thresholds, -math.inf), policy.zones, strict=True))
     return [next(zone.word for bar, zone in steps if score >= bar) for score in frame.score]
 

@@ -1,5 +1,6 @@
 """What every registered kind of policy must do. A new kind is tested by being in `kinds/`."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -80,6 +81,11 @@ def test_the_page_and_its_panel_show_those_counts(case):
     if case.policy.adjustable and case.policy.slides:
         stop = content.chosen_stops(case.evaluation, name)[0]
         assert tuple(int(stop[cell]) for cell in ("tp", "fp", "fn", "tn")) == case.cells
+    elif case.policy.column:
+        assert content.chosen_stops(case.evaluation, name, "north")[0]["all_flagged"] == str(
+            tp + fp
+        )
+        assert re.search(rf"All groups\D*{tp + fp}\D", shown)
     elif case.policy.score.positive is None:
         assert f"It answers {phrasing.percent((tp + fp) / len(case.frame))}" in shown
     else:

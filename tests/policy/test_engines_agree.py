@@ -102,7 +102,10 @@ def stored_as(frame, names, kind):
     elif kind == "infinite":
         frame.loc[odd, names[-1]] = np.resize([np.inf, -np.inf], odd.sum())
     target = {"float32": pa.float32(), "text": pa.string()}.get(kind)
-    cells = {name: pa.array(frame[name].to_numpy(), from_pandas=kind == "null") for name in frame}
+    cells = {
+        name: pa.array(frame[name].to_numpy(), from_pandas=kind == "null" or name not in names)
+        for name in frame
+    }
     return pa.table(cells | {name: cells[name].cast(target) for name in names if target}), frame
 
 
@@ -121,7 +124,7 @@ def test_every_kind_on_every_type(decide, name, kind):
         )
     evaluation = opened(table, **options)
     gaps = meant[names].isna().any(axis=1)
-    words = by_hand(evaluation.policies[0], meant.fillna(0))
+    words = by_hand(evaluation.policies[0], meant.fillna(dict.fromkeys(names, 0)))
     assert decide(evaluation, table) == [
         "" if gap else w for gap, w in zip(gaps, words, strict=True)
     ]

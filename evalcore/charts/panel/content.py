@@ -108,16 +108,25 @@ class Panel:
         }
 
 
-def panel(evaluation: Evaluation, name: str) -> Panel:
-    """At the prevalence in use, since the goals beside it are."""
-    return _panel(
+def panel(evaluation: Evaluation, name: str, group: str | None = None) -> Panel:
+    """At the prevalence in use, since the goals beside it are. With a `group`, the slider is for
+    its own rows and threshold."""
+    analysis, policy = (
         evaluation.for_goals(evaluation.choosing)[name],
-        layout_for(evaluation.choices[name].policy),
+        evaluation.choices[name].policy,
+    )
+    costs, scope = (
         evaluation.settings.costs,
-        bool(evaluation.dataset.bins),
-        uses_fbeta(evaluation),
         of_the_slider(evaluation.choosing, evaluation.settings),
     )
+    looks = layout_for(policy), costs, bool(evaluation.dataset.bins), uses_fbeta(evaluation)
+    if group is None:
+        return _panel(analysis, *looks, scope)
+    parts = policy.in_groups(analysis)
+    scope = ", ".join(filter(None, [f"For {policy.column} {phrasing.quoted(group)}", scope]))
+    own = _panel(parts.pop(group)[0], *looks, scope)
+    others = sum((rows.tally(costs).at(cut).cells for rows, cut in parts.values()), np.zeros(4))
+    return replace(own, layout=own.layout.beside(others))
 
 
 @cached()
@@ -143,16 +152,21 @@ def _panel(
     )
 
 
-def chosen_stops(evaluation: Evaluation, name: str) -> list[dict[str, Any]]:
+def chosen_stops(
+    evaluation: Evaluation, name: str, group: str | None = None
+) -> list[dict[str, Any]]:
     """The threshold at each handle as one more stop, with what is worked out for it alone."""
-    live, choice = panel(evaluation, name), evaluation.choices[name]
-    cuts = np.array(evaluation.as_shown(name).cuts)
+    live, choice = panel(evaluation, name, group), evaluation.choices[name]
+    model, cuts = evaluation.of(evaluation.choosing, name), np.array(evaluation.as_shown(name).cuts)
+    figures = model.point.estimates | model.restated
+    if group is not None:
+        cuts = np.array([live.analysis.raw(choice.policy.threshold_of(group))])
+        figures = live.tally.estimates(float(cuts[0]))
     if choice.how == "default" and cuts[0] == -np.inf:
         cuts[0] = live.thresholds[-1]
     columns = live.columns(cuts)
     stops = [{field: column[i] for field, column in columns.items()} for i in range(len(cuts))]
-    figures = evaluation.of(evaluation.choosing, name).point.estimates
-    for metric, estimate in (figures | evaluation.of(evaluation.choosing, name).restated).items():
+    for metric, estimate in figures.items():
         if estimate.low is not None and estimate.high is not None:
             span = phrasing.span(estimate.low, estimate.high, METRICS[metric].text)
             stops[0][f"{metric}_interval"] = f"95% CI {span}"

@@ -39,6 +39,11 @@ class Layout:
     terms: Callable[[Counts], dict[str, tuple[Array, Array]]] | None = None  # see `banded`
     one_scale: bool = False  # for the histogram's two sides; a rare class would vanish on it
     is_estimated: bool = False  # the counts that need a truth
+    others: Array | None = None  # the other groups' four counts, if this is one group's
+
+    def beside(self, others: Array) -> "Layout":
+        total = " All groups: {all_flagged} alerts, recall {all_recall}, precision {all_precision}."
+        return replace(self, sentence=self.sentence + total, others=others)
 
     def fields(self, counts: Counts) -> dict[str, list[Any]]:
         exact = counts.flagged, counts.cleared, counts.total
@@ -54,6 +59,10 @@ class Layout:
         fields: dict[str, list[Any]] = {name: amounts(getattr(counts, name)) for name in names}
         for name, pair in self.terms(counts).items() if self.terms else ():
             fields[f"sum_{name}"] = np.column_stack(pair).tolist()
+        if self.others is not None:
+            total = counts.with_cells(counts.cells.T + self.others)
+            for metric in (METRICS[name] for name in ("flagged", "recall", "precision")):
+                fields[f"all_{metric.name}"] = list(map(metric.text, metric.of(total).tolist()))
         fields["alarms"] = ["positive" if fp == 1 else "positives" for fp in counts.fp.tolist()]
         if any(tile.metric.name == "coverage" for tile in self.tiles):
             coverage = METRICS["coverage"].of(counts)

@@ -62,7 +62,7 @@ class Expression:
 
 
 Operand = Expression | float
-READS = ("number", "label", "text", "cluster_max", "cluster_mean")
+READS = ("number", "label", "text", "by_label", "cluster_max", "cluster_mean")
 
 
 def of(kind: str, *parts: Any) -> Expression:
@@ -196,6 +196,11 @@ def _value(node: Expression, table: Table | None, value: Callable[[Any], Any]) -
         return numbers(without_marks(table, column, node.parts[1]), column)
     if node.kind == "text":
         return np.array([*labels(table, column).names, None], object)[labels(table, column).codes]
+    if node.kind == "by_label":  # a number for each label, and one for all the others
+        cells, (_, by_key, otherwise) = labels(table, column), node.parts
+        return np.array([*(by_key.get(key, otherwise) for key in cells.keys), otherwise])[
+            cells.codes
+        ]
     if node.kind == "label":
         cells = labels(table, column)
         return cells.recoded(dict.fromkeys(node.parts[1] or cells.classes, 0)) == 0

@@ -137,14 +137,18 @@ def _of_the_task(
     return models.multiclass(table, columns, truth, design)
 
 
-def amounts(table: Table, column: str, needed: Array, what: str) -> Array:
-    """A column of weights, counts or costs, which must be there and not negative where needed."""
-    values = numbers(table, column)
+def amounts(
+    table: Table, column: str, needed: Array, what: str, rows: Array | None = None
+) -> Array:
+    """A column of weights, counts or costs, which must be there and not negative where needed. With
+    `rows`, it is about those alone."""
+    values = numbers(table, column) if rows is None else numbers(table, column)[rows]
     valid = (values >= 0) & (values < 1e50)
     if (needed & ~valid).any():
+        first = int((needed & ~valid).argmax())
         raise table.cell_error(
             column,
-            int((needed & ~valid).argmax()),
+            first if rows is None else int(rows[first]),
             f"but {what} must be a number, 0 or more. Fix the cell.",
         )
     return np.where(valid & (values > 1e-50), values, 0)  # smaller ones vanish when squared

@@ -15,7 +15,7 @@ from evalcore.findings import Finding
 from evalcore.grouping import Grouping
 from evalcore.io.cells.dates import dates, holds_dates
 from evalcore.io.cells.labels import in_order, labels
-from evalcore.io.cells.numbers import numbers, parse
+from evalcore.io.cells.numbers import looks_numeric, numbers, parse
 from evalcore.io.cells.vocabulary import CELLS
 from evalcore.io.table import Table
 
@@ -89,12 +89,24 @@ def usual_cut(table: Table, column: str, count: str | None) -> Cut:
     return Bands(tuple(np.unique([float(f"{cut:.4g}") for cut in cuts]).tolist()))
 
 
-def by_value(table: Table, column: str, among_words: bool = False) -> Grouping:
+def as_written(table: Table, column: str) -> Grouping:
+    """Each value is a group, just as a policy's rule tells them apart."""
+
+    def cut() -> Grouping:
+        has_words = not all(map(looks_numeric, labels(table, column).classes))
+        return by_value(table, column, has_words, with_slips=False)
+
+    return table.parsed("groups", column, cut)
+
+
+def by_value(
+    table: Table, column: str, among_words: bool = False, with_slips: bool = True
+) -> Grouping:
     groups = labels(table, column)
     # Among words, NA may be North America and None a real answer; among numbers they are gaps.
     gaps = CELLS["missing_label"] - ({"na", "none"} if among_words else set())
     # "Nord." is a slip for "Nord", where both occur.
-    present = set(groups.keys)
+    present = set(groups.keys if with_slips else ())
     slips = {key: key[:-1] for key in groups.keys if key[-1] == "." and key[:-1] in present}
     keys = {
         name: key

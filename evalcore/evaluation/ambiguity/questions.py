@@ -72,7 +72,9 @@ Key = tuple[int, str, str]  # the subset, the model or label, and the metric
 def _figures(load: Load, settings: Settings) -> dict[Key, Estimate]:
     """At the default threshold, so that whether a question comes depends on the file alone."""
     plain = settings.with_parts(ForGoal(), ByHand(), Costs())
-    plain = replace(plain, per_class=False, prevalence=None, **dict.fromkeys(DERIVING))
+    plain = replace(
+        plain, per_class=False, threshold_by=None, prevalence=None, **dict.fromkeys(DERIVING)
+    )
     try:
         dataset = load(plain)
     except InputError:  # that answer leads to a further question

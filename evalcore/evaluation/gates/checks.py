@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from evalcore import phrasing
-from evalcore.policy.goals import LOWER, constraints_for
+from evalcore.policy.goals import LOWER
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.stats.bounds import UNKNOWN
 from evalcore.stats.intervals import Estimate, Estimates
@@ -93,7 +93,7 @@ def constraints_of(rules: Iterable[str], point: OperatingPoint, part: str = "") 
     """Those that are for this label or, with `part`, for one class or the lower threshold."""
     every = [parse_constraint(rule, {**METRICS, **point.policy.metrics}) for rule in rules]
     every = [c for c in every if c.of == LOWER] if part == LOWER else every
-    applying = constraints_for(every, part or point.analysis.name)
+    applying = point.policy.constraints_on(every, part)
     known = [c for c in applying if c.metric.parts or c.metric.name in point.estimates]
     return [c for c in known if c.metric.name != "cost" or point.costs.costed]
 

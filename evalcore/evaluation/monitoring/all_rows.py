@@ -9,13 +9,13 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.columns.formulas.expression import values_in
+from evalcore.columns.predictions import groupings
 from evalcore.design.cells import Cells
 from evalcore.design.rows import Design
 from evalcore.errors import InputError
 from evalcore.evaluation.gates.checks import Check
 from evalcore.evaluation.rows.scored_rows import ScoredRows
 from evalcore.grouping import Grouping
-from evalcore.policy.goals import constraints_for
 from evalcore.policy.inputs import FromColumns
 from evalcore.policy.policy import Policy
 from evalcore.policy.score import Score
@@ -75,6 +75,10 @@ class AllRows:
         rows = np.ones(len(self.zones), bool) if mass is None else mass > 0
         ranked = Ranked.of(self.by_row, self.design, rows)
         return Scores(self.by_row[rows], (ranked,), self.policy.score.sign)
+
+    @cached_property
+    def by_zone(self) -> Ranked:
+        return Ranked.of(self.zones * 1.0, self.design, np.ones(len(self.zones), bool))
 
     @property
     def acted(self) -> str:
@@ -142,13 +146,21 @@ class AllRows:
         figures = estimated(rates, self.by_row, self.zones == Zone.FLAG, self.design)
         return {"accuracy": figures["precision"]} if self.acted == "coverage" else figures
 
-    def checks(self, rules: Iterable[str], set_for: float) -> list[Check]:
-        """Of those constraints that need no truth."""
-        constraints = [parse_constraint(rule, METRICS) for rule in rules]
+    def checks(self, rules: Iterable[str], set_for: float, groups: Grouping | None) -> list[Check]:
+        """Of those constraints that need no truth. `groups` are the policy's."""
+        constraints, parts = [parse_constraint(rule, METRICS) for rule in rules], {"": self}
+        for group, part in self.parts(groups).items() if groups else ():
+            parts |= {self.policy.handle_of(group): part} if group != groupings.MISSING else {}
         return [
-            Check(self.name, constraint, self.figures[constraint.metric.name], (self.size, set_for))
-            for constraint in constraints_for(constraints, self.name)
-            if constraint.metric.name in self.figures
+            Check(
+                self.name,
+                replace(c, of=name or None),
+                part.figures[c.metric.name],
+                (self.size, set_for),
+            )
+            for name, part in parts.items()
+            for c in self.policy.constraints_on(constraints, name)
+            if c.metric.name in self.figures
         ]
 
     def recounted(self, check: Check, prevalence: float | None) -> Check:
@@ -175,6 +187,13 @@ def every_score(rows: ScoredRows, score: Score) -> Ranked:
 def _every_score(rows: ScoredRows, score: Score, _: object) -> Ranked:
     scores = values_in(rows.table, score.expression())[0] * score.sign
     return Ranked.of(scores, rows.design, ~np.isnan(scores))
+
+
+def every_score_by_group(rows: ScoredRows, score: Score, column: str) -> dict[str, Ranked]:
+    scores = values_in(rows.table, score.expression())[0] * score.sign
+    groups = groupings.as_written(rows.table, rows.table.find(column)).rows.items()
+    each = {g: Ranked.of(scores[r], rows.design.take(r), ~np.isnan(scores[r])) for g, r in groups}
+    return {group: ranked for group, ranked in each.items() if ranked.total}
 
 
 def all_rows(rows: ScoredRows, policy: Policy) -> AllRows:

@@ -210,4 +210,5 @@ class SavedReport:
         scale_by = scaled[0].scale_by if scaled else None
         if len(scaled) == 1 < len(scores):
             scale_by = f"{scaled[0].name}={scale_by}"
-        return {"calibration_map": maps or None, "scale_by": scale_by}
+        column = next(filter(None, (policy.column for policy in self.policies.values())), None)
+        return {"calibration_map": maps or None, "scale_by": scale_by, "threshold_by": column}

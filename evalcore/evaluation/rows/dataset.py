@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evalcore import phrasing
+from evalcore import limits, phrasing
 from evalcore.caching import cached
 from evalcore.columns.engine_counts import Reduced, reduce
 from evalcore.columns.predictions import groupings
@@ -108,6 +108,15 @@ class Dataset:
         return None if self.table.aggregated else next(few, None)
 
     @property
+    def group_columns(self) -> list[str]:
+        """The unused ones whose values could each have a threshold."""
+        unused = (profiles(self.head)[name] for name in self.left_aside)
+        whole = (column for column in unused if not (column.prose or column.fractional))
+        return [
+            c.name for c in whole if 2 <= len(c.classes) <= min(limits.SEGMENTS, len(c.sample) / 4)
+        ]
+
+    @property
     def spare_numbers(self) -> list[str]:
         return [name for name in self.spare if profiles(self.head)[name].numeric]
 
@@ -150,10 +159,13 @@ def load(
     columns = resolution.columns if test is None else replace(resolution.columns, test_on=None)
     in_the_file = _in_users_terms(columns, source, settings.columns, reduced.count)
     judged, narrowed = filtered(table, columns.where, columns.count)
+    bands: dict[str, Cut] = dict(saved.bands if saved else {})
+    if settings.threshold_by:
+        bands[head.find(settings.threshold_by)] = groupings.as_written
     dataset = partial(Dataset, table=table, head=head, columns=in_the_file)
     if saved and not has_truth:
         blanks = Blanks(given_by="weights" if saved.has_sampling_weights else None)
-        rows = ScoredRows(judged, columns, table, np.ones(len(judged), bool), blanks, saved.bands)
+        rows = ScoredRows(judged, columns, table, np.ones(len(judged), bool), blanks, bands)
         findings = [*table.findings, *narrowed]
         return dataset(task=saved.task, scored=(rows,), findings=tuple(findings), maps=saved.maps)
     parts, left_out = _parts(judged, columns)
@@ -162,7 +174,7 @@ def load(
         second = _test_part(test, table, columns, settings.with_parts(in_the_file))
         parts = [replace(parts[0], name="validation", title=None), second]
         findings += [*second.table.findings, *_same_file(table, second.table)]
-    plain = _subsets(parts, table, settings, saved.bands if saved else {})
+    plain = _subsets(parts, table, settings, bands)
     subsets, maps = with_derived(plain, settings, columns.fold)
     return dataset(
         task=subsets[0].predictions.task,

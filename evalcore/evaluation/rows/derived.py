@@ -42,7 +42,7 @@ def with_derived(
         fits = {
             name: fit for name, fit in fits.items() if settings.recalibrate and name not in maps
         }
-        folds = _folds(subsets[0], fold) if fits else None
+        folds = fold_codes(subsets[0], fold) if fits else None
         maps |= {name: fit(np.arange(first.length)) for name, fit in fits.items()}
         subsets = tuple(
             _with(subset, _recalibrated(subset.predictions, maps, fits, None if number else folds))
@@ -122,7 +122,7 @@ def _fits(predictions: Predictions, method: str) -> dict[str, Fit]:
     }
 
 
-def _folds(subset: Subset, column: str | None) -> Array:
+def fold_codes(subset: Subset, column: str | None) -> Array:
     """The file's own, or five that keep a cluster together and share out each class evenly."""
     predictions = subset.predictions
     if column:

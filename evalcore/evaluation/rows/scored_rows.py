@@ -31,8 +31,8 @@ class ScoredRows:
     first_file: Table  # with every split, so that each is cut into the same groups
     unlabelled: Array | None  # which of the table's rows, if any
     blanks: Blanks
-    # By column, an earlier report's bands, so that each can be set against itself.
-    earlier_bands: Mapping[str, Cut] = field(default_factory=dict)
+    # By column: a policy's groups; or an earlier report's bands, to set each against itself.
+    cuts: Mapping[str, Cut] = field(default_factory=dict)
 
     @cached_property
     def has_truth(self) -> Array:
@@ -101,8 +101,8 @@ class ScoredRows:
         return (cut or self.usual_cut(name))(replace(table, cells=table.cells.select([name])), name)
 
     def usual_cut(self, name: str) -> Cut:
-        if name in self.earlier_bands:
-            return self.earlier_bands[name]
+        if name in self.cuts:
+            return self.cuts[name]
         basis, count = (
             self.first_file if name in self.first_file.names else self.table,
             self.columns.count,

@@ -9,6 +9,7 @@ import numpy as np
 from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.columns.formulas.expression import Expression, values_in
+from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import Assembled, amounts
 from evalcore.columns.predictions.groupings import Cut
 from evalcore.evaluation.rows.scored_rows import ScoredRows
@@ -152,13 +153,18 @@ class _Beside:
         return self.source.positions(np.arange(length) if self.rows is None else self.rows)
 
     def amounts(self, column: str, needed: Array) -> Array:
-        table, positions = self.source.table, self._positions
-        required = np.zeros(len(table), bool)
-        required[positions[needed]] = True
-        return amounts(table, self.source.find(column), required, "a cost or an amount")[positions]
+        table, name = self.source.table, self.source.find(column)
+        return amounts(table, name, needed, "a cost or an amount", self._positions)
 
     def values(self, expression: Expression) -> Array:
         return values_in(self.source.table, expression)[0][self._positions]
+
+    def grouping(self, column: str) -> Grouping:
+        whole = groupings.as_written(self.source.table, self.source.find(column))
+        return replace(whole, codes=whole.codes[self._positions])
+
+    def take(self, rows: Array) -> "_Beside":
+        return _Beside(self.source, rows if self.rows is None else self.rows[rows])
 
 
 def _is_it_right(model: Classifier, confidence: Array) -> Detector:

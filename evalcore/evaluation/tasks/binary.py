@@ -69,6 +69,7 @@ class Binary(Detecting):
         if (
             subset is self.choosing
             and goal.constraints
+            and all(point.policy.slides for point in points)
             and all(m.name not in ("cost", "net_benefit") and m.parts for m in goal.metrics)
         ):
             one, two = (point.estimates[objective.name].value for point in points)

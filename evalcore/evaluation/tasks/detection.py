@@ -9,8 +9,10 @@ from evalcore.evaluation.cost_saving import cost_saving
 from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Evaluation
 from evalcore.evaluation.model_results import Answers, Subject
 from evalcore.evaluation.rows.subset import Subset
+from evalcore.io.cells.labels import key_of
 from evalcore.policy.families import Flagging
 from evalcore.policy.operating_point import OperatingPoint
+from evalcore.policy.policy import Policy
 from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
 from evalcore.stats.bounds import UNKNOWN, bounded
@@ -31,6 +33,9 @@ class Detection(Subject):
     @cached_property
     def headline(self) -> Estimates:
         figures = self.point.estimates | self._saving_at(self.point) | self.analysis.ranking
+        policy, group = self.point.policy, self.subset.group
+        if group and policy.column and key_of(group.column) == key_of(policy.column):
+            figures |= Policy(policy.score, (policy.threshold_of(group.name),)).described()
         if any(self.unknown):
             figures = bounded(figures, self.point.policy.measured, self.point.counts, *self.unknown)
         return figures | self._recounted

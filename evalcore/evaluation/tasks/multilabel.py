@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore.caching import cached
 from evalcore.columns.predictions.models import model_name
+from evalcore.errors import InputError
 from evalcore.evaluation.model_results import ModelResults, Subject
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.tasks.detection import Detecting
@@ -61,6 +62,14 @@ class Multilabel(Detecting):
     @property
     def models(self) -> list[str]:
         return [model_name(self.dataset.columns) + SUFFIX * bool(self.dataset.maps)]
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        if self.settings.threshold_by:
+            raise InputError(
+                "A threshold for each group is for one label at a time. Name it.",
+                "--positive LABEL",
+            )
 
     def about(self, name: str) -> dict[str, str]:
         return {"model": self.models[0], "class": name}

@@ -3,22 +3,18 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 from evalcore import phrasing
-from evalcore.columns.formulas.expression import Expression
 from evalcore.errors import InputError
 from evalcore.io.cells.labels import key_of
 from evalcore.options import Settings
-from evalcore.parsing import parse_threshold
 from evalcore.policy.families import Abstaining
 from evalcore.policy.goals import goal_of
-from evalcore.policy.inputs import Inputs, InWords, Threshold
 from evalcore.policy.kinds.abstain import Abstain
+from evalcore.policy.lifted import Lifted
 from evalcore.policy.policy import Choice, Parts, Policy
 from evalcore.policy.score import Score
-from evalcore.policy.zones import Zone
 from evalcore.stats.intervals import Estimate, Estimates, undefined
 from evalcore.stats.metrics import ABSTAINING
 from evalcore.stats.scores import ScoreAnalysis
@@ -26,21 +22,14 @@ from evalcore.stats.thresholds.goals import Goal
 
 
 @dataclass(frozen=True, eq=False)
-class PerClass(Abstaining):
+class PerClass(Lifted, Abstaining):
     """A class whose threshold is NaN, or that it has never met, is not answered."""
-
-    classes: tuple[str, ...] = ()  # one for each threshold
 
     kind = "per_class"
     metrics = ABSTAINING | {
         "precision": replace(ABSTAINING["accuracy"], name="precision", label="Precision")
     }
     measured = tuple(metrics.values())
-
-    @cached_property
-    def _identity(self) -> tuple[object, ...]:
-        answered = ((key_of(n), t) for n, t in self.by_handle.items() if not math.isnan(t))
-        return self.kind, self.score, frozenset(answered)
 
     @classmethod
     def wanted(cls, analysis: ScoreAnalysis, settings: Settings) -> bool:
@@ -50,7 +39,7 @@ class PerClass(Abstaining):
     def choose(
         cls, score: Score, analysis: ScoreAnalysis, settings: Settings, goal: Goal | None
     ) -> Choice:
-        typed = {key_of(n): score.from_typed(t) for n, t in settings.fixed.items() if n is not None}
+        typed = cls.typed_for_groups(score, settings)
         usual = score.from_typed(settings.fixed.get(None, -math.inf))
         classes = analysis.detector.classes
         goals = {n: goal_of(settings, cls.metrics, n) for n in classes if key_of(n) not in typed}
@@ -75,32 +64,20 @@ class PerClass(Abstaining):
         classes = analysis.detector.classes
         return cls(fixed.score, fixed.thresholds * len(classes), classes)
 
-    def decision(self, inputs: Inputs | None = None) -> Expression:
-        given = inputs or InWords(self.score)
-
-        def of_a_class(threshold: Threshold, label: str | None) -> Expression:
-            answer = given.reaches(threshold), given.outcome(Zone.ANSWER, label)
-            return given.first_of([answer], given.outcome(Zone.PASS_ON))
-
-        return given.by_answer(self.by_handle, of_a_class)
-
-    def checked_on(self, ranked: ScoreAnalysis, cuts: tuple[float, float]) -> Parts:
-        answered = (name for name, t in self.by_handle.items() if not math.isnan(t))
-        return {n: (ranked.by_answer[n], cuts[0]) for n in answered if n in ranked.by_answer}
+    def checked_on(self, ranked: ScoreAnalysis, cuts: tuple[float, float], each: Parts) -> Parts:
+        return {
+            name: part for name, part in each.items() if not math.isnan(self.threshold_of(name))
+        }
 
     def with_typed(self, typed: Mapping[str, float]) -> Self:
         """One threshold for all is where each class starts."""
         shared = typed.get(self.handles[0])
-        start = {} if shared is None else dict.fromkeys(self.classes, shared)
+        start = {} if shared is None else dict.fromkeys(self.groups, shared)
         return super().with_typed(start | dict(typed))
 
     @property
-    def slides(self) -> bool:
-        return False
-
-    @property
     def by_handle(self) -> dict[str, float]:
-        return dict(zip(self.classes, self.thresholds, strict=True))
+        return self.own
 
     @property
     def by_owner(self) -> dict[str, float]:
@@ -127,14 +104,9 @@ class PerClass(Abstaining):
 
         return {name: {"threshold": estimate(t)} for name, t in self.by_handle.items()}
 
-    def numbers(self) -> dict[str, Any]:
-        return {"thresholds": super().numbers()}
-
     @classmethod
     def from_numbers(cls, score: Score, numbers: Mapping[str, Any]) -> Self:
-        texts = numbers["thresholds"]
-        thresholds = tuple(parse_threshold(name, text) for name, text in texts.items())
-        return cls(score, thresholds, tuple(map(str, texts)))
+        return cls(score, ()).with_own(cls.own_in(numbers))
 
     def in_command(self, settings: Settings) -> Settings:
         typed = {name: self.score.as_typed(t) for name, t in self.by_handle.items()}
@@ -144,6 +116,6 @@ class PerClass(Abstaining):
 
 
 def _best_for(analysis: ScoreAnalysis, name: str, goal: Goal, settings: Settings) -> float:
-    if name not in analysis.by_answer:
+    if name not in analysis.parts(None):
         raise InputError("It is never predicted here.")
-    return analysis.by_answer[name].optimum(goal, settings.costs).threshold
+    return analysis.parts(None)[name].optimum(goal, settings.costs).threshold

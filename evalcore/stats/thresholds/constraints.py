@@ -69,6 +69,7 @@ class Constraint:
 
     def __str__(self) -> str:
         of = f" ({self.of})" if self.of else ""
+        of = f" in each {self.of[:-2]}" if self.of and self.of.endswith("=*") else of
         if self.metric.counts_rows and not self.relative:
             return f"{self.target} {self.metric.phrase}{of}"
         return f"{self.metric.phrase}{of} {self.target}"

@@ -5,14 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evalcore import phrasing
+from evalcore.caching import cached
 from evalcore.errors import InputError
+from evalcore.evaluation.comparison.group_gain import difference
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.options import Costs
 from evalcore.phrasing import quoted
 from evalcore.policy.choice import choose_policies
+from evalcore.policy.families import Flagging
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Request
+from evalcore.stats.scores import ScoreAnalysis
 
 
 @dataclass(frozen=True)
@@ -68,3 +73,47 @@ def expected_loss(evaluation: Evaluation, subset: Subset, name: str) -> list[str
         )
         text += f" Against the same goal on the probability alone, it {change}."
     return [text]
+
+
+@cached()
+def what_scaling_would_save(evaluation: Evaluation, name: str) -> list[str]:
+    """Where a miss costs a column's amount and one threshold was chosen by cost, if it is clear."""
+    choice, costs, column = (
+        evaluation.choices[name],
+        evaluation.settings.costs,
+        evaluation.settings.cost_fn,
+    )
+    goal, policy = choice.goal, choice.policy
+    is_plain = (
+        len(policy.cuts) == 1
+        and policy.score.kind == "probability"
+        and policy.score.sign > 0
+        and not evaluation.dataset.bins
+    )
+    if not (isinstance(column, str) and is_plain and goal and goal.objective.name == "cost"):
+        return []
+    try:
+        chosen_on = _by_expected_loss(evaluation.for_goals(evaluation.choosing)[name], column)
+        cut = chosen_on.optimum(goal, costs).threshold
+        point = evaluation.of(evaluation.reported, name).goal_point
+        scaled = OperatingPoint(
+            _by_expected_loss(point.analysis, column), Flagging(policy.score, (cut,)), costs
+        )
+    except InputError:
+        return []
+    gap = difference(point, scaled, goal.objective)
+    if gap.low is None or gap.high is None or gap.low <= 0:
+        return []
+    return [
+        f"Flagging by the probability times {quoted(column)} (the scale-by option) would save "
+        f"{costs.money(gap.value)} more (95% CI {phrasing.span(gap.low, gap.high, costs.money)})."
+    ]
+
+
+def _by_expected_loss(analysis: ScoreAnalysis, column: str) -> ScoreAnalysis:
+    detector = analysis.detector
+    amounts = analysis.beside.amounts(column, np.ones(len(detector.actual), bool))
+    if 2 * np.count_nonzero(amounts[~detector.actual]) < np.count_nonzero(~detector.actual):
+        raise InputError("An amount that only the positives have is not known beforehand.")
+    scaled = replace(detector, scores=detector.scores * amounts, kind="decision")
+    return ScoreAnalysis(scaled, analysis.design, analysis.beside)

@@ -26,7 +26,8 @@ from evalcore.stats.metrics import AT_THRESHOLD, METRICS
 from evalcore.stats.tally import RESTATED
 from evalcore.topics.groups.folds import honest_result
 from evalcore.topics.registry import section
-from evalcore.topics.thresholds.expected_loss import expected_loss
+from evalcore.topics.thresholds.expected_loss import expected_loss, what_scaling_would_save
+from evalcore.topics.thresholds.group_thresholds import worth
 from evalcore.topics.wording import NOT_FLAGGED, at_prevalence, checked, chosen_how, saved
 
 MOST_SLIDERS = 3  # each adds to the size of the HTML report
@@ -211,7 +212,12 @@ def side_by_side(model: Subject, policies: Mapping[str, Policy]) -> Grid:
     metrics = [known[metric] for metric in richest.compared]
     if here.costs.costed and "cost" in richest.metrics:
         metrics.append(known["cost"])
-    points = {label: replace(here, policy=policy) for label, policy in policies.items()}
+    points = {
+        label: replace(
+            here, policy=policy, all_zones=here.all_zones if policy == here.policy else None
+        )
+        for label, policy in policies.items()
+    }
     rows = [
         [label, point.policy.brief, *(m.text(point.value(m)) for m in metrics)]
         for label, point in points.items()
@@ -261,10 +267,13 @@ def pinned(evaluation: Evaluation, name: str, policies: list[Policy]) -> list[Bl
 def status(evaluation: Evaluation, name: str) -> str:
     if not evaluation.acting:
         return "Every row is answered. Drag the slider, or set a target for accuracy."
+    which = "Each" if evaluation.choices[name].policy.column else "This"
     sentences = [
-        Text(f"This threshold is {chosen_how(evaluation, name)}."),
+        Text(f"{which} threshold is {chosen_how(evaluation, name)}."),
         *map(Text, expected_loss(evaluation, evaluation.choosing, name)),
         Text(saved(evaluation.of(evaluation.choosing, name))),
+        *map(Text, what_scaling_would_save(evaluation, name)),
+        *map(Text, worth(evaluation, name)),
         *map(Text, honest_result(evaluation, name)),
         *firmness(evaluation, name),
     ]

@@ -94,7 +94,9 @@ def constraint_widgets(
         f"limit{key}",
         _words(known),
         limit.metric.name,
-        lambda now, metric: put(now, now.form.bounds.get(metric) or usual(known[metric])),
+        lambda now, metric: put(
+            now, replace(now.form.bounds.get(metric) or usual(known[metric]), of=limit.of)
+        ),
         185,
     )
     select(
@@ -139,6 +141,7 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
         for i, limit in enumerate(goal.constraints):
             st.text("and" if i else "with")
             constraint_widgets(str(i), limit, known, partial(put, i))
+            _which_group(session, name, i, limit, partial(put, i))
             button("Remove", partial(put, i), key=f"remove{i}", type="tertiary")
         second = session.evaluation.family.trade[1]
         spare = usual(known["flagged" if "flagged" in known and goal.constraints else second])
@@ -167,6 +170,23 @@ def _target_form(session: Session, name: str, goal: Goal) -> None:
                 lambda now, alone: forms.set_target(now, name, goal, alone),
             )
             st.checkbox("Limits for this label only", **shown)
+
+
+def _which_group(session: Session, name: str, number: int, limit: Constraint, put: Change) -> None:
+    point = session.evaluation.of(session.evaluation.choosing, name).point
+    if not (column := point.policy.column):
+        return
+    words = {"": "over all groups", point.policy.handle_of("*"): f"in each {column}"}
+    words |= {
+        part: f"in {point.policy.owner(part)}"
+        for part in (*point.parts, limit.of)
+        if part and part not in words
+    }
+
+    def moved(now: Session, part: str) -> Session:
+        return put(now, replace(limit, of=part or None))
+
+    select(f"Groups of constraint {number + 1}", f"of{number}", words, limit.of or "", moved, 170)
 
 
 def _cost_form(session: Session, name: str, goal: Goal | None) -> None:

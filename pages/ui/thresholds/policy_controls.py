@@ -1,10 +1,12 @@
 """The controls for a policy that is more than one threshold on the file's own score."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from evalcore import phrasing
+from evalcore.columns.predictions.groupings import MISSING
 from evalcore.parsing import threshold_text
 from evalcore.session import forms
 from evalcore.session.state import Session
@@ -12,8 +14,8 @@ from evalcore.stats.metrics import CHOOSABLE, METRICS
 from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
 from evalcore.stats.thresholds.goals import Goal
 from evalcore.topics import summary
-from evalcore.topics.thresholds import threshold
-from pages.ui import draw
+from evalcore.topics.thresholds import group_thresholds, threshold
+from pages.ui import draw, live
 from pages.ui.number_box import number_box, text_box
 from pages.ui.state import bound, button, choice, setting
 from pages.ui.thresholds import goals
@@ -43,15 +45,24 @@ def more(session: Session, name: str) -> None:
                 ),
             )
             return
-        banded = evaluation.choices[name].policy.reviews
+        banded, column = (
+            evaluation.choices[name].policy.reviews,
+            evaluation.choices[name].policy.column,
+        )
         text = (
             "A second handle: clear the rows below it, and have a person review those in between."
         )
         st.checkbox(
             "A band for review",
             help=text,
+            disabled=bool(column),
             **bound("band", banded, forms.set_band),
         )
+        columns = [*evaluation.dataset.group_columns, *filter(None, [column])]
+        if columns and "one_class" in evaluation.traits:
+            each = {None: "One threshold for all"} | {c: f"One for each {c}" for c in columns}
+            change = setting("threshold_by")
+            choice("Thresholds", "threshold_by", each, column, change, width=280, disabled=banded)
         amounts = dict.fromkeys(
             [*evaluation.dataset.spare_numbers, *filter(None, [settings.scale_by])]
         )
@@ -145,6 +156,32 @@ def each_class(session: Session, name: str) -> None:
             2,
         )
     draw.blocks(threshold.each_class(evaluation.of(evaluation.choosing, name)))
+
+
+def each_group(session: Session, name: str) -> None:
+    """The slider is for the group that is picked."""
+    model = session.evaluation.of(session.evaluation.choosing, name)
+    policy = model.point.policy
+    groups = {
+        g: g for g, (rows, _) in model.point.groups.items() if g != MISSING and rows.sweep.total
+    }
+    group = session.group if session.group in groups else next(iter(groups), None)
+    with draw.line():
+        if groups:
+            st.text(f"The slider moves the {policy.column}")
+            choice(
+                "Group", "group", groups, group, _picked, width=200, label_visibility="collapsed"
+            )
+        st.text("Any group without its own threshold gets")
+        shared = partial(_moved, name, policy.handles[0])
+        text_box("Shared threshold", "shared", threshold_text(policy.threshold), shared, 130, 2)
+    if groups:
+        live.live_panel(session, name, group)
+    draw.blocks([group_thresholds.each_group(model)])
+
+
+def _picked(session: Session, group: str) -> Session:
+    return replace(session, group=group)
 
 
 def recalibration(session: Session, name: str) -> None:
