@@ -117,6 +117,20 @@ class Columns:
     )
     pred: Texts = Option("COL...", "The predicted class, for each model.", texts)
     confidence_column: Text = Option("COL", "The confidence in whichever class --pred names.")
+    rater: Texts = Option(
+        "COL...",
+        "One of several people's labels, whose majority is the truth. In a long file, the column "
+        "that names each row's rater.",
+        texts,
+    )
+    ordered: Switch = Option(
+        "", "The classes are grades, in the order of their numbers.", _switch, False
+    )
+    class_order: Texts = Option(
+        "CLASS...",
+        "The grades from the lowest up, as in poor,fair,good. It implies --ordered.",
+        texts,
+    )
     positive: Text = Option("LABEL", "The class being looked for; it is set against all the rest.")
     lower_is_positive: Texts = Option("COL...", "Low values of this score mean positive.", texts)
     of_other_class: Texts = Option(
@@ -201,6 +215,10 @@ class Columns:
         """Every column that a model wrote."""
         confidence = (self.confidence_column,) if self.confidence_column else ()
         return (*self.score, *map(itemgetter(1), self.class_score), *self.pred, *confidence)
+
+    @property
+    def is_graded(self) -> bool:
+        return self.ordered or bool(self.class_order)
 
     def ignores(self, column: str) -> bool:
         return column.casefold() in map(str.casefold, self.ignore_column)

@@ -63,6 +63,7 @@ class Classifier:
     probabilities: bool = False  # the class scores lie in [0, 1] and sum to 1
     held_out: Array | None = None  # the confidence by maps that were fitted to other rows
     original: str | None = None  # the model that it is a recalibration of
+    grades: Array | None = None  # of each class, if they are ordered; NaN for a stray answer
     ignored: frozenset[str] = frozenset()  # to predict one is a mistake, and it is in no average
 
     def take(self, rows: Array) -> "Classifier":

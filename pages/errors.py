@@ -13,6 +13,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
     subset = pickers.subset(session, evaluation)
 
 panes: dict[str, Callable[[], None]] = {"Segments": partial(error_views.segments, session, subset)}
+if evaluation.dataset.columns.rater:
+    panes = {"Raters": partial(error_views.raters, session, subset)} | panes
+if evaluation.dataset.table.runs:
+    panes = {"Runs": partial(error_views.runs, session, subset)} | panes
 if not evaluation.dataset.table.aggregated and evaluation.dataset.left_aside:
     panes["Weak spots"] = partial(error_views.weak_spots, session, subset)
 if error_views.date_columns(session):

@@ -2,8 +2,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from evalcore.topics import classes, headline
+from evalcore.topics import classes, headline, raters
 from pages.ui import class_views, draw, frame, pickers
+from pages.ui.upload import roles_form
 
 session = frame.require_data()
 evaluation = session.whole
@@ -24,7 +25,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if model in subset.analyses and not has_labels:
         class_views.automate_button(session, model)
 draw.text(classes.to_fix(evaluation.of_model(subset, model)))
+for text in raters.verdict(evaluation, subset, model):
+    draw.text(text)
 draw.findings(evaluation, "classes", None if has_labels else model)
+roles_form.offer_grades(session)
 
 if has_labels:
     draw.blocks([classes.worst(evaluation.of_model(subset, model))])

@@ -2,7 +2,7 @@ import streamlit as st
 
 from evalcore.blocks import Text
 from evalcore.charts.panel.content import uses_fbeta
-from evalcore.topics import wording
+from evalcore.topics import raters, wording
 from evalcore.topics.thresholds import threshold
 from pages.ui import draw, frame, live, pickers, state
 from pages.ui.number_box import number_box
@@ -70,6 +70,7 @@ with st.container(gap="xsmall"):
     details.pinned(session, name)
     if slides or evaluation.choices[name].policy.column:
         draw.blocks([Text(threshold.status(evaluation, name))])
+    draw.blocks(map(Text, raters.verdict(evaluation, evaluation.choosing, name)))
     draw.findings(evaluation, "threshold", name)
     draw.blocks(threshold.guarantee_cost(evaluation, name))
 details.tabs(session, name)

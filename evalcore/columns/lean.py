@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from evalcore import limits
+from evalcore.columns.joins.shapes import reshaped
 from evalcore.columns.resolver import resolve
 from evalcore.columns.roles import ROLES, columns_named, context_columns
 from evalcore.columns.rules import recognisers
@@ -83,7 +84,7 @@ def _read(path: Path, settings: Settings) -> Table | None:
 
 def _needed(head: Table, settings: Settings) -> list[str]:
     """Nothing is left out unless names, and not only the first rows' values, settle the roles."""
-    if with_vectors_spread(head) is not head:
+    if with_vectors_spread(head) is not head or reshaped(head, settings.columns)[0] is not head:
         return []
     columns, profiled = resolve(head, settings.columns, first_rows=True).columns, profiles(head)
     named = set()

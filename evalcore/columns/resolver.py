@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from evalcore.columns.roles import JOINING, ROLES
-from evalcore.columns.rules import checks, defaults
+from evalcore.columns.rules import answers, checks, defaults
 from evalcore.columns.rules.evidence import Evidence, as_meant, truth_classes
 from evalcore.columns.rules.mismatch import predictions_match_the_truth
 from evalcore.columns.rules.output_columns import find_outputs
@@ -102,12 +102,15 @@ def lists_in_the_prediction(evidence: Evidence, columns: Columns) -> Columns:
 OF_COLUMNS: tuple[Rule, ...] = (
     names_as_in_the_file,
     checks.ignored_columns_have_no_role,
+    answers.a_persons_grades,
     truth_column,
     checks.truth_holds_classes,
     lists_in_the_truth,
     defaults.padding_is_left_out,
     defaults.sampling_probabilities,
     turned_scores_are_scores,
+    answers.stacked_runs,
+    answers.a_judges_answers,
     output_columns,
     lists_in_the_prediction,
     defaults.certain_roles,

@@ -59,6 +59,7 @@ ROLES = {
             "output",
             voids=("score",),
         ),
+        Role("rater", "a rater", "Rater", certain=recognisers.ratings, hint="rater", engine=None),
         Role(
             "sampling_probability",
             "the sampling probabilities",

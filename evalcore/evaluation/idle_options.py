@@ -41,6 +41,7 @@ def _uses(evaluation: Evaluation) -> dict[str, tuple[object, str]]:
             "one_class" in evaluation.traits and scored[0],
             "there is no score of one class",
         ),
+        "ordered": (len(columns.truth) == 1, "the truth is in several columns"),
         "cost_unit": (settings.costed, "no costs are given"),
         "test_reading": tested,
         "test_column": tested,

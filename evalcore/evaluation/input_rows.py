@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 
 from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
+from evalcore.columns.joins.raters import CONSENSUS, TIE
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.model_results import Answers, ModelResults, Subject
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells import numbers
-from evalcore.io.cells.labels import spelling
+from evalcore.io.cells.labels import key_of, labels, spelling
 from evalcore.io.profile import profiles
 from evalcore.io.table import Table
 from evalcore.policy.operating_point import OperatingPoint
@@ -96,6 +97,16 @@ def in_group(model: ModelResults, mask: Array | None = None) -> Array:
     """A segment or a weak spot, its mistakes first."""
     wrong = model.errors[0]
     return _in_order(model.subset, np.ones(len(wrong), bool) if mask is None else mask, wrong * 1.0)
+
+
+def by_consensus(model: ModelResults) -> dict[str, Array]:
+    """The rows on which the raters agree, differ and tie."""
+    table, columns = model.subset.source.table, model.subset.source.columns
+    if CONSENSUS not in table.names:
+        return {}
+    ties = np.flatnonzero(labels(table, columns.truth[0]).recoded({key_of(TIE): 0}) == 0)
+    parts = {name: in_group(part) for name, part in model.segments(CONSENSUS).items()}
+    return parts | ({"tied": ties} if len(ties) else {})
 
 
 def flipped(evaluation: Evaluation, subset: Subset, pair: Pair, how: str) -> Array:

@@ -16,6 +16,7 @@ from evalcore.evaluation.monitoring.all_rows import (
     every_score_by_group,
 )
 from evalcore.evaluation.rows.subset import Subset
+from evalcore.evaluation.runs import run_agreement
 from evalcore.options import Settings
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Choice
@@ -183,6 +184,11 @@ class Subject(ModelResults):
     @property
     @abstractmethod
     def answers(self) -> Answers: ...
+
+    @property
+    def of_runs(self) -> Estimates:
+        has_runs = self.subset.source.table.runs and self.subset.predictions.length
+        return run_agreement(self.subset, self.answers.given) if has_runs else {}
 
     @abstractmethod
     def in_words(self, rows: Array) -> tuple[list[str], list[str], Array]:

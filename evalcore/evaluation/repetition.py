@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from evalcore.columns.joins.raters import MAJORITY
 from evalcore.columns.roles import CONTEXT, JOINING
 from evalcore.errors import flag
 from evalcore.evaluation.evaluation import Evaluation
@@ -42,6 +43,10 @@ def _explicit_columns(evaluation: Evaluation) -> Columns:
     # A stray truth is left out again without being named.
     marks = [m for m in columns.ignore_truth if m in given.ignore_truth or privacy.is_plain(m)]
     columns = replace(columns, ignore_truth=marks)
+    if columns.truth == (
+        MAJORITY,
+    ):  # no file has that column, and a long one has no raters' either
+        columns = replace(columns, truth=given.truth, rater=given.rater)
     if evaluation.hide_test:
         columns = replace(columns, test_on=None)
     if len(evaluation.dataset.table.aliases) < 2:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalcore.caching import cached
+from evalcore.columns.joins.raters import CONSENSUS
 from evalcore.evaluation.comparison.differences import differences, restated_differences
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import POOLED, folds
@@ -114,6 +115,9 @@ def _labelled(evaluation: Evaluation) -> list[Row]:
                     if evaluation.has_unknown:
                         figures = {m: e if m == SELECTION else UNKNOWN for m, e in figures.items()}
                     table += _each(figures, by | {"segment": group, "model": name})
+        if CONSENSUS in subset.source.table.names:
+            by = split | {"by": CONSENSUS}
+            table += _of_parts(evaluation, subset.segments(CONSENSUS), by, "segment")
         table += _of_parts(evaluation, evaluation.periods(subset), split, "period")
     if crossed := folds(evaluation):
         for fold, judge in crossed.judges.items():

@@ -19,6 +19,15 @@ T = TypeVar("T")
 NEXT_FILE = 10**9  # in stacked files, each one's row numbers start this much higher
 
 
+@dataclass(frozen=True)
+class Runs:
+    """Each case has a row for each run of a model."""
+
+    case: str  # the column that says which
+    column: str  # and the one that numbers the runs
+    stacked: tuple[tuple[str, tuple[str, ...]], ...] = ()  # a column, and those that it was made of
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -38,7 +47,8 @@ class Table:
         0  # rows that have a truth, and were left out in a join for want of a prediction
     )
     stacked: tuple[str, ...] = ()  # the files, if there are several one below the other
-    inputs: frozenset[str] = frozenset()  # came from the truth's file, so no model wrote them
+    inputs: frozenset[str] = frozenset()  # of the truth's file or the raters: no model's
+    runs: Runs | None = None
     header: tuple[str, ...] = ()  # as the file spells it, empty names too
     set_aside: "Table | None" = None  # its empty rows and totals, which `apply` gives back
     _parsed: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)

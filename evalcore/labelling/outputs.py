@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore import phrasing
+from evalcore.columns.rules.recognisers import is_automatic
 from evalcore.columns.rules.score_columns import is_named_as_a_score
 from evalcore.columns.rules.score_kinds import with_score_kinds
 from evalcore.columns.rules.truth_columns import is_prediction
 from evalcore.errors import Answer, Question
 from evalcore.io.cells import vocabulary
-from evalcore.io.profile import Profile, profiles, sum_to_one
+from evalcore.io.profile import profiles, sum_to_one
 from evalcore.io.table import Table
 from evalcore.options import Columns
 
@@ -39,7 +40,7 @@ def _found(table: Table, given: Columns) -> dict[str, Any]:
     numeric = [column for column in free if column.fractional]
     scores = [column for column in numeric if is_named_as_a_score(column)]
     verdicts = [c for c in free if not c.fractional and 1 < len(c.classes) <= _MOST_VERDICTS]
-    preds = [c for c in free if is_prediction(c)] or list(filter(_is_a_judges, verdicts))
+    preds = [c for c in free if is_prediction(c)] or list(filter(is_automatic, verdicts))
     if len(scores) > 1 and sum_to_one([column.values for column in scores]):
         return {"class_score": [(vocabulary.subject(c.name) or c.name, c.name) for c in scores]}
     if len(preds) == len(scores) == 1 and "confidence" in scores[0].meanings:
@@ -52,10 +53,3 @@ def _found(table: Table, given: Columns) -> dict[str, Any]:
     answers += [Answer(c.name, c.describe(), {"pred": c.name}) for c in preds or verdicts]
     prompt = f"Which column of {phrasing.quoted(table.name)} is the model's?"
     raise Question(prompt, "--score COLUMN or --pred COLUMN", answers)
-
-
-def _is_a_judges(column: Profile) -> bool:
-    words = vocabulary.words(column.name)
-    return vocabulary.hints(column.name, "language_model") or not {"judge", "verdict"}.isdisjoint(
-        words
-    )

@@ -87,7 +87,13 @@ def pool_of(evaluation: Evaluation, unlabelled: str | None) -> Pool:
     """For the model that decides. It has every row of the file, so that the sample is fair for any
     split or filter of them."""
     table, columns = evaluation.dataset.table, evaluation.dataset.columns
-    if not has_one_class_a_row(columns) or columns.per_cluster or columns.count or table.aggregated:
+    if (
+        not has_one_class_a_row(columns)
+        or columns.per_cluster
+        or columns.count
+        or table.aggregated
+        or table.runs
+    ):
         raise InputError("A sample is drawn from rows that are one case each, with one class.")
     name, classes = evaluation.first_model, evaluation.classes
     if evaluation.positive is None:

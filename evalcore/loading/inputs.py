@@ -1,5 +1,6 @@
 """Files whose roles are known, read and put together."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
@@ -8,7 +9,9 @@ from weakref import WeakValueDictionary
 from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.columns.joins.long_files import with_model_column
+from evalcore.columns.joins.raters import with_raters
 from evalcore.columns.joins.runs import combined
+from evalcore.columns.joins.shapes import reshaped
 from evalcore.columns.joins.stack import stacked
 from evalcore.columns.predictions.second_file import about_the_test_file
 from evalcore.columns.roles import ROLES, context_columns
@@ -72,16 +75,28 @@ class Inputs:
     def _rows(
         self, reading: Reading, columns: Columns, by: tuple[str, ...]
     ) -> tuple[Source, Columns]:
-        source = self.file.source(reading)
+        source, truth, given = self.file.source(reading), None, columns
+        if self.truth:
+            truth = in_memory(self.truth.source(reading))
+            if set(map(str.casefold, given.rater)).isdisjoint(
+                map(str.casefold, head_of(source).names)
+            ):
+                truth, columns = with_raters(truth, given, is_truth_file=True)
         if not self.others:
-            is_new = self.saved is not None and not self.saved.settings.model_column
-            columns = with_model_column(head_of(source), columns, by, must_ask=is_new)
+            source, columns = reshaped(source, columns, columns is given or not columns.rater)
+            head, is_new = (
+                head_of(source),
+                self.saved is not None and not self.saved.settings.model_column,
+            )
+            by += (head.runs.column,) if head.runs else ()
+            columns = with_model_column(head, columns, by, must_ask=is_new)
         if not (self.others or self.truth or columns.model_column):
             if self.saved and isinstance(source, Table):
                 source = self.saved.with_its_names(source)
             return source, columns
-        runs = [in_memory(file.source(reading)) for file in (self.file, *self.others)]
-        truth = in_memory(self.truth.source(reading)) if self.truth else None
+        runs = [in_memory(source), *(in_memory(file.source(reading)) for file in self.others)]
+        if self.others and not truth:
+            runs, columns = _with_their_raters(runs, columns)
         if columns.stack and self.others:
             columns = with_model_column(stacked(runs), columns)
         return combined(runs, truth, columns, 0 if self.saved else MANY_UNLABELLED)
@@ -150,6 +165,8 @@ class Inputs:
         source, columns = self.rows(settings)
         with about_the_test_file(settings):
             test = self.test.source(settings.reading_of_test) if self.test else None
+            if test and (columns.rater or head_of(source).runs):
+                test, _ = reshaped(test, settings.columns)
         if isinstance(test, Table) and columns.model_column:
             test = combined(
                 [test],
@@ -181,6 +198,10 @@ class Inputs:
         if self.saved is None or self.truth or self.test:
             return []
         sources = [file.source(settings.reading) for file in (self.file, *self.others)]
+        with suppress(InputError):  # its raters may still be to come
+            sources[0], columns = reshaped(sources[0], settings.columns)
+            if columns.rater:
+                return []
         tables = [source for source in sources if isinstance(source, Table)]
         if len(tables) < len(sources):
             require_a_truth(head_of(sources[0]), settings)
@@ -212,6 +233,17 @@ class _Unkeyed:
 
     threshold: Any = field(compare=False)
     min_confidence: Any = field(compare=False)
+
+
+def _with_their_raters(runs: list[Table], given: Columns) -> tuple[list[Table], Columns]:
+    """Of several models' files, only the first need have them."""
+    first, columns = with_raters(runs[0], given)
+    have_them = (bool(columns.rater) and set(runs[0].names) <= set(run.names) for run in runs[1:])
+    others = [
+        with_raters(run, given)[0] if has else run
+        for run, has in zip(runs[1:], have_them, strict=True)
+    ]
+    return [first, *others], columns
 
 
 def _only(settings: Settings, names: tuple[str, ...]) -> Settings:

@@ -9,6 +9,7 @@ from typing import Any
 
 from evalcore.columns.predictions.groupings import Bands
 from evalcore.evaluation import results as results_table
+from evalcore.evaluation.comparison.rater_agreement import as_a_rater, panel_of
 from evalcore.evaluation.comparison.release import reviews
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates.checks import Check
@@ -74,6 +75,7 @@ def document(evaluation: Evaluation) -> dict[str, Any]:
             else {}
         ),
         **_slices(evaluation),
+        **_raters(evaluation),
         **_dashboard(evaluation),
         "settings": {"beta": evaluation.settings.beta, "seed": evaluation.settings.seed}
         | options(evaluation),
@@ -104,6 +106,36 @@ def _slices(evaluation: Evaluation) -> dict[str, Any]:
         for weak_spot in search.slices
     ]
     return {"slices": found}
+
+
+def _raters(evaluation: Evaluation) -> dict[str, Any]:
+    if not (panel := evaluation.has_truth and panel_of(evaluation.reported)):
+        return {}
+    models = {name: as_a_rater(evaluation, evaluation.reported, name) for name in evaluation.models}
+    raters = {
+        "columns": panel.names,
+        "alpha": panel.alpha.value,
+        "alpha_low": panel.alpha.low,
+        "alpha_high": panel.alpha.high,
+        "ties": panel.ties,
+        "pairs": [
+            {"raters": pair, "kappa": kappa, "rows": round(rows)}
+            for pair, (kappa, rows) in panel.pairs.items()
+        ],
+        "tie_breakers": panel.tie_breakers,
+        "models": [
+            {"model": name, "kappa": own.with_raters.value, "raters_kappa": own.among_raters.value}
+            | {
+                "difference": own.gap.value,
+                "low": own.gap.low,
+                "high": own.gap.high,
+                "verdict": own.outcome,
+            }
+            for name, own in models.items()
+            if own
+        ],
+    }
+    return {"raters": raters}
 
 
 def _dashboard(evaluation: Evaluation) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def _given(session: Session, columns: Columns, name: str, use: Use | None) -> Se
         return _unused(session, columns, name, had)
     option = "score" if use.option in _TURNS else use.option
     held = ROLES[option].held(columns)
-    adds = option in ("score", "pred") or use == ANOTHER_TRUTH or len(held) > 1
+    adds = option in ("score", "pred", "rater") or use == ANOTHER_TRUTH or len(held) > 1
     if name not in held:
         session = roles.assign(session, option, [*held, name] if adds else [name])
     if option == "score" and use_of(roles.in_force(session), name) != use:

@@ -39,6 +39,8 @@ _OF_THE_FILES = {
     "The column of clusters": ("cluster", "per_cluster"),
     "The column of weights or counts": ("weight", "count"),
     "A column to ignore": ("ignore_column",),
+    "The order of the grades": ("ordered", "class_order"),
+    "The choice of the raters": ("rater",),
     "The positive class": ("positive",),
     "The choice of the scores": (
         *("score", "class_score", "pred", "confidence_column", "score_kind", "missing_score"),

@@ -393,6 +393,33 @@ _OTHERS = (
         for k in (2, 3, 5)
     ),
     Metric(
+        "kappa_quadratic",
+        "Quadratic kappa",
+        "Agreement on grades beyond chance; a miss by two grades counts as four by one.",
+        bounds=_SIGNED,
+        undefined="the truth and the predictions hold one and the same grade",
+    ),
+    Metric(
+        "within_one",
+        "Within one grade",
+        "The share of rows that is at most one grade off.",
+        kind="rate",
+    ),
+    Metric(
+        "grade_bias",
+        "Mean grade difference",
+        "The predicted grade minus the actual one, on average: above 0, the model grades high.",
+        better=0,
+        bounds=_UNBOUNDED,
+        undefined="no answer is a grade",
+    ),
+    Metric(
+        "run_agreement",
+        "Run agreement",
+        "The share of cases on which all of a model's runs give one class.",
+        kind="rate",
+    ),
+    Metric(
         "coverage",
         "Coverage",
         "The share of rows that are answered, not passed on.",

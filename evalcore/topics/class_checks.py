@@ -8,6 +8,7 @@ from evalcore.evaluation.rows.subset import Subset
 from evalcore.findings import Finding, Topic, about
 from evalcore.phrasing import names, number, quoted
 from evalcore.predictions import Classifier
+from evalcore.stats.classes.multiclass import is_confused_with_neighbours
 from evalcore.stats.intervals import Estimates, Results
 from evalcore.topics.registry import finds
 from evalcore.topics.score_checks import of_analysis, of_positive, too_good
@@ -153,3 +154,19 @@ def of_labels(evaluation: Evaluation) -> Iterator[Finding]:
 
 def _named(evaluation: Evaluation, model: str) -> str | None:
     return model if len(evaluation.models) > 1 else None
+
+
+def may_be_grades(evaluation: Evaluation) -> bool:
+    if "confusions" not in evaluation.traits or evaluation.dataset.columns.is_graded:
+        return False
+    return is_confused_with_neighbours(evaluation.reported.confusion(evaluation.first_model))
+
+
+@finds(21)
+def of_grades(evaluation: Evaluation) -> Iterator[Finding]:
+    if may_be_grades(evaluation):
+        message = (
+            "The classes are whole numbers, and most mistakes are by one. If they are grades, say "
+            "that they are ordered: a near miss then counts for less than a wide one."
+        )
+        yield Finding("classes_look_ordered", message, "classes")

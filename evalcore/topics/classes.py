@@ -122,11 +122,12 @@ def fix_section(evaluation: Evaluation) -> Section:
         chart(title, lambda: groups.confusion_matrix(matrix, shown, "counts", subset.count)),
     ]
     if len(matrix.classes) <= 8:
+        names = [matrix.classes[code] for code in shown]
         rows = [
             [name, *map(subset.count, row)]
-            for name, row in zip(matrix.classes, matrix.dense(shown).tolist(), strict=True)
+            for name, row in zip(names, matrix.dense(shown).tolist(), strict=True)
         ]
-        blocks.append(Grid(["Actual, by predicted", *matrix.classes], rows))
+        blocks.append(Grid(["Actual, by predicted", *names], rows))
     return Section(titled("What to fix next", subset), scoped(blocks, evaluation.scope(subset)))
 
 
@@ -253,10 +254,28 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
     sorts = f"{quoted(model) if len(evaluation.models) > 1 else 'the model'} sorts"
     if evaluation.of_model(subset, model).answered is not subset:
         sorts = f"Made to answer every row, {sorts}"
-    return (
+    return _high_or_low(subset.confusion(model), results.overall) + (
         f"{phrasing.capital(sorts)} {rows_of(subset)} into {len(results.classes):,} classes, with "
         f"accuracy {overall['accuracy']} (majority baseline {overall['majority_accuracy']}) and "
         f"macro F1 {macro}."
+    )
+
+
+def _high_or_low(matrix: Confusion, figures: Estimates) -> str:
+    if matrix.grades is None:
+        return ""
+    steps, bias = (
+        matrix.grades[matrix.predicted] - matrix.grades[matrix.actual],
+        figures["grade_bias"],
+    )
+    high, low = (
+        percent(matrix.mass[side].sum() / matrix.mass.sum()) for side in (steps > 0, steps < 0)
+    )
+    lean = "neither clearly high nor low"
+    if bias.excludes(0):
+        lean = f"clearly {'high' if bias.value > 0 else 'low'}"
+    return (
+        f"The model grades {lean}: above the truth in {high} of the rows, and below it in {low}. "
     )
 
 

@@ -13,8 +13,31 @@ from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS, Metric
 
-_OF_ONE_CLASS = ("recall", "precision", "specificity", "roc_auc", "average_precision")
-_OF_CLASSES = ("coverage", "accuracy", "subset_accuracy", "balanced_accuracy", "f1", "roc_auc")
+_OF_ONE_CLASS = (
+    "recall",
+    "precision",
+    "specificity",
+    "roc_auc",
+    "average_precision",
+    "run_agreement",
+)
+_OF_GRADES = (
+    "coverage",
+    "kappa_quadratic",
+    "within_one",
+    "accuracy",
+    "grade_bias",
+    "run_agreement",
+)
+_OF_CLASSES = (
+    "coverage",
+    "accuracy",
+    "subset_accuracy",
+    "balanced_accuracy",
+    "f1",
+    "roc_auc",
+    "run_agreement",
+)
 _MOST_BADGES = 8
 
 
@@ -35,7 +58,11 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
     macro = results.averages.get("macro", {})
     shown = key_figures(
         macro | results.overall,
-        [m for m in _OF_CLASSES if m != "coverage" or evaluation.acting],
+        [
+            m
+            for m in (_OF_GRADES if "within_one" in results.overall else _OF_CLASSES)
+            if m != "coverage" or evaluation.acting
+        ],
         _then(evaluation, model, "macro"),
         macro.keys() - results.overall.keys(),
     )

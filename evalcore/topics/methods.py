@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from evalcore import phrasing
 from evalcore.blocks import METHODS, Section, Text
+from evalcore.columns.joins.raters import MAJORITY
 from evalcore.evaluation import repetition, results
 from evalcore.evaluation.comparison.release import reviews
 from evalcore.evaluation.evaluation import Evaluation
@@ -66,6 +67,11 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
     else:
         classes = phrasing.counted(len(counts), *evaluation.class_noun)
         yield f"Performance was evaluated on {size}, in {classes}."
+    if columns.truth == (MAJORITY,):
+        how = "median" if columns.is_graded else "majority, with ties excluded"
+        yield f"The reference standard was the {len(columns.rater)} raters' {how}."
+    if runs := evaluation.dataset.table.runs:
+        yield f"Each {phrasing.quoted(runs.case)} had a row for each run of the model."
     if columns.where:
         yield f"Only rows with {phrasing.listed(columns.where)} were included."
     if columns.count:

@@ -75,7 +75,9 @@ def roles(evaluation: Evaluation) -> list[list[Cell]]:
     if columns.pred and (evaluation.positive is None or columns.confidence_column):
         rows.append(["Predicted class", phrasing.names(columns.pred)])
     others = (ROLES["confidence_column"], *(role for role in CONTEXT if role.option != "split"))
-    rows += [[role.label, phrasing.quoted(name)] for role in others for name in role.held(columns)]
+    rows += [
+        [role.label, phrasing.names(names)] for role in others if (names := role.held(columns))
+    ]
     settings = evaluation.settings
     used = {
         str(name).casefold()

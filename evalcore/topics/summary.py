@@ -16,7 +16,7 @@ from evalcore.findings import Finding
 from evalcore.phrasing import amount, counted, percent, quoted
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
-from evalcore.topics import classes, headline, provenance
+from evalcore.topics import classes, headline, provenance, raters
 from evalcore.topics.findings import findings
 from evalcore.topics.groups.folds import honest_result
 from evalcore.topics.models import comparison
@@ -165,6 +165,7 @@ def _story(evaluation: Evaluation) -> _Story:
     story = _one_class(evaluation) if "one_class" in evaluation.traits else _classes(evaluation)
     if len(evaluation.models) > 1 and not evaluation.baseline:
         story.points.insert(1, comparison.verdict(evaluation, evaluation.reported))
+    story.points[:0] = raters.verdict(evaluation, evaluation.reported, evaluation.first_model)
     return story
 
 

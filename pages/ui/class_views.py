@@ -72,7 +72,7 @@ def confusion_matrix(model: ModelResults) -> None:
     orders = {
         "Most confused": matrix.most_confused(size),
         "Largest": matrix.largest(),
-        "By name": matrix.by_name(),
+        "By name" if matrix.grades is None else "By grade": matrix.by_name(),
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shares = st.segmented_control(
@@ -85,7 +85,10 @@ def confusion_matrix(model: ModelResults) -> None:
             persist_state="session",
         )
         order = st.selectbox(
-            "Order", list(orders), index=0 if size > classes.MOST_IN_MATRIX else 2, width=160
+            "Order",
+            list(orders),
+            index=0 if size > classes.MOST_IN_MATRIX and matrix.grades is None else 2,
+            width=160,
         )
         most = size
         if size > 12:

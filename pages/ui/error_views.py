@@ -4,17 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evalcore.blocks import Grid, Text
+from evalcore.blocks import Grid, Text, metrics_across, scoped
 from evalcore.columns.predictions.periods import UNITS
 from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.proposals import offered
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.rows.subset import Subset
+from evalcore.evaluation.runs import where_runs_differ
 from evalcore.evaluation.standard_tables import group_ratios
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms, roles
 from evalcore.session.state import Session
 from evalcore.stats.metrics import METRICS
+from evalcore.topics import raters as rater_topic
 from evalcore.topics import standard_tables
 from evalcore.topics.groups import segments as wording
 from evalcore.topics.groups import weak_spots as spots
@@ -111,6 +113,34 @@ def _ratios(session: Session, subset: Subset, column: str, name: str) -> None:
             "Reference group", f"reference {column}", groups, reference, against, width=220
         )
         draw.blocks(standard_tables.between_groups(evaluation.of(subset, name), column))
+
+
+def raters(session: Session, subset: Subset) -> None:
+    evaluation = session.evaluation
+    model = pickers.subject(session, evaluation.models, subset)
+    for text in rater_topic.verdict(evaluation, subset, model):
+        draw.text(text, lead=True)
+    draw.blocks(rater_topic.details(evaluation, subset, model))
+    parts = input_rows.by_consensus(evaluation.of_model(subset, model))
+    which = st.segmented_control(
+        "Read the rows", list(parts), format_func=str.capitalize, key="consensus"
+    )
+    if which in parts:
+        row_reader.show(subset, parts[which], "consensus")
+
+
+def runs(session: Session, subset: Subset) -> None:
+    evaluation = session.evaluation
+    model = evaluation.of(subset, pickers.subject(session, evaluation.subjects, subset))
+    each = {name: evaluation.of(subset, name).headline for name in evaluation.subjects}
+    grid = metrics_across(evaluation.subject_noun.capitalize(), each, ("accuracy", "run_agreement"))
+    draw.blocks(
+        [
+            *scoped([grid], evaluation.scope(subset)),
+            Text("The cases on which its runs differ", "heading"),
+        ]
+    )
+    row_reader.show(subset, where_runs_differ(subset, model.answers.given), "runs", "Case by case")
 
 
 def folds(session: Session) -> None:

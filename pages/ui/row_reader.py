@@ -25,26 +25,30 @@ from pages.ui import draw, state
 from pages.ui.upload.uploader import uploader
 
 _PAGE, _MOST_COLUMNS, _MOST_DOWNLOADED = 10, 200, 1_000_000
+_USUAL_ORDER = "Most confident first"
 
 
-def show(subset: Subset, positions: Array, key: str) -> None:
-    """`positions` are in the subset's table, the most confident first."""
+def show(subset: Subset, positions: Array, key: str, order: str = _USUAL_ORDER) -> None:
+    """`positions` are in the subset's table, in that order."""
     table, session = subset.source.table, state.holder().session
     if table.aggregated:
         draw.text("The rows stayed in the engine that counted them, so they can't be listed here.")
         return
     dataset = session.whole.dataset
     editable = has_one_class_a_row(dataset.columns) and not dataset.is_of_test_file(subset)
-    _listed(subset, positions, key, editable)
+    editable &= not table.runs  # a case is then in several rows
+    _listed(subset, positions, key, editable, order)
     if editable:
         _corrections(session, key)
 
 
-def _listed(subset: Subset, positions: Array, key: str, editable: bool) -> None:
+def _listed(
+    subset: Subset, positions: Array, key: str, editable: bool, as_given: str = _USUAL_ORDER
+) -> None:
     table = subset.source.table
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = st.text_input("Search these rows", key=f"search {key}", width=220)
-        orders = {"Most confident first": None} | {
+        orders = {as_given: None} | {
             f"{name} {arrow}": (name, arrow == "↓")
             for name in table.names[:_MOST_COLUMNS]
             for arrow in "↑↓"

@@ -17,9 +17,11 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from benchmarks.raters import Study
 from evalcore import cli
 from evalcore.evaluation import repetition
 from evalcore.evaluation.comparison.release import reviews
@@ -28,7 +30,17 @@ from evalcore.loading.file_sets import Role
 from evalcore.report.json_format import as_json
 from evalcore.report.writers.spreadsheets import as_csv
 from evalcore.session.store import Holder
-from tests.helpers import DIGITS, PAYMENTS, ROOT, TWENTY, binary, multiclass, multilabel, opened
+from tests.helpers import (
+    DIGITS,
+    EXAMPLES,
+    PAYMENTS,
+    ROOT,
+    TWENTY,
+    binary,
+    multiclass,
+    multilabel,
+    opened,
+)
 
 ACTIONS = 15
 # How often each page is gone to, and the key of its tabs.
@@ -41,6 +53,7 @@ PAGES = {
     "curves": (1, None),
     "multiclass": (2, "class_tabs"),
     "report": (1, None),
+    "label": (1, None),
 }
 FOLDS = ("more", "columns_open", "reading_open", "apply_open", "gain", "label_mistakes")
 TYPED = {
@@ -52,6 +65,8 @@ TYPED = {
     "Share of positives": ("", "1", "20"),
     "Beta": ("0.5", "3"),
     "Hold out": ("", "2026-04-01"),
+    "Rows to label": ("20", "3"),
+    "width of each": ("0.4", ""),
     "Unit": ("", "€"),
 }
 DECIDING = ("Let ", 'Use "', "Use it despite")
@@ -82,6 +97,8 @@ def scenes():
     }
     may = binary(200, seed=2)
     report = as_json(opened(csv(may), threshold=0.3, lower_threshold=0.2)).encode()
+    goal = {"threshold_by": "shop", "optimize": "recall", "subject_to": "flagged<=90"}
+    by_shop = as_json(opened(csv(rows.assign(shop=["a", "b"] * 120)), **goal)).encode()
     classes = multiclass(rows=180).assign(split=split[:180], shop=["a", "b", "b"] * 60)
     return [
         ({TWENTY.name: TWENTY.read_bytes()}, {"broken.csv": b"a\n1\n"}),
@@ -97,6 +114,10 @@ def scenes():
         ({"june.csv": csv(binary(180, seed=4)), "may.json": report}, {"file.csv": csv(may)}),
         ({"classes.csv": csv(classes)}, {}),
         ({"labels.csv": csv(multilabel(rows=120))}, {}),
+        ({"few.csv": csv(rows.assign(y_true=rows.y_true.where(noise < 0.4)))}, {}),
+        ({"rated.csv": csv(pd.DataFrame(Study(120, 3, grades=5).table(0, 120)).astype(int))}, {}),
+        ({"runs.csv": csv(pd.DataFrame(Study(90, 2, runs=2).table(0, 90)).astype(int))}, {}),
+        ({"shops.csv": csv(rows.assign(shop=["a", "b"] * 120)), "shops.json": by_shop}, {}),
     ]
 
 
@@ -145,6 +166,9 @@ def in_force(evaluation):
         "recalibrate": settings.recalibrate or "",
         "by": list(settings.by),
         "per_class": any(policy.kind == "per_class" for policy in evaluation.policies),
+        "threshold_by": f"One for each {settings.threshold_by}"
+        if settings.threshold_by
+        else "One threshold for all",
         "find_slices": settings.find_slices,
         "time": columns.time or "(none)",
         "scale_by": f"its probability × {settings.scale_by}" if settings.scale_by else "its score",
@@ -343,7 +367,9 @@ class Walk:
             del words[words.index("--model") : words.index("--model") + 2]
         if corrections := self.session.work.corrections:
             (self.folder / "corrections.csv").write_bytes(as_csv(corrections.as_rows("truth")))
-        for example in (TWENTY, PAYMENTS, DIGITS):
+        for typed in (f for f in self.session.opened.files.files if f.name == "to_label.csv"):
+            (self.folder / typed.name).write_bytes(typed.content)
+        for example in (TWENTY, PAYMENTS, DIGITS, EXAMPLES / "audit.csv"):
             if not (self.folder / example.name).exists():
                 (self.folder / example.name).symlink_to(example)
         with contextlib.chdir(self.folder):
@@ -378,8 +404,22 @@ def values_of(control):
 
 def appeal(control):
     """The many boxes for rare roles and single rows would crowd out the main controls."""
-    main = {"mode", "slider0", "model", "focus", "recalibrate", "baseline", "match", "band", "by"}
-    if control.key in main or control.label.startswith(("Freeze", "Back to", *DECIDING)):
+    main = {
+        "mode",
+        "slider0",
+        "model",
+        "focus",
+        "recalibrate",
+        "baseline",
+        "match",
+        "band",
+        "by",
+        "threshold_by",
+        "group",
+    }
+    if control.key in main or control.label.startswith(
+        ("Freeze", "Back to", "Draw the", *DECIDING)
+    ):
         return 12
     rare = (
         "Label of row",
@@ -387,6 +427,7 @@ def appeal(control):
         "20 rows",
         "Payment fraud",
         "Ten digits",
+        "Few labels",
         "Start afresh",
     )
     return 1 if control.label.startswith(rare) else 3

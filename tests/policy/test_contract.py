@@ -107,7 +107,8 @@ def test_it_comes_back_from_json_and_from_the_repeat_command(case, tmp_path):
     first = document(case.evaluation)
     assert restored(first["policies"][0]) == case.policy
     again = report(case.frame, from_report=saved(tmp_path, case.frame, **case.options))
-    assert again["results"] == first["results"]
+    # Beside an earlier report, each segment also gets its drift.
+    assert [r for r in again["results"] if r.get("split") != "all_rows"] == first["results"]
     assert report(case.frame, **again["settings"])["results"] == first["results"]
 
 

@@ -96,5 +96,5 @@ def beside(run: Table, truth: Table, ids: Sequence[str], renamed: dict[str, str]
     cells = dict(zip(table.names, table.cells.columns, strict=True))
     cells |= {n: truth.cells[n] for n in truth.names if n not in cells and n not in ids[-1:]}
     aliases = {new: old for old, new in renamed.items()}
-    inputs = frozenset(cells) - set(table.names)
+    inputs = frozenset(cells) - set(table.names) | table.inputs
     return replace(table, cells=pa.table(cells), aliases=aliases, findings=(), inputs=inputs)

@@ -1,5 +1,6 @@
 """A table and its column roles to `Predictions`, dropping and counting unusable rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from evalcore import phrasing
 from evalcore.columns.predictions import clusters, models
 from evalcore.columns.predictions.blanks import Blanks, as_negatives, with_blanks
 from evalcore.columns.predictions.gaps import gaps_in, ignored_rows
+from evalcore.columns.predictions.grades import grades_of
 from evalcore.columns.predictions.truth import (
     Classes,
     LabelSets,
@@ -78,6 +80,8 @@ def assemble(
     predictions = models.with_kinds(
         predictions if kept is None else predictions.take(kept), columns
     )
+    if columns.is_graded and isinstance(truth, Classes):
+        predictions = _with_grades(predictions, columns, _class_counts(truth, usable, design))
     if blanks.treatment != "drop":
         dropped, gaps = dropped & ~blank, {n: gap for n, gap in gaps.items() if n != truth_name}
     rows_dropped = int(dropped.sum() if design.count is None else design.count[dropped].sum())
@@ -105,6 +109,15 @@ def assemble(
         _class_counts(truth, dropped & known, design) if rows_dropped else {},
         blanks,
     )
+
+
+def _with_grades(
+    predictions: Predictions, columns: Columns, actual: Collection[str]
+) -> Predictions:
+    graded = (
+        replace(m, grades=grades_of(m.classes, columns, actual)) for m in predictions.classifiers
+    )
+    return replace(predictions, classifiers=tuple(graded))
 
 
 def _truth_of(table: Table, columns: Columns, one_hot: bool) -> tuple[Classes | LabelSets, Columns]:

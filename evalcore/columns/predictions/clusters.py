@@ -74,13 +74,20 @@ def one_row_each(
                 confidence,
                 scores,
                 sums_to_one,
+                grades=model.grades,
                 ignored=model.ignored,
             )
         predicted, confidence = commonest(model.predicted), model.confidence
         if confidence is not None:
             confidence = combined(np.where(model.predicted == predicted[codes], confidence, 0))
         return Classifier(
-            model.name, model.classes, actual, predicted, confidence, ignored=model.ignored
+            model.name,
+            model.classes,
+            actual,
+            predicted,
+            confidence,
+            grades=model.grades,
+            ignored=model.ignored,
         )
 
     merged = Predictions(

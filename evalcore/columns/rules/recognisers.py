@@ -167,6 +167,39 @@ def repeated_cases(column: Profile) -> bool:
     return enough and 1 < sizes.max() <= 0.4 * len(column.sample)
 
 
+def is_automatic(column: Profile) -> bool:
+    """Called after a language model, or a judge."""
+    return vocabulary.hints(column.name, "automatic") and not vocabulary.hints(column.name, "rater")
+
+
+def is_an_output(column: Profile) -> bool:
+    """By its name alone."""
+    is_named = column.scored or column.meanings & {"prediction", "model"} or is_automatic(column)
+    return bool(is_named) and not vocabulary.hints(column.name, "rater")
+
+
+def ratings(column: Profile) -> bool:
+    """A numbered or lettered person's labels, as in human_1 and rater_b."""
+    if not vocabulary.hints(column.name, "rater") or column.bystander:
+        return False
+    is_numbered = rater_family(column.name) != vocabulary.words(column.name)
+    most = (
+        min(max(20, len(column.sample) / 3), limits.CLASSES)
+        if not column.numeric
+        else limits.GRADES
+    )
+    return (
+        is_numbered
+        and len(column.classes) <= most
+        and not column.meanings & {"confidence", "probability"}
+    )
+
+
+def rater_family(name: str) -> list[str]:
+    """Its words without the number or the letter."""
+    return [w for w in vocabulary.words(name) if not (w.isdigit() or (len(w) == 1 and w.isascii()))]
+
+
 def names_people(column: Profile) -> bool:
     """Then its cells are not for a report."""
     cells = (str(cell) for cell in column.sample.cells[column.name][:50].to_pylist())

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evalcore import phrasing
+from evalcore.columns.joins.raters import MAJORITY, TIE
 from evalcore.columns.predictions import groupings
 from evalcore.columns.roles import ROLES, Role
 from evalcore.columns.rules import recognisers
@@ -18,7 +19,7 @@ from evalcore.io.cells import privacy
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import profiles
-from evalcore.options import Columns
+from evalcore.options import EVERY_OTHER, Columns
 from evalcore.parsing import pair_text
 
 
@@ -51,7 +52,32 @@ def applied_defaults(evaluation: Evaluation) -> list[Default]:
                 f"{phrasing.quoted(in_use.column)} shows"
             )
             found.append(_ignoring(dataset.columns, in_use.column, words, {}))
-    return found + list(_of_marks(dataset))
+    return [*found, *_of_raters_and_runs(evaluation), *_of_marks(dataset)]
+
+
+def _of_raters_and_runs(evaluation: Evaluation) -> Iterator[Default]:
+    columns, runs = evaluation.dataset.columns, evaluation.dataset.table.runs
+    if columns.truth == (MAJORITY,):
+        how = "median" if columns.is_graded else "majority"
+        is_long = any(finding.code == "rows_merged" for finding in evaluation.dataset.findings)
+        undo = {"ignore_column": EVERY_OTHER} if is_long else {"truth": columns.rater[0]}
+        words = f"The truth is the {how} of {phrasing.names(columns.rater, 4)}"
+        yield Default(
+            words, undo | {"rater": None}, "--ignore-column '*'" if is_long else "--truth COLUMN"
+        )
+    if runs and runs.stacked:
+        option = "score" if columns.score else "pred"
+        stems = [(stem, names) for stem, names in runs.stacked if stem in columns.outputs]
+        each = [name for _, names in stems for name in names]
+        words = f"{phrasing.names(each, 3)} are runs of {phrasing.names(dict(stems), 3)}"
+        yield from [Default(words, {option: each, "cluster": None}, f"--{option} COLUMN")] * bool(
+            each
+        )
+    elif runs and not columns.model_column:
+        words = f"Each {phrasing.quoted(runs.column)} is a run of one model"
+        yield Default(
+            words, {"model_column": runs.column}, f"--model-column {shlex.quote(runs.column)}"
+        )
 
 
 def _ignoring(columns: Columns, name: str, words: str, unset: dict[str, Any]) -> Default:
@@ -97,7 +123,7 @@ def _of_marks(dataset: Dataset) -> Iterator[Default]:
     columns = dataset.columns
     for mark in columns.ignore_truth:
         present = any(key_of(mark) in labels(dataset.table, name).keys for name in columns.truth)
-        if present and len(columns.truth) == 1 and privacy.is_plain(mark):
+        if present and len(columns.truth) == 1 and mark != TIE and privacy.is_plain(mark):
             undo = {
                 "ignore_truth": [other for other in columns.ignore_truth if other != mark],
                 "map_truth": (*columns.map_truth, (mark, mark)),

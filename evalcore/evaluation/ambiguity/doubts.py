@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from evalcore import phrasing
+from evalcore.columns.joins.raters import TIE
 from evalcore.columns.predictions.truth import look_alikes
 from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.defaults import PADDING
@@ -117,7 +118,7 @@ def _contradiction(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
 def _placeholder(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
     """Those that `defaults.placeholders_are_no_class` left out."""
     columns = dataset.columns
-    marks = [m for m in columns.ignore_truth if m not in (*settings.ignore_truth, PADDING)]
+    marks = [m for m in columns.ignore_truth if m not in (*settings.ignore_truth, PADDING, TIE)]
     if not marks:
         return
     answers: dict[str, dict[str, Any]] = {

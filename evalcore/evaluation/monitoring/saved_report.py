@@ -116,6 +116,8 @@ class SavedReport:
         kept += [
             name for name in (*carried, *JOINING) if str(getattr(then, name)).casefold() in present
         ]
+        if then.rater and present >= set(map(str.casefold, then.rater)):
+            kept.append("rater")
         if then.per_cluster:  # the threshold is for a cluster's score
             kept.append("cluster")
         if all(

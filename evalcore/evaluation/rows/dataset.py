@@ -12,6 +12,8 @@ import numpy as np
 from evalcore import limits, phrasing
 from evalcore.caching import cached
 from evalcore.columns.engine_counts import Reduced, reduce
+from evalcore.columns.joins.raters import CONSENSUS
+from evalcore.columns.joins.repeats import PAIR
 from evalcore.columns.predictions import groupings
 from evalcore.columns.predictions.assemble import assemble
 from evalcore.columns.predictions.blanks import Blanks
@@ -90,7 +92,7 @@ class Dataset:
     @property
     def spare(self) -> list[str]:
         """The columns that are neither the truth nor a model's."""
-        taken = {*self.columns.truth, *self.columns.outputs}
+        taken = {*self.columns.truth, *self.columns.outputs, CONSENSUS, PAIR}
         return [name for name in self.head.names if name not in taken]
 
     @property

@@ -17,7 +17,7 @@ _AT_THRESHOLD = ("threshold", "tp", "fp", "precision", "recall", "f1", "accuracy
 
 class Binary(Detecting):
     traits = frozenset({"one_class", "operating_point"})
-    model_columns = (*_AREAS, "brier", *_AT_THRESHOLD)
+    model_columns = (*_AREAS, "brier", *_AT_THRESHOLD, "run_agreement")
 
     @property
     def positive(self) -> str:

@@ -38,7 +38,7 @@ class Detection(Subject):
             figures |= Policy(policy.score, (policy.threshold_of(group.name),)).described()
         if any(self.unknown):
             figures = bounded(figures, self.point.policy.measured, self.point.counts, *self.unknown)
-        return figures | self._recounted
+        return figures | self._recounted | self.of_runs
 
     @property
     def restated(self) -> Estimates:

@@ -35,6 +35,7 @@ class Classification(Subject):
         results = answered.class_results(self.name, self.settings.beta)
         if not brief and results.classes and answered.classifiers[self.name].class_scores:
             results = results.merged(answered.class_score_results(self.name))
+        results = replace(results, overall=results.overall | self.of_runs)
         if self.choice is None:
             return results
         abstaining = self.point.estimates | self._recounted if self.choice.policy.acts else {}
@@ -95,7 +96,14 @@ class Multiclass(Evaluation):
     calibration_metrics = TOP_SCORE_CALIBRATION  # Brier score and log loss are about all classes
     segment_metrics = ("accuracy", "f1", "balanced_accuracy", "mcc")
     segment_tests = ("accuracy", "coverage")
-    model_columns = ("accuracy", "balanced_accuracy", "mcc")
+    model_columns = (
+        "accuracy",
+        "balanced_accuracy",
+        "mcc",
+        "kappa_quadratic",
+        "within_one",
+        "run_agreement",
+    )
     segment_columns = ("coverage", *model_columns)
     headline_average = "macro"
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalcore import limits
 from evalcore.design.cells import Cells
-from evalcore.design.replicates import replicates
+from evalcore.design.replicates import Replicates, replicates
 from evalcore.design.rows import Design
 from evalcore.predictions import Array, Classifier
+from evalcore.stats import agreement
 from evalcore.stats.classes import averages
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import (
@@ -36,6 +38,7 @@ class Confusion:
     predicted: Array
     cells: Cells
     ignored: frozenset[str] = frozenset()
+    grades: Array | None = None
 
     @property
     def mass(self) -> Array:
@@ -88,7 +91,8 @@ class Confusion:
         return np.argsort(-np.bincount(self.actual, self.mass, len(self.classes)), kind="stable")
 
     def by_name(self) -> Array:
-        return np.arange(len(self.classes))
+        """Grades are in their own order."""
+        return np.arange(len(self.classes)) if self.grades is None else np.argsort(self.grades)
 
     def most_confused(self, most: int) -> Array:
         """The classes of the commonest confusions, with each pair kept together."""
@@ -113,7 +117,15 @@ def confusion(model: Classifier, design: Design) -> Confusion:
     )
     codes, places = np.unique(np.concatenate([cells // size, cells % size]), return_inverse=True)
     names = tuple(model.classes[code] for code in codes)
-    return Confusion(names, codes, places[: len(cells)], places[len(cells) :], sums, model.ignored)
+    return Confusion(
+        names,
+        codes,
+        places[: len(cells)],
+        places[len(cells) :],
+        sums,
+        model.ignored,
+        None if model.grades is None else model.grades[codes],
+    )
 
 
 def class_results(matrix: Confusion, beta: float) -> Results:
@@ -147,6 +159,7 @@ def class_results(matrix: Confusion, beta: float) -> Results:
             for name, v in values.items()
         },
     }
+    overall |= _of_grades(matrix, again)
     kept = np.array([name not in matrix.ignored for name in matrix.classes])
     if not kept.all():
         counts = counts.with_cells(np.moveaxis(counts.cells[:, :, kept], 0, -1))
@@ -155,6 +168,40 @@ def class_results(matrix: Confusion, beta: float) -> Results:
     if kept.all():
         means["micro"] |= dict.fromkeys(_ACCURACY_WHEN_POOLED, overall["accuracy"])
     return Results(overall, classes, means)
+
+
+def _of_grades(matrix: Confusion, again: Replicates) -> Estimates:
+    if matrix.grades is None:
+        return {}
+    apart = agreement.distances(len(matrix.classes), matrix.grades)
+    steps = matrix.grades[matrix.predicted] - matrix.grades[matrix.actual]
+    with np.errstate(all="ignore"):
+        values = {
+            "kappa_quadratic": agreement.kappa(
+                again.masses, matrix.actual, matrix.predicted, apart
+            ),
+            "grade_bias": again.masses @ np.nan_to_num(steps) / (again.masses @ np.isfinite(steps)),
+        }
+    figures = {name: from_replicates(METRICS[name], own, again) for name, own in values.items()}
+    return figures | {"within_one": rate(matrix.cells, np.abs(steps) <= 1)}
+
+
+def is_confused_with_neighbours(matrix: Confusion) -> bool:
+    """Whether whole-number classes behave as grades do: far more so than chance would have it."""
+    wrong = matrix.actual != matrix.predicted
+    if not all(name.lstrip("-").isdigit() and len(name) < 9 for name in matrix.classes):
+        return False
+    if not 2 < len(matrix.classes) <= limits.GRADES or not wrong.any():
+        return False
+    places = np.argsort(np.argsort([int(name) for name in matrix.classes]))
+    steps = np.abs(places[:, None] - places)
+    seen = rate(matrix.cells, steps[matrix.actual, matrix.predicted] == 1, wrong)
+    counts = matrix.counts(matrix.mass)
+    by_chance = np.outer(counts.positives[0], counts.flagged[0])
+    return (
+        seen.value > 0.5
+        and (seen.low or 0) > by_chance[steps == 1].sum() / by_chance[steps > 0].sum()
+    )
 
 
 def _each_class(matrix: Confusion) -> dict[str, Estimates]:

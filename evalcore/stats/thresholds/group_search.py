@@ -18,7 +18,7 @@ from evalcore.stats.thresholds.goals import Goal
 from evalcore.stats.thresholds.search import merit
 
 _TP, _FP, _FN, _TN, _COST, _ALERTS, _ROWS = range(7)
-_SUMS = 1_500_000  # that the beam search may try, over all the groups
+_SUMS = 600_000  # that the beam search may try, over all the groups
 
 
 @dataclass(frozen=True, eq=False)

@@ -211,9 +211,10 @@ def of_no_truth(evaluation: Evaluation) -> Iterator[Finding]:
     if evaluation.has_truth:
         yield Finding("labels_missing", _why_unknown(evaluation))
         return
+    where = f" in {phrasing.names(truth, 3)}" * bool(truth)
     yield Finding(
         "labels_missing",
-        f"{phrasing.quoted(table.name)} has no truth in {phrasing.names(truth, 3)}, so how well "
+        f"{phrasing.quoted(table.name)} has no truth{where}, so how well "
         "the model does can't be measured. If the truth is in another column, name it.",
     )
 

@@ -43,6 +43,7 @@ _ALL = (
     "prevalence",
     "majority_accuracy",
     "coverage",
+    "run_agreement",
 )
 
 

@@ -10,13 +10,15 @@ import streamlit as st
 from evalcore import phrasing
 from evalcore.io.cells.label_lists import SINGLE
 from evalcore.io.cells.labels import key_of
+from evalcore.io.cells.numbers import looks_numeric
 from evalcore.io.layout.text import ENCODINGS
 from evalcore.io.table import Table
 from evalcore.options import Columns, Reading
 from evalcore.parsing import SEPARATORS, pair_text
-from evalcore.session import roles
+from evalcore.session import grading, roles
 from evalcore.session.column_uses import classes_of, use_of, values_of
 from evalcore.session.state import Draft, Session
+from evalcore.topics.class_checks import may_be_grades
 from pages.ui.number_box import number_box
 from pages.ui.state import Change, bound, button, choice
 
@@ -52,6 +54,20 @@ def positive_class(session: Session, table: Table) -> None:
         choice("Positive class", "positive", words, columns.positive, roles.set_positive, width=220)
 
 
+def offer_grades(session: Session) -> None:
+    if may_be_grades(session.whole):
+        button("Treat the classes as grades", partial(_set, "ordered"), True)
+
+
+def pass_mark(session: Session) -> None:
+    """A cut of the grades, which makes the question one of pass or fail."""
+    grades, mark = grading.grades(session), grading.pass_mark(session)
+    if len(grades) > 2:
+        words: dict[str | None, str] = {None: "No: judge the grades"}
+        words |= {grade: f"{grade} or more passes" for grade in grades[1:]}
+        choice("Pass or fail", "pass_mark", words, mark, grading.set_pass_mark, width=220)
+
+
 def unlabelled(session: Session) -> None:
     held, change = roles.in_force(session).unlabelled, partial(_set, "unlabelled")
     choice("A row without a truth", "unlabelled", _UNLABELLED, held, change, width=320)
@@ -78,6 +94,8 @@ def cells_form(session: Session, table: Table) -> None:
         )
         if len(columns.truth) == 1 and len(classes) <= _MOST_MAPPED:
             _truth_mapping(columns, classes)
+        if len(columns.truth) == 1 and (len(classes) > 2 or columns.is_graded):
+            _order(columns, classes)
         separators = _words([";", ",", "|", " ", SINGLE])
         value("label_separator", "Several labels in a cell, separated by", separators)
     with second:
@@ -120,6 +138,21 @@ def _what_rests_on_roles(columns: Columns, table: Table) -> None:
     shown = bound("ignore_column", ignored, partial(_set, "ignore_column"))
     st.multiselect(
         "Columns to ignore", dict.fromkeys([*free, *ignored]), placeholder="None", **shown
+    )
+
+
+def _order(columns: Columns, classes: list[str]) -> None:
+    if all(map(looks_numeric, classes)) and not columns.class_order:
+        shown = bound("ordered", columns.ordered, partial(_set, "ordered"))
+        st.checkbox("The classes are grades, in order", **shown)
+        return
+
+    def typed(now: Session, text: str) -> Session:
+        return _set("class_order", now, text.strip() or None)
+
+    shown = bound("class_order", ",".join(columns.class_order), typed)
+    st.text_input(
+        "Grades, from the lowest up", placeholder="poor,fair,good", autocomplete="off", **shown
     )
 
 

@@ -15,7 +15,7 @@ from evalcore.io.table import Table
 from evalcore.report.writers.plain import escaped
 from evalcore.session import roles, sampling
 from evalcore.session.state import Session
-from evalcore.topics import provenance
+from evalcore.topics import provenance, raters
 from evalcore.topics.wording import chosen_how
 from pages.ui import draw, row_reader
 from pages.ui.state import Change, button
@@ -89,10 +89,13 @@ def outcome(session: Session, table: Table | None) -> None:
     if evaluation.saved and evaluation.choices:
         sizes.append(["Threshold", chosen_how(evaluation, next(iter(evaluation.choices)))])
     draw.blocks([Grid([], sizes)])
+    for text in raters.verdict(evaluation, evaluation.choosing, evaluation.first_model):
+        draw.text(text)
     draw.findings(evaluation, "data", skip=["default_applied"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if table is not None:
             roles_form.positive_class(session, table)
+            roles_form.pass_mark(session)
         if evaluation.saved and st.button("See then and now", type="primary"):
             st.switch_page("pages/compare.py")
         page, label = (
@@ -102,6 +105,7 @@ def outcome(session: Session, table: Table | None) -> None:
         )
         if st.button(label, type="primary", icon=":material/arrow_forward:"):
             st.switch_page(f"pages/{page}.py")
+        roles_form.offer_grades(session)
         for proposal in proposals(dataset.head, dataset.columns):
             label = f"Use {phrasing.quoted(proposal.column)} as {proposal.role.noun}"
             if proposal.role.option in JOINING:

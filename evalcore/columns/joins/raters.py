@@ -1,0 +1,143 @@
+"""Several people's labels of each case. Their majority becomes the truth."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from evalcore import limits, phrasing
+from evalcore.columns.joins.long_ratings import one_row_a_case
+from evalcore.columns.joins.truth_file import named_as_truth
+from evalcore.columns.predictions.grades import grades_of
+from evalcore.columns.rules import recognisers
+from evalcore.columns.rules.truth_columns import share_classes
+from evalcore.errors import Answer, InputError, Question
+from evalcore.io.cells import vocabulary
+from evalcore.io.cells.labels import in_order, key_of, predicted_labels
+from evalcore.io.profile import profiles
+from evalcore.io.table import Table
+from evalcore.options import Columns
+from evalcore.predictions import Array
+
+MAJORITY, CONSENSUS, TIE = "raters' majority", "raters' agreement", "(tie)"
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    classes: tuple[str, ...]
+    codes: Array  # a row for each rater, with a class's place or -1
+
+    @property
+    def votes(self) -> Array:
+        """A row for each class."""
+        return np.array([(self.codes == code).sum(axis=0) for code in range(len(self.classes))])
+
+
+def ratings_in(table: Table, columns: Columns, mapped: bool = True) -> Ratings:
+    each = [predicted_labels(table, name, columns.map_truth * mapped) for name in columns.rater]
+    skipped = {*map(key_of, columns.ignore_truth), *vocabulary.CELLS["missing_label"]}
+    skipped -= {"none"}  # which is a grade as often as a gap
+    names = {
+        k: n for own in each for k, n in zip(own.keys, own.names, strict=True) if k not in skipped
+    }
+    if all(key.lstrip("-").isdigit() for key in names.keys() - {"none"}):
+        names.pop("none", None)
+    classes = in_order(names.values())
+    limits.require_at_most(len(classes), limits.CLASSES, "Raters' classes", "Choose other columns.")
+    places = {key_of(name): place for place, name in enumerate(classes)}
+    return Ratings(tuple(classes), np.array([own.recoded(places) for own in each]))
+
+
+def with_raters(table: Table, given: Columns, is_truth_file: bool = False) -> tuple[Table, Columns]:
+    """A table without raters stays as it is."""
+    said = replace(given, truth=None) if given.truth == (MAJORITY,) else given
+    if long := one_row_a_case(table, said, is_truth_file):
+        table, said = long
+    elif not said.rater:
+        said = replace(said, rater=_unasked(table, said, is_truth_file))
+    if not said.rater:
+        return table, given
+    names = [table.find(name) for name in said.rater]
+    if len(names) < 2:
+        raise InputError("It takes two raters to agree. Name another, or make this one the truth.")
+    limits.require_at_most(len(names), limits.RATERS, "Raters", "Choose fewer.")
+    columns = replace(said, rater=names)
+    ratings = ratings_in(table, columns)
+    if not ratings.classes:
+        raise InputError(f"{phrasing.names(names)} hold no labels yet. Add some.", role="truth")
+    added = {CONSENSUS: _consensus(ratings.votes)}
+    if not (said.truth or _other_truths(table, said, names)):
+        added[MAJORITY] = _majority(table, columns)
+        columns = replace(columns, truth=MAJORITY, ignore_truth=(*columns.ignore_truth, TIE))
+    cells = {name: table.cells[name] for name in table.names} | added
+    return replace(table, cells=pa.table(cells), inputs=table.inputs | {*names, *added}), columns
+
+
+def _other_truths(table: Table, given: Columns, raters: list[str]) -> list[str]:
+    """Such as an adjudicated label. A column that is merely called a label may be the model's."""
+    named = (profiles(table)[name] for name in named_as_truth(table, given) if name not in raters)
+    classes = set().union(*(profiles(table)[name].classes for name in raters))
+    return [
+        column.name
+        for column in named
+        if share_classes(column.classes, classes)
+        and not (
+            recognisers.is_an_output(column)
+            or given.ignores(column.name)
+            or column.name in given.outputs
+        )
+    ]
+
+
+def _unasked(table: Table, given: Columns, is_truth_file: bool) -> list[str]:
+    """Beside a truth and no model, as in a reader study, the people are the models."""
+    families = defaultdict(list)
+    for name, column in profiles(table).items():
+        if recognisers.ratings(column) and given.may_have_a_role(name):
+            families[" ".join(recognisers.rater_family(name))].append(name)
+    named = {name.casefold() for name in (*given.truth, *given.outputs)}
+    found = [
+        names
+        for names in families.values()
+        if len(names) > 1
+        and named.isdisjoint(map(str.casefold, names))
+        and _are_alike(table, names)
+    ]
+    if not found:
+        return []
+    has_a_model = given.outputs or any(map(recognisers.is_an_output, profiles(table).values()))
+    if (given.truth or _other_truths(table, given, found[0])) and not (
+        has_a_model or is_truth_file
+    ):
+        return []
+    if len(found) > 1 and not given.truth:
+        answers = [Answer(phrasing.listed(names, 3), "", {"rater": names}) for names in found]
+        raise Question("Which columns hold the raters' labels?", "--rater COLUMN", answers)
+    return found[0] if len(found) == 1 else []
+
+
+def _are_alike(table: Table, names: list[str]) -> bool:
+    """A rater who has given few labels, or none, lacks some classes."""
+    each = [profiles(table)[name].classes for name in names]
+    fullest = max(each, key=len)
+    return all(own <= fullest or share_classes(own, fullest) for own in each)
+
+
+def _majority(table: Table, columns: Columns) -> pa.Array:
+    """Of grades the median, or the lower of the middle two."""
+    ratings = ratings_in(table, columns, mapped=not columns.is_graded)
+    votes, names = ratings.votes, pa.array([*ratings.classes, TIE], pa.string())
+    if columns.is_graded:
+        order = np.argsort(grades_of(ratings.classes, columns, ratings.classes))
+        chosen = order[(2 * votes[order].cumsum(axis=0) >= votes.sum(axis=0)).argmax(axis=0)]
+    else:
+        is_tied = (votes == votes.max(axis=0)).sum(axis=0) > 1
+        chosen = np.where(is_tied, len(ratings.classes), votes.argmax(axis=0))
+    return names.take(pa.array(chosen, mask=~votes.any(axis=0)))
+
+
+def _consensus(votes: Array) -> pa.Array:
+    kinds = np.where(votes.sum(axis=0) < 2, 2, votes.max(axis=0) < votes.sum(axis=0))
+    words = pa.array(["unanimous", "disputed", "rated once"])
+    return words.take(pa.array(kinds, mask=~votes.any(axis=0)))

@@ -1,0 +1,200 @@
+"""Raters, grades and repeated runs, against scikit-learn and the krippendorff package."""
+
+import krippendorff
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+import evalcore
+from benchmarks.raters import Study
+from evalcore.report.writers.plain import as_text
+from evalcore.session import forms, grading, roles
+from tests.helpers import binary, codes, holding, opened, report, row, saved, value
+
+HUMANS = ["human_0", "human_1", "human_2"]
+RATED = pd.DataFrame(Study(300, 3).table(0, 300)).astype(int)
+GRADED = pd.DataFrame(Study(300, 3, grades=5).table(0, 300)).astype(int) + 1
+PAIR = pd.DataFrame({"human_score": GRADED.human_0, "judge_score": GRADED.pred})
+RUNS = (
+    pd.DataFrame(Study(200, 1, runs=3).table(0, 200))
+    .astype(int)
+    .rename(columns=lambda n: n.replace("pred", "short").replace("human_0", "y_true"))
+)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("ordered", [False, True])
+def test_alpha_and_each_pairs_kappa(ordered, seed):
+    frame = pd.DataFrame(Study(80, 4, grades=5, gaps=0.3).table(seed, 80))
+    humans, weights = frame.filter(like="human"), "quadratic" if ordered else None
+    found = report(frame, ordered=ordered, unlabelled="drop")["raters"]
+    level = "ordinal" if ordered else "nominal"
+    assert found["alpha"] == pytest.approx(
+        krippendorff.alpha(humans.T.to_numpy(), level_of_measurement=level)
+    )
+    for pair in found["pairs"]:
+        both = frame[pair["raters"]].dropna().astype(int)
+        assert pair["rows"] == len(both)
+        assert pair["kappa"] == pytest.approx(
+            cohen_kappa_score(*both.T.to_numpy(), labels=range(5), weights=weights)
+        )
+
+
+def test_the_truth_is_the_majority_and_the_verdict_counts_the_ties():
+    two = RATED.drop(columns="human_2")
+    found, agreed = report(two), two[two.human_0 == two.human_1]
+    assert (found["data"]["rows"], found["raters"]["ties"]) == (len(agreed), 300 - len(agreed))
+    assert value(found, "kappa") == pytest.approx(cohen_kappa_score(agreed.human_0, agreed.pred))
+    its = np.mean([cohen_kappa_score(two[name], two.pred) for name in HUMANS[:2]])
+    (model,) = found["raters"]["models"]
+    assert model["difference"] == pytest.approx(its - cohen_kappa_score(two.human_0, two.human_1))
+
+
+def test_a_tie_breaker_costs_no_row_and_is_left_out_of_the_verdict():
+    called_in = RATED.assign(human_2=RATED.human_2.where(RATED.human_0 != RATED.human_1))
+    found = report(called_in)
+    assert found["data"]["rows"] == 300 and found["raters"]["tie_breakers"] == ["human_2"]
+    assert found["raters"]["models"][0]["difference"] == pytest.approx(
+        report(RATED.drop(columns="human_2"))["raters"]["models"][0]["difference"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("answers", "verdict"),
+    [
+        (RATED.human_0 * 0 + RATED.index % 2, "worse"),
+        (RATED[HUMANS].median(axis=1).astype(int), "better"),
+    ],
+)
+def test_the_verdict_on_a_guesser_and_on_the_majority_itself(answers, verdict):
+    assert report(RATED.assign(pred=answers))["raters"]["models"][0]["verdict"] == verdict
+
+
+def test_unanimous_and_disputed_rows_have_results_of_their_own():
+    same = RATED[HUMANS].nunique(axis=1) == 1
+    right = RATED[HUMANS].median(axis=1) == RATED.pred
+    found = report(RATED)
+    assert value(found, "accuracy", segment="unanimous") == pytest.approx(right[same].mean())
+    assert value(found, "accuracy", segment="disputed") == pytest.approx(right[~same].mean())
+
+
+@pytest.mark.parametrize(
+    "layout", ["long", "named", "truth file", "long truth file", "shuffled long"]
+)
+def test_every_layout_gives_the_same_result(layout, tmp_path):
+    wide = RATED.assign(item_id=[f"q{i}" for i in range(300)])
+    long = wide.melt(["item_id", "pred"], HUMANS, "annotator", "label")
+    data, options = {
+        "long": (long, {}),
+        "shuffled long": (long.sample(frac=1, random_state=0), {}),
+        "named": (
+            wide.rename(columns=dict(zip(HUMANS, "xyz", strict=True))),
+            {"rater": list("xyz")},
+        ),
+        "truth file": (wide[["item_id", "pred"]], {"truth_file": wide.drop(columns="pred")}),
+        "long truth file": (wide[["item_id", "pred"]], {"truth_file": long.drop(columns="pred")}),
+    }[layout]
+    found, plain = report(data, **options), report(RATED)
+    assert found["raters"]["alpha"] == pytest.approx(plain["raters"]["alpha"])
+    assert value(found, "kappa") == pytest.approx(value(plain, "kappa"))
+    again = report(data, **options | found["settings"])
+    assert again["results"] == found["results"]
+    if "truth_file" not in options:
+        earlier = saved(tmp_path, data, **options)
+        assert value(report(data, from_report=earlier), "kappa") == value(found, "kappa")
+
+
+def test_readers_beside_a_truth_and_no_model_are_the_models():
+    frame = RATED.rename(
+        columns=lambda n: n.replace("human", "reader_pred").replace("pred", "y_true", n == "pred")
+    )
+    found = report(frame)
+    assert "raters" not in found and len({own["model"] for own in found["results"]}) == 3
+
+
+def test_a_few_rated_rows_give_the_true_rate():
+    whole = pd.DataFrame(Study(0, 3).table(1, 50_000))
+    whole["pred"] = whole.pred | (whole.index % 5 == 0)
+    truth, covered = whole[HUMANS].median(axis=1).mean(), 0
+    for start in range(10):
+        few = whole.assign(**{n: whole[n].where(whole.index % 167 == start) for n in HUMANS})
+        rate = row(report(few), "prevalence")
+        covered += rate["low"] < truth < rate["high"] < whole.pred.mean()
+    assert covered >= 8
+
+
+def test_grades_open_as_they_are_and_get_their_figures():
+    assert "classes_look_ordered" in codes(report(PAIR))
+    found = report(PAIR, ordered=True)
+    gap = PAIR.judge_score - PAIR.human_score
+    kappa = cohen_kappa_score(PAIR.human_score, PAIR.judge_score, weights="quadratic")
+    assert value(found, "kappa_quadratic") == pytest.approx(kappa)
+    assert value(found, "within_one") == pytest.approx((gap.abs() <= 1).mean())
+    assert value(found, "grade_bias") == pytest.approx(gap.mean())
+    lenient = PAIR.assign(judge_score=(PAIR.judge_score + 1).clip(1, 5))
+    assert "grades clearly high" in " ".join(as_text(opened(lenient, ordered=True)).split())
+
+
+def test_grades_in_words_go_by_their_order():
+    words = ["awful", "poor", "fair", "good", "best"]
+    frame = PAIR.map(lambda grade: words[grade - 1]).set_axis(["actual", "predicted"], axis=1)
+    found = report(frame, class_order=",".join(words))
+    assert value(found, "kappa_quadratic") == pytest.approx(
+        value(report(PAIR, ordered=True), "kappa_quadratic")
+    )
+    with pytest.raises(evalcore.InputError, match="--class-order"):
+        report(frame, ordered=True)
+
+
+def test_the_median_of_an_even_number_of_grades_is_the_lower():
+    two = GRADED.drop(columns="human_2")
+    right = two[HUMANS[:2]].min(axis=1) == two.pred
+    assert value(report(two, ordered=True), "accuracy") == pytest.approx(right.mean())
+
+
+@pytest.mark.parametrize("frame", [PAIR, GRADED])
+def test_a_cut_of_the_grades_gives_the_slider(frame):
+    graded = roles.say(holding(frame), ordered=True)
+    session = grading.set_pass_mark(graded, "4")
+    name = frame.columns[-1]
+    point = forms.set_threshold(session, name, "4").evaluation
+    passes = frame.iloc[:, :-1].median(axis=1) >= 4
+    assert point.of(point.choosing, name).value("tp") == (passes & (frame[name] >= 4)).sum()
+    assert grading.set_pass_mark(session, None).whole.traits == graded.whole.traits
+
+
+@pytest.mark.parametrize(
+    "layout", ["run", "trial", "seed", "long", "long with models", "in the name"]
+)
+def test_repeated_runs_are_one_model(layout):
+    runs = RUNS.filter(like="short")
+    long = RUNS.assign(id=RUNS.index).melt(["id", "y_true"], var_name="model", value_name="y_pred")
+    other = long.assign(model=long.model.str.replace("short", "rubric"), y_pred=long.y_true)
+    both = pd.concat([long, other])
+    frame = {
+        "long": long.assign(run=long.model.str[-1].astype(int))
+        .drop(columns="model")
+        .rename(columns={"y_pred": "short_pred"}),
+        "long with models": both.assign(
+            seed=both.model.str[-1].astype(int), model=both.model.str[:-5]
+        ),
+        "in the name": both,
+    }.get(layout, RUNS.rename(columns=lambda name: name.replace("run", layout)))
+    found = report(frame)
+    model = "short_pred" if layout == "long" else "short"
+    assert value(found, "accuracy", model=model) == pytest.approx(
+        runs.eq(RUNS.y_true, axis=0).mean(axis=None)
+    )
+    assert value(found, "run_agreement", model=model) == pytest.approx(
+        (runs.nunique(axis=1) == 1).mean()
+    )
+    assert found["data"]["clusters"] == 200
+    assert report(frame, **found["settings"])["results"] == found["results"]
+
+
+def test_numbered_features_beside_a_score_are_no_runs():
+    luck = np.random.default_rng(0).random((2, 200))
+    frame = binary(200).assign(trial_1=(luck[0] < 0.5) * 1, trial_2=(luck[1] < 0.5) * 1)
+    assert report(frame)["results"] == report(binary(200))["results"]
+    assert len({r["model"] for r in report(RUNS, pred=list(RUNS)[1:])["results"]}) == 3
