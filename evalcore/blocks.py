@@ -17,7 +17,7 @@ METHODS = {
     "delong": "DeLong's method",
     "score": "an inverted score test",
     "estimated": "an estimate without labels",
-    "stratified": "gamma variates within the flagged and the other rows, whose numbers are known",
+    "stratified": "gamma variates within bands of the score, whose sizes are known",
     "bounds": "the range that the unlabelled rows allow",
     "influence": "the influence function",
     "log": "the delta method on the log scale",

@@ -103,7 +103,7 @@ def test_evaluate_takes_the_commands_options():
         "y_true",
         "y_score",
     }
-    assert evalcore.__all__ == ["InputError", "__version__", "evaluate", "evaluate_model"]
+    assert evalcore.__all__ == ["InputError", "__version__", "evaluate", "evaluate_model", "sample"]
 
 
 @pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv, pl.scan_csv, str])
