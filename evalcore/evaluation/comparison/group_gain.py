@@ -6,6 +6,9 @@ import numpy as np
 
 from evalcore.caching import cached
 from evalcore.columns.predictions import groupings
+from evalcore.design.cells import Cells
+from evalcore.design.replicates import draws
+from evalcore.design.rows import Array
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.folds import folds
@@ -14,11 +17,14 @@ from evalcore.evaluation.rows.derived import fold_codes
 from evalcore.policy.families import Flagging
 from evalcore.policy.goals import NEEDS_A_LIMIT, group_in
 from evalcore.policy.operating_point import OperatingPoint, zones_of
+from evalcore.policy.zones import Zone
 from evalcore.stats import paired
+from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.metrics import METRICS, Metric
 from evalcore.stats.thresholds.constraints import Constraint
 from evalcore.stats.thresholds.goals import Goal
+from evalcore.stats.thresholds.search import merit, nearby_cuts
 
 _MANY_ROWS = 200_000  # from here, two folds have rows enough
 
@@ -65,9 +71,61 @@ def group_gain(evaluation: Evaluation, name: str) -> Gain | None:
     shared = point.policy.with_typed(dict.fromkeys(point.policy.by_handle, one.policy.threshold))
     checks = constraint_checks(rules, replace(one, policy=shared), size)
     missed = [c for c in checks if c.asked.of and not (c.passed or c.by_chance)]
-    return Gain(
-        goal.objective, difference(point, one, goal.objective), one, is_cross_fitted, missed
-    )
+    gap = difference(point, one, goal.objective)
+    if goal.constraints and gap.defined:
+        gap = gap.widened_to(_matched_anew(point, goal, cut, gap.value))
+    return Gain(goal.objective, gap, one, is_cross_fitted, missed)
+
+
+def _matched_anew(point: OperatingPoint, goal: Goal, cut: float, gap: float) -> Estimate:
+    """With the one threshold matched to the groups' again in each resample. Held fixed, it would
+    pass off the luck of where a constraint fell as a gain."""
+    analysis = point.analysis
+    cuts = nearby_cuts(analysis.sweep, cut, 60)
+    size = len(cuts) + 1
+    bins = len(cuts) - np.searchsorted(cuts[::-1], analysis.detector.scores, "right")
+    codes = (analysis.detector.actual * 2 + point.flags) * size + bins
+    cells = Cells.of(analysis.design, codes, 4 * size)
+    masses = np.vstack([cells.mass, draws(cells, 400)])
+
+    def mean_costs(zone: Zone) -> Array:
+        costs = replace(point, decided=np.full(len(codes), zone)).row_costs()
+        weights = analysis.design.mass
+        sums = np.bincount(codes, costs if weights is None else costs * weights, 4 * size)
+        return np.divide(sums, cells.mass, out=np.zeros(4 * size), where=cells.mass > 0)
+
+    def counts(flagged: Array) -> Counts:
+        """Each column of `flagged` is a policy: the cells that it flags."""
+        positive = (np.arange(4 * size) >= 2 * size)[:, None]
+        sides = (
+            rows & actual
+            for rows, actual in (
+                (flagged, positive),
+                (flagged, ~positive),
+                (~flagged, positive),
+                (~flagged, ~positive),
+            )
+        )
+        tp, fp, fn, tn = (masses @ side for side in sides)
+        found = Counts(tp, fp, fn, tn, beta=point.costs.beta)
+        if not point.costs.costed:
+            return found
+        costs = np.where(flagged, mean_costs(Zone.FLAG)[:, None], mean_costs(Zone.CLEAR)[:, None])
+        return replace(found, cost=masses @ costs)
+
+    flag, place = np.divmod(np.arange(4 * size)[:, None] % (2 * size), size)
+    by_group, by_cut = counts(flag == 1), counts(place < np.arange(size + 1))
+    allowed = np.ones((len(masses), size + 1), bool)
+    for limit in goal.constraints:
+        reached = limit.metric.of(by_group)
+        allowed &= limit.holds(limit.metric.of(by_cut) - (reached - reached[0]))
+    best = merit(goal.objective, by_cut, allowed).max(axis=1) * goal.objective.better
+    gaps = goal.objective.of(by_group)[:, 0] - best
+    gaps = gaps[np.isfinite(gaps)]
+    if len(gaps) < len(masses) / 2:
+        return Estimate(gap)
+    low, high = np.quantile(gaps - np.median(gaps) + gap, [0.025, 0.975])
+    return Estimate(gap, float(low), float(high))
 
 
 def difference(point: OperatingPoint, other: OperatingPoint, metric: Metric) -> Estimate:
