@@ -11,6 +11,7 @@ from evalcore.loading.entry import open_evaluation
 from evalcore.stats.intervals import Estimates
 
 DRAWS = 1000
+_ALIKE = 0.01  # a long-run gap this small is the noise of its own simulation
 _CUTS = {2: [0.4], 5: [-1.2, -0.4, 0.4, 1.2]}
 
 
@@ -86,7 +87,9 @@ def coverage() -> Rows:
     for study in STUDIES:
         long_run = {name: e.value for name, e in study.figures(0, 400_000)[0].items()}
         drawn = [study.figures(seed, study.cases) for seed in range(1, DRAWS + 1)]
-        wrong = ("as good", "better") if long_run["gap"] < -MARGIN else ("better", "worse")
+        gap = long_run["gap"]
+        is_wrong = {"better": gap < _ALIKE, "worse": gap > -_ALIKE, "as good": gap < -MARGIN}
+        wrong = [verdict for verdict in is_wrong if is_wrong[verdict]]
         line = {"Study": study.name} | dict.fromkeys(_COLUMNS.values(), "")
         for name, truth in long_run.items():
             covers = [
