@@ -70,7 +70,8 @@ def test_two_logits_or_vote_counts_are_one_model():
 )
 @pytest.mark.parametrize(("name", "values"), [("probs", CHANCES), ("logits", np.log(CHANCES) + 3)])
 def test_a_list_in_a_cell(spelled, name, values):
-    found = report(csv({"label": CODES, "rater_label": CODES, name: list(map(spelled, values))}))
+    rated = np.roll(CODES, 1)
+    found = report(csv({"label": CODES, "rater_label": rated, name: list(map(spelled, values))}))
     assert value(found, "accuracy") == pytest.approx(ACCURACY)
     assert value(found, "log_loss") == pytest.approx(
         -np.log(softmax(np.log(CHANCES), axis=1)[np.arange(300), CODES]).mean(), abs=1e-5

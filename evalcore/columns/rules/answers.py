@@ -16,10 +16,16 @@ def _holds_grades(column: Profile) -> bool:
     return column.numeric and not column.fractional and 2 < len(column.classes) <= limits.GRADES
 
 
+def _is_called_the_truth(column: Profile) -> bool:
+    """A label that is neither a person's nor a model's counts too."""
+    has_an_author = vocabulary.hints(column.name, "rater") or recognisers.is_an_output(column)
+    return "truth" in column.meanings or ("label" in column.meanings and not has_an_author)
+
+
 def a_persons_grades(evidence: Evidence, columns: Columns) -> Columns:
     """human_score beside judge_score is the truth, though it is called a score."""
     every = evidence.candidates.values()
-    if columns.truth or any("truth" in column.meanings for column in every):
+    if columns.truth or any(map(_is_called_the_truth, every)):
         return columns
     graded = [c for c in every if _holds_grades(c) and c.name not in columns.outputs]
     own = [c for c in graded if vocabulary.hints(c.name, "rater") and not c.bystander]
