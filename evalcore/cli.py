@@ -224,19 +224,22 @@ def report(
         raise _GateFailed(1)
 
 
-@cli.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
-@click.option(
-    "--from-report", metavar="PATH", required=True, help="The JSON report that holds the policy."
-)
-@click.option("--model", metavar="NAME", help="Another model than the one that the report names.")
-@click.option(
+_rows_output = click.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(path_type=Path, readable=False),
     help="Where to write the rows: .csv, .tsv or .parquet.",
 )
+
+
+@cli.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--from-report", metavar="PATH", required=True, help="The JSON report that holds the policy."
+)
+@click.option("--model", metavar="NAME", help="Another model than the one that the report names.")
+@_rows_output
 @partial(_with_options, names=(*vars(Reading()), "score_kind", "missing_score"))
 def apply(file: Path, from_report: str, model: str | None, output: Path, **options: Any) -> None:
     """Write FILE's rows with a column of decisions. It needs no truth, and may be of any size."""
@@ -265,13 +268,7 @@ def apply(file: Path, from_report: str, model: str | None, output: Path, **optio
 @click.option("--move-to", metavar="T", help="Aim at the rows between the threshold and this one.")
 @click.option("--from-report", metavar="PATH", help="Take the threshold from a JSON report.")
 @click.option("--truth-file", metavar="FILE", help="The labels so far. They are carried over.")
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(path_type=Path, readable=False),
-    help="Where to write the rows: .csv, .tsv or .parquet.",
-)
+@_rows_output
 @partial(_with_options, names=_OF_A_SAMPLE)
 def sample(
     file: tuple[Path, ...],

@@ -94,24 +94,15 @@ def _matched_anew(point: OperatingPoint, goal: Goal, cut: float, gap: float) -> 
         sums = np.bincount(codes, costs if weights is None else costs * weights, 4 * size)
         return np.divide(sums, cells.mass, out=np.zeros(4 * size), where=cells.mass > 0)
 
+    prices = [mean_costs(zone)[:, None] for zone in (Zone.FLAG, Zone.CLEAR) if point.costs.costed]
+    positive = (np.arange(4 * size) >= 2 * size)[:, None]
+
     def counts(flagged: Array) -> Counts:
         """Each column of `flagged` is a policy: the cells that it flags."""
-        positive = (np.arange(4 * size) >= 2 * size)[:, None]
-        sides = (
-            rows & actual
-            for rows, actual in (
-                (flagged, positive),
-                (flagged, ~positive),
-                (~flagged, positive),
-                (~flagged, ~positive),
-            )
-        )
-        tp, fp, fn, tn = (masses @ side for side in sides)
+        tp, fp = masses @ (flagged & positive), masses @ (flagged & ~positive)
+        fn, tn = masses @ (~flagged & positive), masses @ (~flagged & ~positive)
         found = Counts(tp, fp, fn, tn, beta=point.costs.beta)
-        if not point.costs.costed:
-            return found
-        costs = np.where(flagged, mean_costs(Zone.FLAG)[:, None], mean_costs(Zone.CLEAR)[:, None])
-        return replace(found, cost=masses @ costs)
+        return replace(found, cost=masses @ np.where(flagged, *prices)) if prices else found
 
     flag, place = np.divmod(np.arange(4 * size)[:, None] % (2 * size), size)
     by_group, by_cut = counts(flag == 1), counts(place < np.arange(size + 1))
