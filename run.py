@@ -79,7 +79,8 @@ def test_on_lowest() -> None:
     lowest = VENV / "lowest"
     venv.create(lowest, with_pip=True)
     python = lowest / PYTHON.relative_to(VENV)
-    tools = ("fairlearn", "hypothesis", "openpyxl", "polars", "pytest", "pytest-xdist")
+    references = ("fairlearn", "krippendorff")
+    tools = (*references, "hypothesis", "openpyxl", "polars", "pytest", "pytest-xdist")
     run("pip", "install", "--quiet", "--disable-pip-version-check", *pins, *tools, python=python)
     parts = ("io", "columns", "stats", "policy", "evaluation", "report", "session")
     run("pytest", "--numprocesses=2", *(f"tests/{part}" for part in parts), python=python)
