@@ -133,7 +133,9 @@ def replicated(
     jackknife, drawn = (part[np.isfinite(part)] for part in np.split(values[1:], [of.left_out]))
     ends: list[float] = []
     if len(drawn) > (len(values) - 1 - of.left_out) / 2:
-        ends = np.interp([0.025, 0.975], np.linspace(0, 1, len(drawn)), np.sort(drawn)).tolist()
+        # So many draws cut the line into one part more, each as likely as the others.
+        places = np.arange(1, len(drawn) + 1) / (len(drawn) + 1)
+        ends = np.interp([0.025, 0.975], places, np.sort(drawn)).tolist()
     method = "paired_" * paired + of.method
     if of.left_out:
         if len(jackknife) <= of.left_out / 2:
