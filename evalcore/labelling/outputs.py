@@ -10,7 +10,7 @@ from evalcore.columns.rules.score_kinds import with_score_kinds
 from evalcore.columns.rules.truth_columns import is_prediction
 from evalcore.errors import Answer, Question
 from evalcore.io.cells import vocabulary
-from evalcore.io.profile import profiles, sum_to_one
+from evalcore.io.profile import Profile, profiles, sum_to_one
 from evalcore.io.table import Table
 from evalcore.options import Columns
 
@@ -38,18 +38,26 @@ def _found(table: Table, given: Columns) -> dict[str, Any]:
         if not (column.bystander or given.ignores(name) or name in taken)
     ]
     numeric = [column for column in free if column.fractional]
-    scores = [column for column in numeric if is_named_as_a_score(column)]
-    verdicts = [c for c in free if not c.fractional and 1 < len(c.classes) <= _MOST_VERDICTS]
-    preds = [c for c in free if is_prediction(c)] or list(filter(is_automatic, verdicts))
+    verdicts = list(filter(_may_hold_verdicts, free))
+    scores = list(filter(is_named_as_a_score, numeric))
+    preds = list(filter(is_prediction, free)) or list(filter(is_automatic, verdicts))
+    if certain := _if_certain(scores, preds):
+        return certain
+    answers = [Answer(c.name, c.describe(), {"score": c.name}) for c in scores or numeric]
+    answers += [Answer(c.name, c.describe(), {"pred": c.name}) for c in preds or verdicts]
+    prompt = f"Which column of {phrasing.quoted(table.name)} is the model's?"
+    raise Question(prompt, "--score COLUMN or --pred COLUMN", answers)
+
+
+def _may_hold_verdicts(column: Profile) -> bool:
+    return not column.fractional and 1 < len(column.classes) <= _MOST_VERDICTS
+
+
+def _if_certain(scores: list[Profile], preds: list[Profile]) -> dict[str, Any]:
     if len(scores) > 1 and sum_to_one([column.values for column in scores]):
         return {"class_score": [(vocabulary.subject(c.name) or c.name, c.name) for c in scores]}
     if len(preds) == len(scores) == 1 and "confidence" in scores[0].meanings:
         return {"pred": preds[0].name, "confidence_column": scores[0].name}
     if len(scores) == 1:
         return {"score": scores[0].name}
-    if len(preds) == 1 and not scores:
-        return {"pred": preds[0].name}
-    answers = [Answer(c.name, c.describe(), {"score": c.name}) for c in scores or numeric]
-    answers += [Answer(c.name, c.describe(), {"pred": c.name}) for c in preds or verdicts]
-    prompt = f"Which column of {phrasing.quoted(table.name)} is the model's?"
-    raise Question(prompt, "--score COLUMN or --pred COLUMN", answers)
+    return {"pred": preds[0].name} if len(preds) == 1 and not scores else {}

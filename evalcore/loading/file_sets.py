@@ -170,9 +170,7 @@ def _truth_files(
     hinted = {file for file in data if vocabulary.hints(PurePath(file.name).name, "truth_file")}
 
     def may_be_it(file: File) -> bool:
-        if _names_an_output(heads[file]) or set(columns.outputs) & set(heads[file].names) - {
-            *columns.truth
-        }:
+        if _names_an_output(heads[file], columns):
             return False
         if _may_hold_scores(heads[file]):  # or they are a feature, beside the only truth
             return {file} in (with_truth, hinted)
@@ -184,8 +182,13 @@ def _truth_files(
     for telling in (hinted, with_truth):
         if len(told := [file for file in bare if file in telling]) == 1:
             return told
-    alike = len({tuple(heads[file].names) for file in data}) == 1
-    return [] if alike and len(heads[data[0]].names) > 2 else bare
+    return [] if _are_of_one_layout(heads.values()) else bare
+
+
+def _are_of_one_layout(tables: Iterable[Table]) -> bool:
+    """Two columns may be an id and a class in a model's file and in the truth's alike."""
+    first, *others = {tuple(table.names) for table in tables}
+    return not others and len(first) > 2
 
 
 def _is_a_sample_of(table: Table, every: Iterable[Table]) -> bool:
@@ -195,7 +198,9 @@ def _is_a_sample_of(table: Table, every: Iterable[Table]) -> bool:
     )
 
 
-def _names_an_output(table: Table) -> bool:
+def _names_an_output(table: Table, columns: Columns) -> bool:
+    if set(table.names) & (set(columns.outputs) - set(columns.truth)):
+        return True
     return any(is_prediction(c) or (c.fractional and c.scored) for c in profiles(table).values())
 
 

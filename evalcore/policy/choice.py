@@ -19,7 +19,7 @@ from evalcore.policy.policy import KINDS, Choice, Policy, Request
 from evalcore.policy.score import Score
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
-from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
 from evalcore.stats.thresholds.goals import Goal
 
 modules_in(kinds)  # each enters itself in KINDS
@@ -149,22 +149,8 @@ def _with_own_names(settings: Settings, analyses: Mapping[str, ScoreAnalysis]) -
     among = classes if settings.per_class and classes else list(analyses)
     column, first = settings.threshold_by, next(iter(analyses.values()), None)
     groups = [g for g in first.parts(column) if g != MISSING] if column and first else []
-    for constraint in (parse_constraint(rule, METRICS) for rule in settings.subject_to):
-        if group := group_in(constraint, column):
-            _named(group, [*groups, "*"], "constraint")
-        elif named := constraint.of:
-            if not classes and key_of(named) not in map(key_of, among) and (column or "=" in named):
-                raise InputError(
-                    f"The constraint {phrasing.quoted(constraint.text)} is for no group that has "
-                    "a threshold of its own. Write it like recall[country=DE]>=0.8, with a "
-                    "threshold for each group of that column.",
-                    "--threshold-by COLUMN",
-                )
-            if classes and not settings.per_class:
-                raise InputError(
-                    "A constraint on one class needs a threshold for each class.", "--per-class"
-                )
-            _named(named, among, "constraint")
+    for rule in settings.subject_to:
+        _check_subject(parse_constraint(rule, METRICS), settings, among, groups, bool(classes))
     # A frozen policy may know of classes that these rows lack.
     lenient = settings.per_class and classes and None in settings.fixed
     threshold = (
@@ -177,6 +163,34 @@ def _with_own_names(settings: Settings, analyses: Mapping[str, ScoreAnalysis]) -
         threshold=threshold,
         lower_threshold=[(_named(n, among), t) for n, t in settings.lower_threshold],
     )
+
+
+def _check_subject(
+    constraint: Constraint,
+    settings: Settings,
+    among: list[str],
+    groups: list[str],
+    has_classes: bool,
+) -> None:
+    """What a constraint names must have a threshold of its own."""
+    column, named = settings.threshold_by, constraint.of
+    if group := group_in(constraint, column):
+        _named(group, [*groups, "*"], "constraint")
+        return
+    if not named:
+        return
+    if has_classes and not settings.per_class:
+        raise InputError(
+            "A constraint on one class needs a threshold for each class.", "--per-class"
+        )
+    if not has_classes and key_of(named) not in map(key_of, among) and (column or "=" in named):
+        raise InputError(
+            f"The constraint {phrasing.quoted(constraint.text)} is for no group that has "
+            "a threshold of its own. Write it like recall[country=DE]>=0.8, with a "
+            "threshold for each group of that column.",
+            "--threshold-by COLUMN",
+        )
+    _named(named, among, "constraint")
 
 
 def _named(name: str | None, among: Iterable[str], what: str = "threshold") -> str | None:

@@ -33,25 +33,33 @@ def one_row_a_case(
         if is_named
         else [c.name for c in free if _names_raters(c, given)]
     )
-    for rater in who[:1]:
-        for case in _cases(table, free, rater, given):
-            cases = cluster_codes(table, case)
-            first = np.sort(np.unique(cases, return_index=True)[1])
-            places = np.argsort(cases[first])[cases]  # of each row's case, in the file's order
-            fixed = [name for name in table.names if _is_fixed(table, name, first[places])]
-            has_a_model = any(
-                recognisers.is_an_output(profiles(table)[name]) or name in given.outputs
-                for name in fixed
-            )
-            varying = [c for c in free if c.name not in (*fixed, rater)]
-            if (has_a_model or is_named or is_truth_file) and (label := _label(varying, given)):
-                wide = _spread(table, rater, label, places, len(first))
-                cells = pa.table({name: table.cells[name].take(first) for name in fixed} | wide)
-                note = _note(len(table), len(first), rater, label)
-                whole = replace(table.take(first), cells=cells, findings=(*table.findings, note))
-                truth = None if label.casefold() in map(str.casefold, given.truth) else given.truth
-                return whole, replace(given, rater=list(wide), truth=truth)
-    return None
+    needs_a_model = not (is_named or is_truth_file)
+    tried = (
+        _widened(table, given, free, rater, case, needs_a_model)
+        for rater in who[:1]
+        for case in _cases(table, free, rater, given)
+    )
+    return next(filter(None, tried), None)
+
+
+def _widened(
+    table: Table, given: Columns, free: list[Profile], rater: str, case: str, needs_a_model: bool
+) -> tuple[Table, Columns] | None:
+    cases = cluster_codes(table, case)
+    first = np.sort(np.unique(cases, return_index=True)[1])
+    places = np.argsort(cases[first])[cases]  # of each row's case, in the file's order
+    fixed = [name for name in table.names if _is_fixed(table, name, first[places])]
+    models = (n in given.outputs or recognisers.is_an_output(profiles(table)[n]) for n in fixed)
+    if needs_a_model and not any(models):
+        return None
+    if not (label := _label([c for c in free if c.name not in (*fixed, rater)], given)):
+        return None
+    wide = _spread(table, rater, label, places, len(first))
+    cells = pa.table({name: table.cells[name].take(first) for name in fixed} | wide)
+    note = _note(len(table), len(first), rater, label)
+    whole = replace(table.take(first), cells=cells, findings=(*table.findings, note))
+    truth = None if label.casefold() in map(str.casefold, given.truth) else given.truth
+    return whole, replace(given, rater=list(wide), truth=truth)
 
 
 def _names_raters(column: Profile, given: Columns) -> bool:

@@ -19,6 +19,7 @@ from evalcore.options import Columns
 _WORDS = "|".join(sorted(vocabulary.HINTS["repetition"], key=len, reverse=True))
 _NUMBERED = re.compile(rf"(?:(.*?)[\W_]+)??({_WORDS})[\W_]*(\d+)(?:[\W_]+(.*))?", re.I | re.S)
 _MOST_RUNS = 100
+Families = dict[str, dict[int, str]]  # the columns of each stem, by the run's number
 PAIR = "case and run"  # what the models of a long file are joined on
 
 
@@ -37,25 +38,37 @@ def with_runs(table: Table, given: Columns) -> tuple[Table, Columns]:
     return found, replace(given, cluster=given.cluster or case)
 
 
-def _stacked(table: Table, given: Columns) -> Table | None:
-    families: dict[str, dict[int, str]] = defaultdict(dict)
+def _families(table: Table, given: Columns) -> Families:
+    families: Families = defaultdict(dict)
     for name in filter(given.may_have_a_role, table.names):
         if parts := _parts(name):
             families[parts[0] or "model"][parts[1]] = name
-    families = {s: own for s, own in families.items() if len(own) > 1 and s not in table.names}
-    wide = {name for own in families.values() for name in own.values()}
+    return {stem: own for stem, own in families.items() if len(own) > 1 and stem not in table.names}
+
+
+def _models_among(
+    families: Families, others: list[Profile], table: Table, given: Columns
+) -> list[str]:
     said = {name.casefold() for name in (*given.truth, *given.outputs, *given.rater)}
-    others = [column for name, column in profiles(table).items() if name not in wide]
-    is_alone = not any(map(recognisers.is_an_output, others))
-    models = [
-        s
-        for s, own in families.items()
-        if _are_a_models([profiles(table)[n] for n in own.values()], is_alone)
-    ]
-    numbers = sorted({number for own in families.values() for number in own})
+    if any(name.casefold() in said for own in families.values() for name in own.values()):
+        return []
     if given.outputs:
-        models = [stem for stem in families if stem.casefold() in said]
-    if not models or said & set(map(str.casefold, wide)) or len(numbers) > _MOST_RUNS:
+        return [stem for stem in families if stem.casefold() in said]
+    is_alone = not any(map(recognisers.is_an_output, others))
+    return [
+        stem
+        for stem, own in families.items()
+        if _are_a_models([profiles(table)[name] for name in own.values()], is_alone)
+    ]
+
+
+def _stacked(table: Table, given: Columns) -> Table | None:
+    families = _families(table, given)
+    wide = {name for own in families.values() for name in own.values()}
+    others = [column for name, column in profiles(table).items() if name not in wide]
+    models = _models_among(families, others, table, given)
+    numbers = sorted({number for own in families.values() for number in own})
+    if not models or len(numbers) > _MOST_RUNS:
         return None
     rows, runs = np.tile(np.arange(len(table)), len(numbers)), _spare("run", table)
     case = unique_id(table) or _spare("case", table)
@@ -124,22 +137,26 @@ def _long(table: Table, given: Columns) -> Table | None:
         table, run = split
     if run is None:
         return None
-    named = [table.find(given.id)] if given.id not in (None, PAIR) else []
-    for case in named or [
-        c.name for c in free if recognisers.ids(c) or vocabulary.hints(c.name, "item")
-    ]:
+    if not (case := _case_of_runs(table, given, free, run, model)):
+        return None
+    if model:
+        space = pa.scalar(" / ", pa.large_string())
+        pairs = pc.binary_join_element_wise(id_cells(table, case), id_cells(table, run), space)
+        table = replace(table, cells=table.cells.append_column(PAIR, pairs))
+    return replace(table, runs=Runs(case, run), inputs=table.inputs | {run})
+
+
+def _case_of_runs(
+    table: Table, given: Columns, free: list[Profile], run: str, model: str | None
+) -> str | None:
+    """The id that repeats, but never within one run of one model."""
+    ids = [c.name for c in free if recognisers.ids(c) or vocabulary.hints(c.name, "item")]
+    rows_of_a_model = len(table) / (len(labels(table, model).keys) if model else 1)
+    for case in ids if given.id in (None, PAIR) else [table.find(given.id)]:
         keys = [case, run, *filter(None, [model])]
-        repeats = cluster_codes(table, case).max() < 0.6 * len(table) / (
-            len(labels(table, model).keys) if model else 1
-        )
-        if case != run and repeats and len(table.cells.group_by(keys).aggregate([])) == len(table):
-            if model:
-                space = pa.scalar(" / ", pa.large_string())
-                pairs = pc.binary_join_element_wise(
-                    id_cells(table, case), id_cells(table, run), space
-                )
-                table = replace(table, cells=table.cells.append_column(PAIR, pairs))
-            return replace(table, runs=Runs(case, run), inputs=table.inputs | {run})
+        repeats = case != run and cluster_codes(table, case).max() < 0.6 * rows_of_a_model
+        if repeats and len(table.cells.group_by(keys).aggregate([])) == len(table):
+            return case
     return None
 
 

@@ -49,16 +49,21 @@ def combined(
     tables = [*runs.values(), *filter(None, [truth])]
     ids = id_columns(tables, given.id)
     met = matched(tables, ids, unlabelled_from if truth else None, given.no_prediction == "wrong")
-    aligned, findings = met.tables, met.findings
-    if truth is None and ids:
-        aligned = with_a_shared_truth(aligned, given)
-    table, columns = _side_by_side(
-        dict(zip(runs, aligned, strict=False)), aligned[-1] if truth else None, ids or [], given
-    )
-    if truth and is_listed(columns):  # an empty cell would be read as having no labels
-        table = table.take(np.flatnonzero(aligned[-1].rows))
-    if truth is None:  # the truths were compared, row by row
-        findings = [f for f in findings if f.code != "matched_by_position"]
+    if truth:
+        *aligned, labelled = met.tables
+        table, columns = _side_by_side(
+            dict(zip(runs, aligned, strict=True)), labelled, ids or [], given
+        )
+        if is_listed(columns):  # an empty cell would be read as having no labels
+            table = table.take(np.flatnonzero(labelled.rows))
+        findings = met.findings
+    else:
+        aligned = list(with_a_shared_truth(met.tables, given) if ids else met.tables)
+        table, columns = _side_by_side(
+            dict(zip(runs, aligned, strict=True)), None, ids or [], given
+        )
+        # The truths were compared, row by row.
+        findings = [f for f in met.findings if f.code != "matched_by_position"]
     sources = [*files, *filter(None, [truth])]
     whole = replace(
         table,

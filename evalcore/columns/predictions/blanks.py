@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -78,51 +78,91 @@ def with_blanks(
     if design.weight is not None and given_by != "weights":
         scored = scored & (labelled | (design.weight > 0))
     rows = np.flatnonzero(scored)
-    count = None if design.count is None else design.count[rows]
+    own, has_label = predictions.take(rows), labelled[rows]
+    count = own.design.count
     segments = [
         usual_cut(table, n, columns.count)(table, n).codes[rows] for n in map(table.find, by)
     ]
-    codes = _strata(predictions.take(rows), segments, labelled[rows])
-    stands_for = np.ones(len(table))
-    stands_for[rows] = strata.inverse_shares(codes, labelled[rows], count)
-    blank, gap = scored & ~labelled, np.isinf(stands_for)
-    size = float(len(rows) if count is None else count.sum())
-    undrawn = 0
-    if factors is not None and blank.any():
-        rounds = numbers(table, ROUND) if ROUND in table.names else np.ones(len(table))
-        rounds, earlier = np.nan_to_num(rounds, nan=1), labelled & np.isnan(factors)
-        if said == "estimate" and earlier.any():  # they were drawn at random, before the others
-            own = strata.inverse_shares(codes, earlier[rows], count)
-            factors[rows], rounds[earlier] = np.where(earlier[rows], own, factors[rows]), 0
-        undrawn = int(np.isnan(factors[labelled]).sum())
-        gap[rows] = _beyond_every_chance(factors[rows], count, labelled[rows], gap[rows])
-        times = np.ones(len(table)) if design.count is None else design.count
-        stands_for[labelled] = of_several_samples(
-            rounds[labelled],
-            factors[labelled],
-            times[labelled],
-            codes[labelled[rows]],
-            size - times[gap].sum(),
-        )
-    elif factors is not None:
-        stands_for = np.nan_to_num(factors, nan=1)
+    codes = _strata(own, segments, has_label)
+    if factors is None:
+        shares = _Shares.by_strata(codes, has_label, count)
+    else:
+        rounds = _rounds(table)[rows]
+        shares = _Shares.by_sample(codes, has_label, count, factors[rows], rounds, said)
     blanks = Blanks(
-        is_uneven=bool(codes.any()), has_a_gap=bool(gap.any()), undrawn=undrawn, rows=size
+        is_uneven=bool(codes.any()),
+        has_a_gap=bool(shares.gap.any()),
+        undrawn=shares.undrawn,
+        rows=float(len(rows) if count is None else count.sum()),
     )
-    if said == "unknown" and blank.any():
-        return design, replace(blanks, treatment="unknown", unknown=blank)
-    if not (said or given_by or np.average(blank[rows], weights=count) > _MOSTLY):
+    has_blanks = not has_label.all()
+    if said == "unknown" and has_blanks:
+        return design, replace(blanks, treatment="unknown", unknown=scored & ~labelled)
+    if not (said or given_by or np.average(~has_label, weights=count) > _MOSTLY):
         return design, blanks
-    if given_by != "weights" and blank.any() and not gap.any():
-        for model in predictions.detectors[:1]:
-            seen = model.scores[rows], stands_for[rows], labelled[rows], count
-            stands_for[rows], cuts = strata.post_stratified(*seen)
-            blanks = replace(blanks, cuts={model.name: tuple(cuts.tolist())})
     if given_by != "weights":
-        design = design.times(np.where(labelled, stands_for, 0))
-    design = replace(design, stands_for_blanks=bool(blank.any()))
-    unknown = gap if gap.any() else None
-    return design, replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
+        stands_for = np.zeros(len(table))
+        stands_for[rows], cuts = shares.along_the_score(own, has_label)
+        design, blanks = design.times(np.where(labelled, stands_for, 0)), replace(blanks, cuts=cuts)
+    unknown = np.isin(np.arange(len(table)), rows[shares.gap]) if blanks.has_a_gap else None
+    blanks = replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
+    return replace(design, stands_for_blanks=has_blanks), blanks
+
+
+@dataclass(frozen=True, eq=False)
+class _Shares:
+    """Of the scored rows."""
+
+    stands_for: Array  # how many rows each label stands for
+    gap: Array  # the rows that none stands for
+    undrawn: int = 0
+
+    @classmethod
+    def by_strata(cls, codes: Array, labelled: Array, count: Array | None) -> Self:
+        stands_for = strata.inverse_shares(codes, labelled, count)
+        return cls(stands_for, np.isinf(stands_for))
+
+    @classmethod
+    def by_sample(
+        cls,
+        codes: Array,
+        labelled: Array,
+        count: Array | None,
+        factors: Array,
+        rounds: Array,
+        said: str | None,
+    ) -> Self:
+        """`factors` are the inverses of the sampling probabilities."""
+        plain = cls.by_strata(codes, labelled, count)
+        if labelled.all():
+            return cls(np.nan_to_num(factors, nan=1), plain.gap)
+        earlier = labelled & np.isnan(factors)
+        if said == "estimate" and earlier.any():  # they were drawn at random, before the others
+            factors = np.where(earlier, strata.inverse_shares(codes, earlier, count), factors)
+            rounds = np.where(earlier, 0, rounds)
+        gap = _beyond_every_chance(factors, count, labelled, plain.gap)
+        times = np.ones(len(codes)) if count is None else count
+        stands_for = plain.stands_for.astype(float)
+        stands_for[labelled] = of_several_samples(
+            rounds[labelled], factors[labelled], times[labelled], codes[labelled], times[~gap].sum()
+        )
+        return cls(stands_for, gap, int(np.isnan(factors[labelled]).sum()))
+
+    def along_the_score(
+        self, predictions: Predictions, labelled: Array
+    ) -> tuple[Array, dict[str, tuple[float, ...]]]:
+        """Adjusted so that, between the cuts, the labels stand for exactly the rows there."""
+        if labelled.all() or self.gap.any() or not predictions.detectors:
+            return self.stands_for, {}
+        model, count = predictions.detectors[0], predictions.design.count
+        stands_for, cuts = strata.post_stratified(model.scores, self.stands_for, labelled, count)
+        return stands_for, {model.name: tuple(cuts.tolist())}
+
+
+def _rounds(table: Table) -> Array:
+    return (
+        np.nan_to_num(numbers(table, ROUND), nan=1) if ROUND in table.names else np.ones(len(table))
+    )
 
 
 def _beyond_every_chance(inverse: Array, count: Array | None, labelled: Array, gap: Array) -> Array:

@@ -37,24 +37,37 @@ def a_judges_answers(evidence: Evidence, columns: Columns) -> Columns:
     """Whole numbers on the truth's own scale are predicted classes, even if called scores."""
     if columns.outputs or not has_one_class_a_row(columns):
         return columns
-    free = [c for c in evidence.candidates.values() if c.name not in columns.truth]
-    classes, outputs = (
-        set(truth_classes(evidence.table, columns)),
-        list(filter(recognisers.is_an_output, free)),
-    )
+    free, classes = _free(evidence, columns), set(truth_classes(evidence.table, columns))
+    outputs = list(filter(recognisers.is_an_output, free))
     if any(column.fractional for column in outputs):
         return columns
-    if (
-        columns.map_truth and len(classes) == 2 and not columns.map_prediction
-    ):  # the grades were cut
-        cut = {key_of(grade) for grade, _ in columns.map_truth}
-        if graded := [c.name for c in outputs if _holds_grades(c) and len(c.classes & cut) > 1]:
-            return replace(columns, score=graded)
+    if len(classes) == 2 and (graded := _on_the_scale_that_was_cut(outputs, columns)):
+        return replace(columns, score=graded)
     alike = [c for c in outputs if c.classes <= classes or share_classes(c.classes, classes)]
-    judges = [c for c in alike if c.numeric and c.classes and not is_prediction(c)]
-    are_grades = len(classes) > 2 and any(c.scored or recognisers.is_automatic(c) for c in judges)
-    is_needed = are_grades or (columns.rater and alike and not any(map(is_prediction, free)))
-    return replace(columns, pred=[column.name for column in alike]) if is_needed else columns
+    are_grades = len(classes) > 2 and any(map(_is_a_judges_grade, alike))
+    are_the_only_answers = columns.rater and alike and not any(map(is_prediction, free))
+    if are_grades or are_the_only_answers:
+        return replace(columns, pred=[column.name for column in alike])
+    return columns
+
+
+def _free(evidence: Evidence, columns: Columns) -> list[Profile]:
+    return [column for column in evidence.candidates.values() if column.name not in columns.truth]
+
+
+def _on_the_scale_that_was_cut(outputs: list[Profile], columns: Columns) -> list[str]:
+    """Once the truth's grades are pass or fail, a judge's grades are its scores."""
+    cut = set() if columns.map_prediction else {key_of(grade) for grade, _ in columns.map_truth}
+    return [c.name for c in outputs if _holds_grades(c) and len(c.classes & cut) > 1]
+
+
+def _is_a_judges_grade(column: Profile) -> bool:
+    is_called_so = column.scored or recognisers.is_automatic(column)
+    return bool(is_called_so and column.numeric and column.classes and not is_prediction(column))
+
+
+def _is_a_probability(column: Profile) -> bool:
+    return column.scored and column.unit
 
 
 def stacked_runs(evidence: Evidence, columns: Columns) -> Columns:
@@ -63,19 +76,9 @@ def stacked_runs(evidence: Evidence, columns: Columns) -> Columns:
     if columns.outputs or not (runs and runs.stacked and has_one_class_a_row(columns)):
         return columns
     classes, stems = set(truth_classes(evidence.table, columns)), dict(runs.stacked)
-    free = [c for c in evidence.candidates.values() if c.name not in columns.truth]
-    scores = [c.name for c in free if c.fractional and (c.name in stems or (c.scored and c.unit))]
-    preds = [
-        c.name
-        for c in free
-        if (c.name in stems or is_prediction(c))
-        and not c.fractional
-        and share_classes(c.classes, classes)
-    ]
-    if (
-        scores
-        and len(classes) <= 2
-        and not any("confidence" in vocabulary.meanings(n) for n in scores)
-    ):
-        return replace(columns, score=scores)
-    return columns if scores else replace(columns, pred=preds)
+    free = _free(evidence, columns)
+    if scores := [c for c in free if c.fractional and (c.name in stems or _is_a_probability(c))]:
+        is_binary = len(classes) <= 2 and not any("confidence" in c.meanings for c in scores)
+        return replace(columns, score=[c.name for c in scores]) if is_binary else columns
+    answers = (c for c in free if not c.fractional and (c.name in stems or is_prediction(c)))
+    return replace(columns, pred=[c.name for c in answers if share_classes(c.classes, classes)])

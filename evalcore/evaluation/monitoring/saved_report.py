@@ -110,8 +110,23 @@ class SavedReport:
         present = {name.casefold() for table in tables for name in table.names}
         self._require_its_weights(present, given)
         present = {name for name in present if not given.ignores(name)}
+        kept = [*self._options_that_fit(present), *self._split_in(tables[0], given)]
+        options = {name: getattr(then, name) for name in kept} | self._deriving()
+        named = {
+            name.casefold() for name in (*given.truth, *given.outputs, *context_columns(given))
+        }
+        options["ignore_column"] = [
+            name for name in then.ignore_column if name.casefold() not in named
+        ]
+        return Settings(**options, prevalence=self.prevalence).with_parts(
+            self.reading(given.reading)
+        )
+
+    def _options_that_fit(self, present: set[str]) -> list[str]:
+        """Those that carry over to a file with these columns."""
+        then = self.settings
         kept = [option.name for option in fields(Columns) if option.name not in _OF_THAT_FILE]
-        kept += ["beta", "cost_unit", "recalibrate"]
+        kept += ["beta", "cost_unit", "recalibrate", "model"]
         carried = [role.option for role in CONTEXT if role.of_every_file]
         kept += [
             name for name in (*carried, *JOINING) if str(getattr(then, name)).casefold() in present
@@ -125,17 +140,7 @@ class SavedReport:
             for c in (then.cost_fp, then.cost_fn)
         ):
             kept += ["cost_fp", "cost_fn", "cost_tp", "cost_tn", "cost_review"]
-        kept += ["model", *self._split_in(tables[0], given)]
-        options = {name: getattr(then, name) for name in kept} | self._deriving()
-        named = {
-            name.casefold() for name in (*given.truth, *given.outputs, *context_columns(given))
-        }
-        options["ignore_column"] = [
-            name for name in then.ignore_column if name.casefold() not in named
-        ]
-        return Settings(**options, prevalence=self.prevalence).with_parts(
-            self.reading(given.reading)
-        )
+        return kept
 
     def _require_its_weights(self, present: set[str], given: Settings) -> None:
         then = self.settings

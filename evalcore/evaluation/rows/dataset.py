@@ -141,13 +141,8 @@ def load(
     has_truth: bool = True,
 ) -> Dataset:
     """Rows without a truth come with an earlier report, which has settled their columns."""
-    if test is not None and (settings.test_on or settings.split_at):
-        raise InputError(
-            "Test rows come from a split column or from a second file. Keep one of the two."
-        )
     head = head_of(source)
-    if (settings.period or settings.split_at) and not settings.time:
-        settings = replace(settings, time=the_date_column(head, settings.by or head.names))
+    settings = _with_its_split_settled(settings, head, test is not None)
     cuts = saved.thresholds if saved else []
     reduced = (
         reduce(source, settings, cuts)
@@ -189,6 +184,16 @@ def load(
         bins=reduced.bins,
         in_use={} if reduced.bins else thresholds_in_use(plain[0]),
     )
+
+
+def _with_its_split_settled(settings: Settings, head: Table, has_test_file: bool) -> Settings:
+    if has_test_file and (settings.test_on or settings.split_at):
+        raise InputError(
+            "Test rows come from a split column or from a second file. Keep one of the two."
+        )
+    if (settings.period or settings.split_at) and not settings.time:
+        return replace(settings, time=the_date_column(head, settings.by or head.names))
+    return settings
 
 
 def _parts(table: Table, columns: Columns) -> tuple[list[Part], tuple[Finding, ...]]:
