@@ -117,12 +117,21 @@ class Record:
 
 
 Block = Text | Record | KeyFigures | Badges | Grid | Charts | Code | Notes | Live
+# On the first page; in a fold that the user asked for, which a terminal shows if it has room; or in
+# a plain fold.
+Shown = Literal["first", "asked", "folded"]
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
+    verdict: str = ""  # a few words, for the title of its fold
+    shown: Shown = "folded"
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}: {self.verdict}" if self.verdict else self.title
 
 
 def chart(title: str, draw: Callable[[], Figure], scope: str = "") -> Charts:

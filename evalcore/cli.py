@@ -13,8 +13,9 @@ import click
 
 from evalcore import phrasing, serving
 from evalcore.blocks import Text
+from evalcore.cli_help import GroupedHelp
 from evalcore.errors import InputError, flag
-from evalcore.evaluation.gates.requirements import gates
+from evalcore.evaluation.gates.requirements import failures
 from evalcore.evaluation.repetition import option_words
 from evalcore.evaluation.tasks import TASKS
 from evalcore.io import row_writer
@@ -100,7 +101,8 @@ def _with_options(
         }
         kind = kind if option.takes else {"is_flag": True}
         text = option.help + (" It can be repeated." if option.repeats else "")
-        command = click.option(flag(name), help=text, **kind)(command)
+        hidden = name == "min_confidence"  # it is --threshold, for several classes
+        command = click.option(flag(name), help=text, hidden=hidden, **kind)(command)
     return command
 
 
@@ -152,7 +154,7 @@ def serve(
     )
 
 
-@cli.command(epilog=_EXAMPLES)
+@cli.command(cls=GroupedHelp, epilog=_EXAMPLES)
 @click.argument("file", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @_with_options
 @click.option(
@@ -202,8 +204,8 @@ def report(
         step(f"Reading {phrasing.printable(file[0].name)}")
         evaluation = open_evaluation(file, test, from_report, options, truth_file)
         step("Working out the results and their intervals")
-        failed = [gate for gate in gates(evaluation) if not gate.passed]
-        printed = as_json(evaluation) if print_json else as_text(evaluation)
+        failed = failures(evaluation)
+        printed = as_json(evaluation) if print_json else as_text(evaluation, _rest(outputs))
         step("Writing the reports")
         refusal = unmet_goal(evaluation)
         if refusal is None:
@@ -214,14 +216,14 @@ def report(
             _complain(f"Note: {finding.with_cells().message}")
     if refusal:
         raise refusal
-    for gate in failed:
-        _complain(
-            f"Requirement failed for {phrasing.quoted(gate.subject)}: {gate.requirement}, but it "
-            f"is {gate.shown}"
-            f"{f': {gate.estimate.reason}' if gate.estimate.reason else ''}."
-        )
     if failed:
+        _complain("\n".join(failed))
         raise _GateFailed(1)
+
+
+def _rest(outputs: tuple[Path, ...]) -> str:
+    whole = [path for path in outputs if path.suffix.lower() in (".html", ".md", ".xlsx")]
+    return f"The rest is in {whole[0]}:" if whole else "For the rest, add -o report.html:"
 
 
 _rows_output = click.option(

@@ -15,7 +15,7 @@ from evalcore.errors import InputError
 from evalcore.evaluation import input_rows, results
 from evalcore.evaluation.comparison.group_gain import groups_of
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.evaluation.gates.requirements import gates
+from evalcore.evaluation.gates.requirements import failures, gates
 from evalcore.evaluation.standard_tables import STANDARD, standard_figures
 from evalcore.findings import Finding
 from evalcore.io.cells.labels import in_order, key_of
@@ -75,6 +75,24 @@ class Result:
         False
         """
         return all(gate.passed for gate in gates(self._evaluation))
+
+    def assert_passed(self) -> None:
+        """Raise an `AssertionError` that names each failed requirement, with its value."""
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        if failed := failures(self._evaluation):
+            raise AssertionError("\n".join(failed))
+
+    def metrics(self, model: str | None = None) -> dict[str, float]:
+        """The overall figures of that model, or of the one that decides, as `mlflow.log_metrics`
+        takes them. They are of the test rows if there are any. Undefined ones are left out.
+
+        >>> import evalcore
+        >>> evalcore.evaluate([1, 0, 1], [0.9, 0.2, 0.4]).metrics()["recall"]
+        0.5
+        """
+        evaluation = self._evaluation
+        models = dict.fromkeys(evaluation.about(name)["model"] for name in evaluation.subjects)
+        return results.overall(evaluation, self._one(models, model or evaluation.deciding, "model"))
 
     def value(self, metric: str, model: str | None = None) -> float:
         """One overall figure, on the test rows if there are any, without working out the others.
@@ -225,7 +243,7 @@ class Result:
         files.write({Path(path): files.render(self._evaluation, Path(path).suffix.lower())})
 
     def __repr__(self) -> str:
-        return as_text(self._evaluation)
+        return as_text(self._evaluation, 'For the rest, call .save("report.html"):')
 
     def _repr_html_(self) -> str:
         return notebook_html(self._evaluation)

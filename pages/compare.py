@@ -21,11 +21,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 panes: dict[str, Callable[[], None]] = {}
 if evaluation.saved:
+    saved = evaluation.saved
     panes["Then and now"] = lambda: draw.blocks(
         [
             headline.figures(evaluation, evaluation.reported),
             *unlabelled_rows.partly_labelled(evaluation).blocks,
-            *drift.then_and_now(evaluation).blocks,
+            *drift.compared(evaluation, saved),
         ]
     )
 if len(evaluation.models) > 1:

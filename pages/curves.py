@@ -1,7 +1,7 @@
 import streamlit as st
 
-from evalcore.blocks import scoped
-from evalcore.topics import ranking, standard_tables, wording
+from evalcore.blocks import Text, scoped
+from evalcore.topics import lessons, ranking, standard_tables, wording
 from evalcore.topics.headline import key_figures
 from evalcore.topics.thresholds import group_thresholds
 from pages.ui import class_views, draw, frame, pickers
@@ -35,6 +35,8 @@ with top:
     )
 draw.blocks(ranking.ranking(evaluation, subset, [name], logarithmic))
 draw.blocks(group_thresholds.group_curves(evaluation.of(subset, name)))
+if "one_class" in evaluation.traits:
+    draw.blocks(map(Text, lessons.on_roc(evaluation.of(subset, name))))
 gain = st.expander(
     "Gain, lift, deciles and KS, for working a ranked list from the top",
     key="gain",

@@ -2,7 +2,7 @@ import streamlit as st
 
 from evalcore.blocks import Text
 from evalcore.charts.panel.content import uses_fbeta
-from evalcore.topics import raters, wording
+from evalcore.topics import lessons, raters, wording
 from evalcore.topics.thresholds import threshold
 from pages.ui import draw, frame, live, pickers, state
 from pages.ui.number_box import number_box
@@ -72,5 +72,7 @@ with st.container(gap="xsmall"):
         draw.blocks([Text(threshold.status(evaluation, name))])
     draw.blocks(map(Text, raters.verdict(evaluation, evaluation.choosing, name)))
     draw.findings(evaluation, "threshold", name)
+    if "one_class" in evaluation.traits and not evaluation.biased_sample:
+        draw.blocks(map(Text, lessons.on_accuracy(evaluation.of(evaluation.choosing, name))))
     draw.blocks(threshold.guarantee_cost(evaluation, name))
 details.tabs(session, name)

@@ -8,11 +8,14 @@ import pandas as pd
 from hypothesis import strategies as st
 
 import evalcore
+from evalcore.blocks import Text
 from evalcore.evaluation.comparison.release import with_verdict
 from evalcore.loading.entry import open_evaluation, requested
 from evalcore.loading.file import File
 from evalcore.loading.file_sets import FileSet
+from evalcore.report import outline
 from evalcore.report.json_format import as_json
+from evalcore.report.writers.plain import blocks_as_text
 from evalcore.session import uploads
 from evalcore.session.state import Session
 
@@ -157,3 +160,9 @@ def multilabel(names=("a", "b", "c"), rows=300, seed=0):
         {f"true_{n}": f.y_true for n, f in each.items()}
         | {f"p_{n}": f.score for n, f in each.items()}
     )
+
+
+def whole_text(evaluation):
+    """As a terminal would have it, with every fold open."""
+    sections = outline.first_page(evaluation) + outline.folds(evaluation, with_appendix=False)
+    return blocks_as_text([b for s in sections for b in (Text(s.heading), *s.blocks)])

@@ -22,7 +22,7 @@ LAYERS = [
     {"loading"},
     {"labelling"},
     {"session"},
-    {"result", "serving"},
+    {"result", "serving", "cli_help"},
     {"api"},
     {"cli", "__init__"},
     {"__main__"},

@@ -63,7 +63,7 @@ def test_bad_usage_exits_2_with_a_sentence(run, tmp_path, arguments, message):
 
 
 def test_a_fault_of_ours_is_not_a_failed_gate(run, monkeypatch):
-    monkeypatch.setattr(cli, "as_text", lambda evaluation: 1 / 0)
+    monkeypatch.setattr(cli, "as_text", lambda *_: 1 / 0)
     status, _, error = run("report", TWENTY)
     assert status == 2 and "ZeroDivisionError" in error and "Traceback" not in error
 

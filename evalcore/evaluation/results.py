@@ -1,5 +1,6 @@
 """The one tidy table of results."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -76,6 +77,19 @@ def _each(estimates: Estimates, about: dict[str, Any]) -> Iterator[Row]:
 def rows(evaluation: Evaluation) -> list[Row]:
     every = [*_of_all_rows(evaluation), *_of_all_rows_by_group(evaluation)]
     return _labelled(evaluation) + every if evaluation.has_truth else every
+
+
+def overall(evaluation: Evaluation, model: str) -> dict[str, float]:
+    """One model's measured figures on the judged rows. An average is named as in f1_macro."""
+    split = evaluation.judged_split if evaluation.has_truth else ALL_ROWS
+    return {
+        "_".join(filter(None, [row.metric, row.about.get("average")])): float(row.estimate.value)
+        for row in rows(evaluation)
+        if (row.about.get("model"), row.about.get("split")) == (model, split)
+        and row.about.keys().isdisjoint({*PARTIAL, "class"})
+        and row.estimate.method != "estimated"
+        and math.isfinite(row.estimate.value)
+    }
 
 
 def _of_all_rows(evaluation: Evaluation) -> Iterator[Row]:

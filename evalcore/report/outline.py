@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from evalcore.blocks import Charts, Grid, Live, Section, Text
+from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.topics.registry import APPENDIX, SECTIONS, entries_for
 
@@ -16,11 +17,23 @@ def title(evaluation: Evaluation) -> str:
     return evaluation.settings.title or f"Evaluation of {evaluation.dataset.table.name}"
 
 
-def sections(evaluation: Evaluation, with_appendix: bool = True) -> list[Section]:
-    entries = entries_for(evaluation, SECTIONS)
-    built = (
-        entry.build(evaluation) for entry in entries if with_appendix or entry.place < APPENDIX
-    )
+def first_page(evaluation: Evaluation) -> list[Section]:
+    return [section for section in _built(evaluation, False) if section.shown == "first"]
+
+
+def folds(evaluation: Evaluation, with_appendix: bool = True) -> list[Section]:
+    main = [section for section in _built(evaluation, False) if section.shown != "first"]
+    return main + _built(evaluation, True) if with_appendix else main
+
+
+def sections(evaluation: Evaluation) -> list[Section]:
+    return first_page(evaluation) + folds(evaluation)
+
+
+@cached(2)
+def _built(evaluation: Evaluation, is_appendix: bool) -> list[Section]:
+    entries = (e for e in entries_for(evaluation, SECTIONS) if (e.place >= APPENDIX) == is_appendix)
+    built = (entry.build(evaluation) for entry in entries)
     kept = [section for section in built if section and section.blocks]
     return list(map(_cautioned, kept)) if evaluation.biased_sample else kept
 
@@ -31,8 +44,7 @@ def _cautioned(section: Section) -> Section:
         isinstance(block, Charts | Live) or (isinstance(block, Grid) and block.has_intervals)
         for block in section.blocks
     )
-    return (
-        replace(section, blocks=[Text(BIASED_SAMPLE, "aside"), *section.blocks])
-        if has_figures
-        else section
-    )
+    if not has_figures:
+        return section
+    blocks = [Text(BIASED_SAMPLE, "aside"), *section.blocks]
+    return replace(section, blocks=blocks, verdict=section.verdict and "of a biased sample")

@@ -20,7 +20,9 @@ def applying(evaluation: Evaluation) -> Section | None:
     deciding = (None, *(policy.score.name for policy in evaluation.acting))
     if not evaluation.acting or evaluation.deciding not in deciding:
         return None
-    return Section("Apply the threshold", exported(evaluation, evaluation.deployed()))
+    return Section(
+        "Apply the threshold, in Python or SQL", exported(evaluation, evaluation.deployed())
+    )
 
 
 def exported(evaluation: Evaluation, policies: Policies, dialect: str = "duckdb") -> list[Block]:

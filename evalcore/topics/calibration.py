@@ -13,6 +13,7 @@ from evalcore.blocks import (
     Chart,
     Charts,
     Section,
+    Shown,
     Text,
     heading_for,
     metrics_across,
@@ -150,7 +151,7 @@ def useful_thresholds(analysis: ScoreAnalysis) -> tuple[float, float] | None:
 @section(70)
 def believable(evaluation: Evaluation) -> Section:
     subset = evaluation.reported
-    names = [name for name, analysis in subset.analyses.items() if analysis.has_probabilities]
+    names = evaluation.deciding_first(n for n, a in subset.analyses.items() if a.has_probabilities)
     blocks: list[Block] = []
     if len(names) > _MOST_DRAWN or (names and "labels" in evaluation.traits):
         figures = {name: subset.analyses[name].calibration for name in names[:_MOST_LISTED]}
@@ -162,7 +163,24 @@ def believable(evaluation: Evaluation) -> Section:
             blocks += [*heading_for(name, names), verdict(subset, name)]
             blocks += evidence(evaluation, subset, name)
     title = titled("Calibration of the probabilities", subset)
-    return Section(title, scoped(blocks, evaluation.scope(subset)))
+    brief = "".join(
+        f"for {quoted(name)}, " * (len(evaluation.subjects) > 1)
+        + _in_brief(calibration_verdict(subset.analyses[name]))
+        for name in names[:1]
+    )
+    shown: Shown = "asked" if evaluation.settings.recalibrate else "folded"
+    return Section(title, scoped(blocks, evaluation.scope(subset)), brief, shown)
+
+
+def _in_brief(judgement: CalibrationVerdict) -> str:
+    if judgement.outcome == "off":
+        return describe_faults(judgement) or "off in places"
+    mild = {
+        "slight": "off by too little to matter",
+        "hinted": "no clear fault",
+        "sound": "no clear fault",
+    }
+    return mild.get(judgement.outcome, "these rows can't tell")
 
 
 def verdict(subset: Subset, name: str) -> Text:

@@ -1,6 +1,7 @@
 """Multiclass and multilabel: what to fix next, then every class and the averages."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -29,7 +30,7 @@ from evalcore.stats.classes.multiclass import Confusion, worst_classes
 from evalcore.stats.intervals import Estimates
 from evalcore.topics.groups.segments import SMALL_GROUP
 from evalcore.topics.registry import section
-from evalcore.topics.wording import chosen_how, titled
+from evalcore.topics.wording import chosen_how, in_brief, titled
 
 Leaning = Literal["even", "overpredicted", "missed"]
 _MOST_DRAWN, _MOST_CONFUSIONS = 10, 8
@@ -105,10 +106,11 @@ def _leaning(estimates: Estimates) -> Leaning:
     return "overpredicted" if gap > 0 else "missed"
 
 
-@section(15, "confusions")
-def fix_section(evaluation: Evaluation) -> Section:
-    subset, model = evaluation.reported, evaluation.first_model
-    matrix = subset.confusion(model)
+@section(4, "confusions")
+def matrix_section(evaluation: Evaluation) -> Section:
+    """The first page's picture, unless there is a threshold to move."""
+    subset = evaluation.reported
+    matrix = subset.confusion(evaluation.first_model)
     whole = len(matrix.classes) <= MOST_IN_MATRIX
     shown = matrix.by_name() if whole else matrix.most_confused(MOST_IN_MATRIX)
     title = (
@@ -116,33 +118,57 @@ def fix_section(evaluation: Evaluation) -> Section:
         if whole
         else f"Confusion matrix of the {MOST_IN_MATRIX} most confused classes"
     )
-    blocks: list[Block] = [
-        worst(evaluation.of_model(subset, model)),
-        confusions(subset, model),
-        chart(title, lambda: groups.confusion_matrix(matrix, shown, "counts", subset.count)),
-    ]
+    draw = partial(groups.confusion_matrix, matrix, shown, "counts", subset.count)
+    blocks = [chart(title, draw, evaluation.scope(subset))]
+    return Section(
+        "Which class is taken for which", blocks, shown="folded" if evaluation.acting else "first"
+    )
+
+
+@section(15, "confusions")
+def fix_section(evaluation: Evaluation) -> Section:
+    subset, model = (
+        evaluation.reported,
+        evaluation.of_model(evaluation.reported, evaluation.first_model),
+    )
+    matrix = subset.confusion(model.name)
+    blocks: list[Block] = [worst(model), confusions(subset, model.name)]
     if len(matrix.classes) <= 8:
+        shown = matrix.by_name()
         names = [matrix.classes[code] for code in shown]
         rows = [
             [name, *map(subset.count, row)]
             for name, row in zip(names, matrix.dense(shown).tolist(), strict=True)
         ]
         blocks.append(Grid(["Actual, by predicted", *names], rows))
-    return Section(titled("What to fix next", subset), scoped(blocks, evaluation.scope(subset)))
+    first = phrasing.names(fix.name for fix in fix_first(model.without_abstaining.classes, matrix))
+    title = titled("What to fix next", subset)
+    return Section(title, scoped(blocks, evaluation.scope(subset)), first or "nothing")
+
+
+@section(14, "classes")
+def each_class_section(evaluation: Evaluation) -> Section:
+    subset, models = evaluation.reported, evaluation.deciding_first(evaluation.models)
+    blocks: list[Block] = []
+    for model in models:
+        blocks += heading_for(model, models)
+        blocks.append(each_class(evaluation, subset, model, _MOST_LISTED // len(models)))
+    classes = evaluation.of_model(subset, models[0]).results().classes
+    weakest = "".join(f"{quoted(name)} is the weakest" for name in worst_classes(classes)[:1])
+    title = f"Results for each {evaluation.class_noun[0]}"
+    return Section(titled(title, subset), blocks, weakest, "asked")
 
 
 @section(40, "classes")
-def results_section(evaluation: Evaluation) -> Section:
+def overall_section(evaluation: Evaluation) -> Section:
+    subset, models = evaluation.reported, evaluation.deciding_first(evaluation.models)
     blocks: list[Block] = []
-    for model in evaluation.models:
-        blocks += heading_for(model, evaluation.models)
-        blocks += overall(evaluation.of_model(evaluation.reported, model))
-        blocks.append(
-            each_class(
-                evaluation, evaluation.reported, model, _MOST_LISTED // len(evaluation.models)
-            )
-        )
-    return Section(titled("Results", evaluation.reported), blocks)
+    for model in models:
+        blocks += [*heading_for(model, models), *overall(evaluation.of_model(subset, model))]
+    figures = evaluation.of_model(subset, models[0]).results().overall
+    return Section(
+        titled("Overall figures", subset), blocks, in_brief(figures, ("mcc", "hamming_loss"))
+    )
 
 
 def worst(model: ModelResults) -> Charts:
@@ -254,19 +280,20 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
     sorts = f"{quoted(model) if len(evaluation.models) > 1 else 'the model'} sorts"
     if evaluation.of_model(subset, model).answered is not subset:
         sorts = f"Made to answer every row, {sorts}"
-    return _high_or_low(subset.confusion(model), results.overall) + (
+    return (
         f"{phrasing.capital(sorts)} {rows_of(subset)} into {len(results.classes):,} classes, with "
         f"accuracy {overall['accuracy']} (majority baseline {overall['majority_accuracy']}) and "
         f"macro F1 {macro}."
     )
 
 
-def _high_or_low(matrix: Confusion, figures: Estimates) -> str:
-    if matrix.grades is None:
-        return ""
+def high_or_low(model: ModelResults) -> list[str]:
+    matrix = model.subset.confusion(model.name) if model.name in model.subset.classifiers else None
+    if matrix is None or matrix.grades is None:
+        return []
     steps, bias = (
         matrix.grades[matrix.predicted] - matrix.grades[matrix.actual],
-        figures["grade_bias"],
+        model.without_abstaining.overall["grade_bias"],
     )
     high, low = (
         percent(matrix.mass[side].sum() / matrix.mass.sum()) for side in (steps > 0, steps < 0)
@@ -274,9 +301,9 @@ def _high_or_low(matrix: Confusion, figures: Estimates) -> str:
     lean = "neither clearly high nor low"
     if bias.excludes(0):
         lean = f"clearly {'high' if bias.value > 0 else 'low'}"
-    return (
-        f"The model grades {lean}: above the truth in {high} of the rows, and below it in {low}. "
-    )
+    return [
+        f"The model grades {lean}: above the truth in {high} of the rows, and below it in {low}."
+    ]
 
 
 def to_fix(model: ModelResults) -> str:

@@ -24,7 +24,9 @@ def mistakes_section(evaluation: Evaluation) -> Section | None:
         for name in names
         for b in (*heading_for(name, names), listed(evaluation, subset, name, most))
     ]
-    return Section(titled("The most confident mistakes", subset), [Text(ADVICE), *blocks])
+    return Section(
+        titled("The most confident mistakes", subset), [Text(ADVICE), *blocks], shown="asked"
+    )
 
 
 ADVICE = "Where a model is this sure, it is often the label that is wrong. Check these first."

@@ -20,7 +20,7 @@ from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.ranking import AREAS
 from evalcore.topics.registry import section
-from evalcore.topics.wording import titled
+from evalcore.topics.wording import in_brief, of_the_first, titled
 
 _MOST_CLASSES = 4
 
@@ -32,7 +32,8 @@ def curves_section(evaluation: Evaluation) -> Section | None:
     if not names:
         return None
     blocks = ranking(evaluation, subset, names) + from_the_top(evaluation, subset, names)
-    return Section(titled("Curves", subset), blocks)
+    areas = in_brief(evaluation.of(subset, evaluation.first_model).in_use, AREAS[:2])
+    return Section(titled("Curves", subset), blocks, of_the_first(evaluation, areas))
 
 
 @section(50, "classes")

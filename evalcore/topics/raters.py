@@ -65,9 +65,9 @@ def _kappa(panel: Panel | None) -> str:
 @section(12)
 def raters_section(evaluation: Evaluation) -> Section:
     subset = evaluation.reported
-    return Section(
-        titled("The raters", subset), details(evaluation, subset, evaluation.first_model)
-    )
+    panel, blocks = panel_of(subset), details(evaluation, subset, evaluation.first_model)
+    alpha = f"they agree at an alpha of {number(panel.alpha.value)}" if panel else ""
+    return Section(titled("The raters", subset), blocks, alpha, "asked")
 
 
 def details(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:

@@ -131,7 +131,7 @@ def ratios_section(evaluation: Evaluation) -> Section:
         for column in evaluation.settings.segmented_by
         for b in between_groups(evaluation.of(subset, name), column)
     ]
-    return Section(titled("Ratios between groups", subset), blocks)
+    return Section(titled("Ratios between groups", subset), blocks, shown="asked")
 
 
 def between_groups(model: Subject, column: str) -> list[Block]:

@@ -1,7 +1,6 @@
-"""The decision, the three things that matter most about it, and then the rest in plain words."""
+"""A report's first page: the decision, and at most three things to know. Then the rest in words."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, Notes, Section, Text, figure_cell
@@ -10,42 +9,13 @@ from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.gates.checks import Check
 from evalcore.evaluation.gates.requirements import gates
-from evalcore.evaluation.rows.subset import Subset
-from evalcore.evaluation.scope import rows_of
 from evalcore.findings import Finding
-from evalcore.phrasing import amount, counted, percent, quoted
-from evalcore.stats.intervals import Estimates
-from evalcore.stats.metrics import METRICS
-from evalcore.topics import classes, headline, provenance, raters
+from evalcore.phrasing import counted, percent, quoted
+from evalcore.topics import headline
 from evalcore.topics.findings import findings
-from evalcore.topics.groups.folds import honest_result
-from evalcore.topics.models import comparison
 from evalcore.topics.registry import section
-from evalcore.topics.thresholds.expected_loss import expected_loss, what_scaling_would_save
-from evalcore.topics.thresholds.group_thresholds import worth
-from evalcore.topics.wording import (
-    at_prevalence,
-    checked,
-    chosen_how,
-    looking_for,
-    saved,
-    true_rate,
-    what_it_does,
-    where_it,
-    zones,
-)
+from evalcore.topics.story import MOST_TOLD, Story, has_a_purpose, is_unchosen, story_of
 
-_DECISIVE_NOTES = (
-    "guarantee_assumption",
-    "review_assumption",
-    "shared_threshold",
-    "ranked_by_loss",
-    "positive_is_common",
-    "scores_binned",
-)
-
-
-_MOST_TOLD = 3  # models that get sentences of their own
 # Findings that put the figures themselves in doubt, the gravest first. They outrank a saving.
 _GRAVE = (
     "looks_like_confidence",
@@ -64,84 +34,83 @@ _GRAVE = (
     "weak_spot",
     "chosen_on_same_data",
 )
+# Notes that say what the decision rests on.
+_ASSUMPTIONS = (
+    "labels_missing",
+    "guarantee_assumption",
+    "review_assumption",
+    "shared_threshold",
+    "positive_is_common",
+)
 _TOLD_ANYWAY = ("missed_on_test", "metrics_disagree")
-
-
-@dataclass(frozen=True)
-class _Story:
-    decision: tuple[str, str]  # the rule, and how it came about
-    points: list[str]  # its result, then the rest by weight
-    fallback: list[str]  # for when there is little else to say
-    background: list[str]
 
 
 @section(1)
 def summary(evaluation: Evaluation) -> Section:
-    rule, how = _story(evaluation).decision
+    story = story_of(evaluation)
+    rule, how = story.rule, story.how
     if evaluation.baseline and evaluation.baseline == evaluation.deciding:
         rule = f"Keep {quoted(evaluation.baseline)}. {rule}"
     if evaluation.deciding in evaluation.worse:
         how = f"{quoted(evaluation.deciding)} was named to decide, against the verdict. {how}"
-    blocks: list[Block] = [
-        Text(rule, "decision"),
-        *([Text(how)] if how else []),
-        headline.figures(evaluation, evaluation.reported),
-        *([] if evaluation.baseline else [headline.gate_badges(evaluation)]),
-        Text("What matters most", "heading"),
-    ]
-    blocks += [
-        Text(f"{number}. {point}", "lead") for number, point in enumerate(_foremost(evaluation), 1)
-    ]
-    if defaults := applied_defaults(evaluation):
-        blocks.insert(0, Text(" ".join(f"{default.words}." for default in defaults), "aside"))
+    asides = [f"{default.words}." for default in applied_defaults(evaluation)]
     if evaluation.test_hidden:
-        blocks.append(
-            Text(
-                "The test rows were not revealed for this threshold, so they are not in this "
-                "report."
-            )
-        )
-    if evaluation.settings.notes:
-        blocks.append(Text(evaluation.settings.notes))
-    return Section("The decision", blocks)
+        asides.append("The test rows were not revealed for this threshold, so they are left out.")
+    texts = (
+        Text(rule, "decision"),
+        Text(" ".join([how, *story.outcome]).strip()),
+        Text(" ".join(asides), "aside"),
+        Text(evaluation.settings.notes or ""),
+    )
+    blocks: list[Block] = [text for text in texts if text.text]
+    blocks.append(headline.figures(evaluation, evaluation.reported))
+    if not evaluation.baseline:
+        blocks.append(headline.gate_badges(evaluation))
+    return Section(_title(evaluation), blocks, shown="first")
 
 
-@section(2)
-def in_more_detail(evaluation: Evaluation) -> Section:
-    story, text = _story(evaluation), _foremost(evaluation)
-    blocks: list[Block] = [
-        Text(sentence) for sentence in (*story.background, *story.points) if sentence not in text
-    ]
-    if decisive := [
-        f for f in findings(evaluation) if _bears_on_decision(f) and f.message not in text
-    ]:
-        blocks += [Text("Be careful of", "heading"), Notes(decisive)]
-    return Section("In more detail", blocks)
+def _title(evaluation: Evaluation) -> str:
+    if evaluation.baseline:
+        return "The decision"
+    if is_unchosen(evaluation):
+        return "At the default threshold"
+    acting = (evaluation.choices[policy.score.name] for policy in evaluation.acting)
+    is_decided = any(choice.how not in ("default", "labels") for choice in acting)
+    return "The decision" if is_decided else "As the model predicts"
 
 
+@section(2, truth=None)
+def things_to_know(evaluation: Evaluation) -> Section:
+    points = enumerate(_foremost(evaluation), 1)
+    return Section("Things to know", [Text(f"{n}. {point}") for n, point in points], shown="first")
+
+
+@cached()
 def _foremost(evaluation: Evaluation) -> list[str]:
-    story = _story(evaluation)
+    story = story_of(evaluation) if evaluation.is_measurable else Story("", "", [], [])
     # One of each kind, or three labels with one fault would fill the list.
-    warnings = {
-        f.code: f.message
-        for f in findings(evaluation)[::-1]
-        if f.level == "warning"
-        and f.code not in _TOLD_ANYWAY
-        and f.subject not in set(evaluation.models) - {evaluation.first_model}
-    }
-    grave = [warnings.pop(code) for code in _GRAVE if code in warnings]
-    result, *others = story.points
+    warnings = {f.code: f for f in findings(evaluation)[::-1] if _is_pressing(evaluation, f)}
+    grave = [warnings.pop(code).message for code in _GRAVE if code in warnings]
+    others = list(warnings.values())[::-1]
     ranked = [
-        result,
         *_failures(evaluation),
         *grave[:1],
-        *others[:1],
+        *story.points[:1],
         *grave[1:],
-        *others[1:],
-        *list(warnings.values())[::-1],
-        *story.fallback,
+        *story.points[1:],
+        *(finding.message for finding in others if finding.topic != "calibration"),
+        *story.lessons,
+        *(finding.message for finding in others if finding.topic == "calibration"),
     ]
     return ranked[:3]
+
+
+def _is_pressing(evaluation: Evaluation, finding: Finding) -> bool:
+    is_of_another = finding.subject in set(evaluation.models) - {evaluation.first_model}
+    is_beside_the_point = finding.code == "not_above_baseline" and has_a_purpose(evaluation)
+    is_told = finding.code in _TOLD_ANYWAY
+    matters = finding.level == "warning" or finding.code in _ASSUMPTIONS
+    return matters and not (is_of_another or is_beside_the_point or is_told)
 
 
 def _failures(evaluation: Evaluation) -> list[str]:
@@ -157,148 +126,26 @@ def _failures(evaluation: Evaluation) -> list[str]:
         for model, failed in by_model.items()
         if failed
     ]
-    return [" ".join(sentences[:_MOST_TOLD])] if sentences else []
-
-
-@cached()
-def _story(evaluation: Evaluation) -> _Story:
-    story = _one_class(evaluation) if "one_class" in evaluation.traits else _classes(evaluation)
-    if len(evaluation.models) > 1 and not evaluation.baseline:
-        story.points.insert(1, comparison.verdict(evaluation, evaluation.reported))
-    story.points[:0] = raters.verdict(evaluation, evaluation.reported, evaluation.first_model)
-    return story
-
-
-def _one_class(evaluation: Evaluation) -> _Story:
-    subset, models = evaluation.reported, evaluation.models
-    first = evaluation.first_model
-    others = [name for name in models if name != first]
-    background = [f"{looking_for(evaluation.of(subset, first))}."]
-    background += [
-        " ".join([*_rule(evaluation, name), *_outcome(evaluation, subset, name)])
-        for name in others[: _MOST_TOLD - 1]
-    ]
-    if len(models) > _MOST_TOLD:
-        background.append(
-            f"The other {counted(len(models) - _MOST_TOLD, 'model is', 'models are')} in the "
-            "tables below."
-        )
-    point, figures = evaluation.of(subset, first).point, evaluation.of(subset, first).in_use
-    fallback = [_ranges(figures, () if evaluation.biased_sample else point.policy.trade)]
-    if evaluation.choices[first].how == "default" and point.policy.score.in_use is None:
-        fallback.append(
-            "Nobody chose this threshold for a purpose. Set a target or the costs of errors, and "
-            "it will probably move."
-        )
-    fallback.append(provenance.independence(evaluation))
-    return _Story(
-        _rule(evaluation, first),
-        _outcome(evaluation, subset, first),
-        list(filter(None, fallback)),
-        background,
-    )
-
-
-def _rule(evaluation: Evaluation, name: str) -> tuple[str, str]:
-    policy = evaluation.as_shown(name)
-    which = "Each threshold" if policy.column else "This threshold"
-    act = f"With {quoted(name)}, {policy}" if policy.flags_nobody else f"Flag a row when {policy}"
-    return f"{act}.", f"{which} is {chosen_how(evaluation, name)}."
-
-
-def _ranges(estimates: Estimates, metrics: Iterable[str]) -> str:
-    spans = phrasing.listed(
-        f"{METRICS[m].phrase} of {phrasing.span(e.low, e.high, percent)}"
-        for m, e in ((m, estimates[m]) for m in metrics)
-        if e.low is not None and e.high is not None
-    )
-    return f"The 95% confidence intervals allow a long-run {spans}." if spans else ""
-
-
-def _outcome(evaluation: Evaluation, subset: Subset, name: str) -> list[str]:
-    point, where = evaluation.of(subset, name).goal_point, where_it(evaluation.settings, subset)
-    value = {metric: estimate.value for metric, estimate in point.estimates.items()}
-    if (every_row := evaluation.all_rows.get(name)) and every_row.is_biased:
-        told = what_it_does(every_row)
-        if every_row.alerts_known:
-            precision = evaluation.of(subset, name).value("precision")
-            told += f" Of the alerts, {percent(precision)} are positive."
-        return [" ".join([told, *checked(evaluation, name)])]
-    is_estimated = bool(evaluation.all_rows) and subset.scored.is_estimated
-    if evaluation.all_rows and not (is_estimated or evaluation.settings.prevalence):
-        where = "On the rows that have a truth it"
-    recall = f" (recall {percent(value['recall'])})" if value["support"] else ""
-    negatives = float(point.counts.negatives)
-    cleared = f" among {subset.counted(negatives, 'negative')}" if negatives else ""
-    missed = f", misses {subset.count(value['fn'])} (false negatives)" * ("reviewed" not in value)
-    counts = (
-        f"{where} flags {amount(value['flagged'])}, finds {subset.count(value['tp'])} of the "
-        f"{subset.count(value['support'])} positives{recall}{missed}, and raises "
-        f"{subset.counted(value['fp'], 'false positive')}{cleared}."
-    )
-    text = [
-        " ".join(
-            [counts, *zones(point), *checked(evaluation, name), *honest_result(evaluation, name)]
-        )
-    ]
-    text += worth(evaluation, name)
-    text += [true_rate(evaluation.of(subset, name))] if is_estimated else []
-    if point.costs.costed:
-        text.append(f"{provenance.prices(point.costs)} {saved(evaluation.of(subset, name))}")
-    text += expected_loss(evaluation, subset, name) + what_scaling_would_save(evaluation, name)
-    if evaluation.settings.prevalence:
-        text.append(
-            at_prevalence(evaluation.of(subset, name).point, evaluation.settings.prevalence)
-        )
-    return text
-
-
-def _classes(evaluation: Evaluation) -> _Story:
-    subset, first = evaluation.reported, evaluation.first_model
-    points = [
-        classes.overview(evaluation, subset, first),
-        classes.to_fix(evaluation.of_model(subset, first)),
-    ]
-    figures = evaluation.of_model(subset, first).without_abstaining.overall
-    fallback = [
-        _ranges(figures, figures.keys() & {"accuracy", "subset_accuracy"}),
-        provenance.independence(evaluation),
-    ]
-    who = quoted(first) if len(evaluation.models) > 1 else "the model"
-    decision = (
-        f"Take the {evaluation.class_noun['labels' in evaluation.traits]} that {who} predicts.",
-        "",
-    )
-    if "labels" in evaluation.traits and evaluation.acting:
-        ways = list(dict.fromkeys(chosen_how(evaluation, name) for name in evaluation.choices))
-        decision = (
-            "Give a row each label that reaches its own threshold.",
-            f"Each is {'; or '.join(ways[:3])}.",
-        )
-    elif first in [policy.score.name for policy in evaluation.acting]:
-        model = first
-        rule, how, result = abstaining(evaluation, subset, model)
-        decision = rule, how
-        if evaluation.biased_sample:
-            result, points, fallback = what_it_does(evaluation.all_rows[model]), [], []
-        points = [
-            " ".join([result, *checked(evaluation, model), *honest_result(evaluation, model)]),
-            *points[::-1],
-        ]
-    return _Story(decision, points, list(filter(None, fallback)), [])
-
-
-@section(95)
-def further_notes(evaluation: Evaluation) -> Section:
-    notes = [f for f in findings(evaluation) if not _bears_on_decision(f)]
-    return Section("Further notes", [Notes(notes)] if notes else [])
-
-
-def _bears_on_decision(finding: Finding) -> bool:
-    return finding.level == "warning" or finding.code in _DECISIVE_NOTES
+    return [" ".join(sentences[:MOST_TOLD])] if sentences else []
 
 
 @section(5, truth=None)
+def warnings_and_notes(evaluation: Evaluation) -> Section:
+    rest = [f for f in findings(evaluation) if f.message not in _foremost(evaluation)]
+    warnings = sum(finding.level == "warning" for finding in rest)
+    counts = ((warnings, "warning"), (len(rest) - warnings, "note"))
+    verdict = phrasing.listed(counted(count, noun) for count, noun in counts if count)
+    return Section("Warnings and notes", [Notes(rest)] if rest else [], verdict, "asked")
+
+
+@section(7)
+def in_more_detail(evaluation: Evaluation) -> Section:
+    story = story_of(evaluation)
+    told = (*story.background, *story.points, *story.lessons)
+    return Section("More, in words", [Text(t) for t in told if t not in _foremost(evaluation)])
+
+
+@section(6, truth=None)
 def requirements(evaluation: Evaluation) -> Section:
     prevalence = evaluation.settings.prevalence
     note = f"At a prevalence of {percent(prevalence)}." if prevalence else ""
@@ -311,20 +158,12 @@ def requirements(evaluation: Evaluation) -> Section:
         ]
         for g in gates(evaluation)
     ]
+    failed = sum(not gate.passed for gate in gates(evaluation))
     return Section(
         "Requirements",
         [Grid(["Requirement", "Model", "Value", "Result"], rows, note)] if rows else [],
-    )
-
-
-def abstaining(evaluation: Evaluation, subset: Subset, model: str) -> tuple[str, str, str]:
-    """The rule, how it came about, and what it does."""
-    point = evaluation.of(subset, model).point
-    coverage, accuracy = (percent(point.estimates[m].value) for m in point.policy.trade)
-    return (
-        f"Answer only when {evaluation.as_shown(model)}, and pass the rest to a person.",
-        f"This threshold is {chosen_how(evaluation, model)}.",
-        f"It answers {coverage} of the {rows_of(subset)}, with accuracy {accuracy}.",
+        f"{failed:,} of {len(rows):,} failed" if failed else "none failed",
+        "asked",
     )
 
 

@@ -18,7 +18,7 @@ from evalcore.phrasing import amount, number, percent, quoted
 from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policy
 from evalcore.predictions import within_unit
-from evalcore.stats.intervals import Estimate
+from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.thresholds.constraints import parse_constraint
 
@@ -191,6 +191,18 @@ def true_rate(model: Subject) -> str:
         f"{percent(model.share_acted_on.value)}, and among the labelled rows alone it is "
         f"{percent(counts.get(positive, 0) / sum(counts.values()))}."
     )
+
+
+def in_brief(figures: Estimates, metrics: Iterable[str]) -> str:
+    """For the title of a fold."""
+    known = (METRICS[m] for m in metrics if m in figures and figures[m].defined)
+    return phrasing.listed(f"{m.phrase} {m.text(figures[m.name].value)}" for m in known)
+
+
+def of_the_first(evaluation: Evaluation, verdict: str) -> str:
+    """A fold's title speaks of one model or label, and names it beside others."""
+    first, *others = evaluation.deciding_first(evaluation.subjects)
+    return f"for {quoted(first)}, {verdict}" if others and verdict else verdict
 
 
 def titled(title: str, subset: Subset) -> str:

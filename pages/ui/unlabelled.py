@@ -6,13 +6,14 @@ from typing import Literal
 
 import streamlit as st
 
-from evalcore.blocks import Text
+from evalcore.blocks import Notes, Text
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.parsing import threshold_text
 from evalcore.policy.apply_file import apply_to_table
 from evalcore.report import files
 from evalcore.session import forms
 from evalcore.session.state import Session
+from evalcore.topics.findings import findings
 from evalcore.topics.monitoring import group_drift, months, unlabelled_rows
 from pages.ui import apply_form, draw, error_views, pickers, state
 from pages.ui.number_box import text_box
@@ -42,7 +43,8 @@ def show(session: Session) -> None:
         )
     if evaluation.has_truth:
         _what_is_assumed(session)
-    draw.blocks(unlabelled_rows.before_labels(evaluation).blocks)
+    names = evaluation.deciding_first(evaluation.subjects)
+    draw.blocks([*unlabelled_rows.as_far_as_known(evaluation, names), Notes(findings(evaluation))])
     if labelled := unlabelled_rows.which_have_a_label(evaluation):
         draw.blocks(labelled.blocks)
     st.page_link("pages/label.py", label="Choose rows to label", icon=":material/arrow_forward:")

@@ -160,3 +160,9 @@ def download(page, name, folder):
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
     return path
+
+
+def open_every_fold(page):
+    """Of a report."""
+    page.evaluate("document.querySelectorAll('.fold').forEach((fold) => { fold.open = true; })")
+    expect(page.locator(".fold:not([data-drawn])")).to_have_count(0)

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import evalcore
-from tests.browser.driver import counts, go, settle, start
+from tests.browser.driver import counts, go, open_every_fold, settle, start
 from tests.helpers import HOSTILE, PAYMENTS, binary, counted, multiclass
 
 pytestmark = pytest.mark.slow
@@ -47,6 +47,7 @@ def test_users_text_stays_text(page, url, tmp_path, task):
     evalcore.evaluate(path, title=HOSTILE[0], notes=HOSTILE[1]).save(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("body[data-ready] h1")).to_have_text(HOSTILE[0])
+    open_every_fold(page)
     expect(page.locator("[data-figure]").first).to_contain_text("<img src=x")
     assert_inert(page)
 
@@ -71,6 +72,7 @@ def test_axe_finds_nothing_serious(new_page, url, tmp_path, scheme):
     )
     page.goto((tmp_path / "r.html").as_uri())
     expect(page.locator("body[data-ready]")).to_be_visible()
+    open_every_fold(page)
     assert not serious()
 
 

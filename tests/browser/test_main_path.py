@@ -138,7 +138,16 @@ def test_the_report_works_from_disk_with_no_network(new_page, tmp_path):
     page = new_page(offline=True)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("body[data-ready]")).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_have_count(9)  # with the KS plot in the appendix
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".ec-area").last).to_be_in_viewport(ratio=1)
+    assert len(page.inner_text("main").split()) < 700
+    page.get_by_role("heading", name="Curves").click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    page.evaluate("() => { window.print = () => { document.body.dataset.printed = 1; }; }")
+    page.get_by_role("button", name="Print everything").click()
+    expect(page.locator("body[data-printed] img.paper")).to_have_count(9)
+    page.get_by_role("button", name="Print this page").click()
+    expect(page.locator(".fold[open]")).to_have_count(0)
     page.locator(".ec-tiles").scroll_into_view_if_needed()
     drag(page)
     page.get_by_role("button", name="Back to the recorded threshold").click()

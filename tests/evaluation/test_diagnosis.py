@@ -11,7 +11,6 @@ from sklearn.metrics import precision_score, recall_score
 import evalcore
 from evalcore.errors import Question
 from evalcore.report import files
-from evalcore.report.writers.plain import as_text
 from tests.helpers import (
     binary,
     codes,
@@ -23,6 +22,7 @@ from tests.helpers import (
     row,
     saved,
     value,
+    whole_text,
 )
 
 
@@ -75,7 +75,7 @@ def test_more_positives_are_no_weak_spot_and_neither_is_one_patient():
         (frame.y_true == 1) & (frame.index % 2 == 0), "risky", frame.channel
     )
     assert report(frame, find_slices=True, threshold=0.9)["slices"] == []
-    assert "Nothing stands out" in as_text(opened(frame, find_slices=True, threshold=0.9))
+    assert "Nothing stands out" in whole_text(opened(frame, find_slices=True, threshold=0.9))
     copied = pd.concat([binary(200).join(features(200))] * 20)
     assert report(copied.drop(columns="ticket_id"), find_slices=True)["slices"]
     assert report(copied, find_slices=True, cluster="ticket_id")["slices"] == []

@@ -17,9 +17,19 @@ from sklearn.neighbors import KNeighborsClassifier
 import evalcore
 from evalcore import InputError
 from evalcore.evaluation.rows.corrections import Corrections
-from evalcore.report.writers.plain import as_text
 from evalcore.report.writers.spreadsheets import as_csv
-from tests.helpers import HOSTILE, binary, codes, message, opened, report, row, saved, value
+from tests.helpers import (
+    HOSTILE,
+    binary,
+    codes,
+    message,
+    opened,
+    report,
+    row,
+    saved,
+    value,
+    whole_text,
+)
 
 
 def selected(**groups):
@@ -43,7 +53,7 @@ def test_the_four_fifths_rule_reads_the_lowest_rate_over_the_highest(others):
     assert worst("selection_ratio[sex=men]>=0.8") == [pytest.approx(0.5)]
     assert worst("selection_ratio[sex=men]>=0.8", reference={"sex": "men"}) == [1]
     assert 'flagged 0.500 ("men" over "women")' in " ".join(
-        as_text(opened(frame, by="sex")).split()
+        whole_text(opened(frame, by="sex")).split()
     )
 
 
@@ -62,7 +72,7 @@ def test_mirrored_scores_drift_alike(tmp_path):
 def test_weights_times_a_constant_change_no_drift_verdict(tmp_path):
     for weight in (1, 1000):
         months = [binary(200, seed=seed).assign(sample_weight=weight) for seed in (0, 1)]
-        told = as_text(opened(months[1], from_report=saved(tmp_path, months[0])))
+        told = whole_text(opened(months[1], from_report=saved(tmp_path, months[0])))
         assert "too few rows to tell whether the scores have shifted" in told
 
 
@@ -112,11 +122,11 @@ def test_the_model_that_the_verdict_calls_better_decides():
     frame = frame.assign(score_a=frame.score**6, score_b=frame.pop("score"))
     frame.loc[frame.index[frame.y_true == 1][0], "score_a"] = 0.99
     evaluation = opened(frame.assign(score_copy=frame.score_b))
-    told = " ".join(as_text(evaluation).split())
+    told = " ".join(whole_text(evaluation).split())
     assert roc_auc_score(frame.y_true, frame.score_a) > roc_auc_score(frame.y_true, frame.score_b)
     assert evaluation.deciding == "score_b" and '"score_b" is better than "score_a"' in told
     assert '"score_copy" is the same as "score_b"' in told
-    told = " ".join(as_text(opened(frame, model="score_a")).split())
+    told = " ".join(whole_text(opened(frame, model="score_a")).split())
     assert '"score_a" decides, because it was named' in told
 
 

@@ -8,9 +8,8 @@ from sklearn.metrics import cohen_kappa_score
 
 import evalcore
 from benchmarks.raters import Study
-from evalcore.report.writers.plain import as_text
 from evalcore.session import forms, grading, roles
-from tests.helpers import binary, codes, holding, opened, report, row, saved, value
+from tests.helpers import binary, codes, holding, opened, report, row, saved, value, whole_text
 
 HUMANS = ["human_0", "human_1", "human_2"]
 RATED = pd.DataFrame(Study(300, 3).table(0, 300)).astype(int)
@@ -133,7 +132,7 @@ def test_grades_open_as_they_are_and_get_their_figures():
     assert value(found, "within_one") == pytest.approx((gap.abs() <= 1).mean())
     assert value(found, "grade_bias") == pytest.approx(gap.mean())
     lenient = PAIR.assign(judge_score=(PAIR.judge_score + 1).clip(1, 5))
-    assert "grades clearly high" in " ".join(as_text(opened(lenient, ordered=True)).split())
+    assert "grades clearly high" in " ".join(whole_text(opened(lenient, ordered=True)).split())
 
 
 def test_grades_in_words_go_by_their_order():

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 import evalcore
 from evalcore import InputError
 from evalcore.blocks import Grid
-from evalcore.report.writers.plain import as_markdown, as_text
+from evalcore.report.writers.plain import as_markdown
 from evalcore.topics.mistakes import mistakes_section
 from tests.helpers import (
     PAYMENTS,
@@ -21,11 +21,12 @@ from tests.helpers import (
     report,
     row,
     value,
+    whole_text,
 )
 
 
 def told(data, **options):
-    return " ".join(as_text(opened(data, **options)).split())
+    return " ".join(whole_text(opened(data, **options)).split())
 
 
 def test_models_that_win_on_different_figures_are_not_ranked():
@@ -144,7 +145,7 @@ def test_a_wide_interval_of_a_ratio_is_printed_as_it_is():
 def test_the_methods_paragraph_says_what_was_done():
     frame = clustered(50, 4)
     text = as_markdown(opened(frame, per_cluster="max", cluster="patient_id", prevalence=0.05))
-    paragraph = text.partition("## Methods")[2].split("\n\n")[1]
+    paragraph = text.partition("<summary>Methods")[2].split("\n\n")[1]
     positives = frame.groupby("patient_id").y_true.max().sum()
     assert f"on 50 cases; {positives} were positive" in paragraph
     assert "by Wilson's score method" in paragraph and "prevalence of 5%" in paragraph

@@ -8,9 +8,8 @@ import pytest
 
 import evalcore
 from benchmarks.groups import lender
-from evalcore.report.writers.plain import as_text
 from evalcore.session import forms
-from tests.helpers import holding, message, opened, report, row, saved, value
+from tests.helpers import holding, message, opened, report, row, saved, value, whole_text
 
 ALIKE, UNLIKE = (pd.DataFrame(lender(4000, 4, 0, alike)) for alike in (True, False))
 BY_COUNTRY = {"score": "score", "threshold_by": "country"}
@@ -130,7 +129,7 @@ def test_each_groups_constraint_is_checked_on_its_own_test_rows():
 
 @pytest.mark.parametrize(("frame", "verdict"), [(ALIKE, "no clear gain"), (UNLIKE, "a clear gain")])
 def test_the_gain_is_judged_on_other_rows(frame, verdict):
-    text = " ".join(as_text(opened(frame, optimize="f1", **BY_COUNTRY)).split())
+    text = " ".join(whole_text(opened(frame, optimize="f1", **BY_COUNTRY)).split())
     assert f"gives {verdict}. By cross-fitting" in text
 
 
@@ -161,7 +160,7 @@ def test_numbered_groups_are_not_cut_into_bands():
 def test_what_scaling_would_save_is_said_only_where_it_is_clear():
     def says(frame):
         return "scale-by" in "".join(
-            as_text(
+            whole_text(
                 opened(frame, score="score", optimize="cost", subject_to="flagged<=300", **COSTS)
             ).split()
         )

@@ -16,10 +16,9 @@ from evalcore.policy.policy import Policy
 from evalcore.policy.storage import restored
 from evalcore.report import files
 from evalcore.report.json_format import document
-from evalcore.report.writers.plain import as_text
 from evalcore.session import forms
 from evalcore.session.store import Holder
-from tests.helpers import ROOT, cells, counted, holding, opened, report, saved, value
+from tests.helpers import ROOT, cells, counted, holding, opened, report, saved, value, whole_text
 from tests.policy.contract import (
     KIND_NAMES,
     by_hand,
@@ -64,7 +63,7 @@ def test_the_report_counts_its_decisions(case):
         assert value(found, "accuracy") == pytest.approx(tp / (tp + fp))
     else:
         assert cells(found) == case.cells
-        assert f"flags {tp + fp}, finds {tp} " in " ".join(as_text(case.evaluation).split())
+        assert f"flags {tp + fp}, finds {tp} " in " ".join(whole_text(case.evaluation).split())
     if case.policy.reviews:
         assert value(found, "reviewed") == case.expected.count("review")
     assert all(files.render(case.evaluation, suffix) for suffix in (".html", ".md", ".xlsx"))

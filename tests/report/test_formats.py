@@ -67,6 +67,7 @@ def test_users_text_stays_text_in_html_and_markdown(hostile):
     assert "<img src=x" not in html and "<script>window.hacked" not in html
     assert "&lt;img src=x" in html and "환불" in html
     prose = re.sub(r"(?ms)^(`{3,})\w+\n.*?^\1$", "", rendered(hostile, ".md"))
+    prose = re.sub(r"(?m)^</?details>$|^<summary>|</summary>$", "", prose)
     assert not re.search(r"(?<!\\)[<\[*$]|http://", prose) and "\\<img src=x" in prose
 
 

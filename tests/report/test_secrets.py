@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 from evalcore.report import files
-from evalcore.report.writers.plain import as_text
-from tests.helpers import binary, multiclass, opened
+from tests.helpers import binary, multiclass, opened, whole_text
 
 WHO = np.arange(600) % 10
 SECRETS = {
@@ -24,7 +23,7 @@ SECRETS = {
 
 
 def everything_written(evaluation):
-    texts = [as_text(evaluation)]
+    texts = [whole_text(evaluation)]
     for suffix in (suffix for suffix in files.KINDS if suffix != ".csv" or evaluation.acting):
         content = files.render(evaluation, suffix)
         if suffix == ".xlsx":

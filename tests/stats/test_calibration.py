@@ -8,10 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from evalcore.design.rows import Design
-from evalcore.report.writers.plain import as_text
 from evalcore.stats.calibration import curve
 from evalcore.stats.sweep import Sweep
-from tests.helpers import binary, codes, opened, report, value
+from tests.helpers import binary, codes, opened, report, value, whole_text
 
 
 @pytest.mark.parametrize(("rows", "weighted"), [(100, False), (5000, False), (500, True)])
@@ -62,7 +61,7 @@ def test_the_verdict_says_which_way_the_model_errs(shift, stretch, verdict):
     random = np.random.default_rng(1)
     truth = random.normal(size=3000)
     actual = (random.random(3000) < expit(truth)) * 1
-    text = as_text(
+    text = whole_text(
         opened(pd.DataFrame({"y_true": actual, "score": expit(stretch * truth + shift)}))
     )
     assert verdict in text.partition("The probabilities ")[2][:40]

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from evalcore.report.writers.plain import as_text
-from tests.helpers import codes, multiclass, opened, report, value
+from tests.helpers import codes, multiclass, opened, report, value, whole_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 AVERAGED = ("precision", "recall", "f1")
@@ -77,7 +76,7 @@ def test_abstaining_automates_as_much_as_the_target_allows(confidence_only):
 def test_a_class_of_three_rows_does_not_lead_the_list():
     pairs = [("big", "big")] * 900 + [("bad", "big")] * 70 + [("bad", "bad")] * 20
     pairs += [("tiny", "big")] * 3
-    text = as_text(opened(pd.DataFrame(pairs, columns=["actual", "predicted"])))
+    text = whole_text(opened(pd.DataFrame(pairs, columns=["actual", "predicted"])))
     assert 'Fix first: "bad"' in text and "hides small classes" in text
 
 

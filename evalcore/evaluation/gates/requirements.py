@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from evalcore import phrasing
 from evalcore.caching import cached
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
@@ -207,3 +208,12 @@ def _before_labels(each: Mapping[str, AllRows], constraint: Constraint) -> list[
         return [Check(name, constraint, _NOT_YET) for name in each]
     metric = constraint.metric.name
     return [Check(name, constraint, each[name].figures.get(metric, _NOT_YET)) for name in named]
+
+
+def failures(evaluation: Evaluation) -> list[str]:
+    return [
+        f"Requirement failed for {phrasing.quoted(gate.subject)}: {gate.requirement}, but it is "
+        f"{gate.shown}{f': {gate.estimate.reason}' if gate.estimate.reason else ''}."
+        for gate in gates(evaluation)
+        if not gate.passed
+    ]

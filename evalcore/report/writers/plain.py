@@ -6,19 +6,33 @@ import unicodedata
 from dataclasses import replace
 
 from evalcore import phrasing
-from evalcore.blocks import Badges, Block, Cell, Code, Grid, KeyFigures, Notes, Text, plain
+from evalcore.blocks import Badges, Block, Cell, Code, Grid, KeyFigures, Notes, Section, Text, plain
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.report import outline
 
-_WIDTH = 100
+_WIDTH, _HEIGHT = 100, 75
+_MARKUP = r"([\\`*_\[\]<>|~$#&!{}])"
 
 
-def as_text(evaluation: Evaluation) -> str:
-    parts = [outline.title(evaluation)]
-    for section in outline.sections(evaluation, with_appendix=False):
-        blocks = [text for block in section.blocks if (text := _text_block(block))]
-        parts += [f"{section.title}\n{'-' * _width(section.title)}", *blocks] if blocks else []
-    return phrasing.printable("\n\n".join(parts)) + "\n"
+def as_text(evaluation: Evaluation, rest: str) -> str:
+    """About a screen: the first page, then what was asked for as far as there is room. `rest` says
+    where the folds that are only named can be read."""
+    parts = [outline.title(evaluation), *map(_text_section, outline.first_page(evaluation))]
+    named = []
+    for fold in outline.folds(evaluation, with_appendix=False):
+        text = _text_section(fold) if fold.shown == "asked" else ""
+        if text and "\n\n".join([*parts, text]).count("\n") < _HEIGHT:
+            parts.append(text)
+        else:
+            named.append(fold.heading)
+    lines = (_filled(name, "- ") for name in named)
+    parts.append("\n".join([rest, *lines]))
+    return phrasing.printable("\n\n".join(filter(None, parts))) + "\n"
+
+
+def _text_section(section: Section) -> str:
+    blocks = "\n\n".join(filter(None, map(_text_block, section.blocks)))
+    return blocks and f"{section.title}\n{'-' * _width(section.title)}\n{blocks}"
 
 
 def blocks_as_text(blocks: list[Block]) -> str:
@@ -28,17 +42,39 @@ def blocks_as_text(blocks: list[Block]) -> str:
 def as_markdown(evaluation: Evaluation) -> str:
     parts = [f"# {escaped(outline.title(evaluation))}"]
     for section in outline.sections(evaluation):
-        blocks = [text for block in section.blocks if (text := _markdown_block(block))]
-        parts += [f"## {escaped(section.title)}", *blocks] if blocks else []
+        if not (blocks := list(filter(None, map(_markdown_block, section.blocks)))):
+            continue
+        if section.shown == "first":
+            parts += [f"## {escaped(section.title)}", *blocks]
+        else:
+            summary = f"<details>\n<summary>{_escaped_in_a_tag(section.heading)}</summary>"
+            parts += [summary, *blocks, "</details>"]
     return "\n\n".join(parts) + "\n"
 
 
 def escaped(text: str) -> str:
     """Text that no Markdown reader will take for a link, an image, a tag, an emoji or a formula."""
-    text = re.sub(r"([\\`*_\[\]<>|~$#&!{}])", r"\\\1", " ".join(phrasing.printable(text).split()))
-    # Bare addresses and :codes: are found after escapes are undone; an invisible mark parts them.
-    text = re.sub(r"(?i)(:(?=[\w/+\\-])|www(?=\.)|@)", "\\1\u2060", text)
+    text = re.sub(_MARKUP, r"\\\1", _unlinked(text))
     return re.sub(r"^(\d*)([-+=]|(?<=\d)[.)](?= ))", r"\1\\\2", text)
+
+
+def _escaped_in_a_tag(text: str) -> str:
+    """A backslash does nothing there, but an entity is text as HTML and as Markdown."""
+    return re.sub(_MARKUP, lambda mark: f"&#{ord(mark[0])};", _unlinked(text))
+
+
+def _unlinked(text: str) -> str:
+    """Bare addresses and :codes: are found despite escapes. An invisible mark parts them."""
+    line = " ".join(phrasing.printable(text).split())
+    return re.sub(r"(?i)(:(?=[\w/+-])|www(?=\.)|@)", "\\1\u2060", line)
+
+
+def _filled(text: str, mark: str = "") -> str:
+    """An option's name stays in one piece."""
+    indent = " " * len(mark)
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=mark, subsequent_indent=indent, break_on_hyphens=False
+    )
 
 
 def _width(text: str) -> int:
@@ -66,17 +102,10 @@ def _text_block(block: Block) -> str:
         case Text(text, "heading"):
             return f"{text}:"
         case Text(text):
-            return textwrap.fill(text, _WIDTH)
+            return _filled(text)
         case Notes(findings):
-            return "\n".join(
-                textwrap.fill(
-                    f.message,
-                    _WIDTH,
-                    initial_indent="! " if f.level == "warning" else "- ",
-                    subsequent_indent="  ",
-                )
-                for f in findings
-            )
+            marks = {"warning": "! ", "note": "- "}
+            return "\n".join(_filled(f.message, marks[f.level]) for f in findings)
         case Grid(header, rows, _, explained) if rows:
             kept = slice(-1 if explained else None)
             lines = [
@@ -91,7 +120,7 @@ def _text_block(block: Block) -> str:
                 ).rstrip()
                 for line in lines
             ]
-            return "\n".join([*table, *textwrap.wrap(_under(block), _WIDTH)])
+            return "\n".join([*table, *_filled(_under(block)).splitlines()])
     return ""
 
 

@@ -28,11 +28,14 @@ FEW_CLUSTERS = 30
 
 @section(35)
 def folds_section(evaluation: Evaluation) -> Section:
-    names = evaluation.subjects if folds(evaluation) else []
+    crossed = folds(evaluation)
+    names = evaluation.deciding_first(evaluation.subjects) if crossed else []
     blocks = [
         b for name in names[:3] for b in (*heading_for(name, names), *each_fold(evaluation, name))
     ]
-    return Section("Across the folds", blocks)
+    return Section(
+        f"Across the {len(crossed.rows) if crossed else 0:,} folds", blocks, shown="asked"
+    )
 
 
 def honest_result(evaluation: Evaluation, name: str) -> list[str]:

@@ -108,7 +108,9 @@ def changes_in(each: list[Figures], periods: list[str], families: int) -> tuple[
 
 @section(57)
 def over_time_section(evaluation: Evaluation) -> Section:
-    names = evaluation.subjects if evaluation.dataset.columns.time else []
+    names = (
+        evaluation.deciding_first(evaluation.subjects) if evaluation.dataset.columns.time else []
+    )
     changed = [
         n
         for n in names[:20]
@@ -118,6 +120,10 @@ def over_time_section(evaluation: Evaluation) -> Section:
     return Section(
         "Over time",
         [b for name in shown for b in (*heading_for(name, names), *by_period(evaluation, name))],
+        "a clear change" + f" for {phrasing.names(changed, 3)}" * (len(names) > 1)
+        if changed
+        else "no clear change",
+        "asked",
     )
 
 

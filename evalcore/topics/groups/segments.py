@@ -18,7 +18,7 @@ from evalcore.stats.contrasts import p_between, pooled
 from evalcore.stats.intervals import Estimate, holm
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import finds, section
-from evalcore.topics.wording import titled, with_leads
+from evalcore.topics.wording import of_the_first, titled, with_leads
 
 SMALL_GROUP = 30  # cases behind a figure, below which it is marked
 VAGUE = 0.3  # an interval this wide could hide a gap that matters
@@ -155,7 +155,7 @@ def segments_section(evaluation: Evaluation) -> Section | None:
     columns, subset, names = (
         evaluation.settings.segmented_by,
         evaluation.reported,
-        evaluation.subjects,
+        evaluation.deciding_first(evaluation.subjects),
     )
     blocks: list[Block] = []
     for column in columns:
@@ -167,7 +167,11 @@ def segments_section(evaluation: Evaluation) -> Section | None:
             blocks += segments(evaluation, subset, column, name)
         if len(names) > len(shown):
             blocks.append(Text("The JSON report and the workbook have the others.", "aside"))
-    return Section(titled(f"Segments by {phrasing.listed(columns)}", subset), blocks)
+    verdicts = [segment_verdict(evaluation, subset, column, names[0]) for column in columns]
+    apart = dict.fromkeys(contrast.group for found in verdicts for contrast in found.clear)
+    brief = f"a clear difference in {phrasing.names(apart, 3)}" if apart else "no clear difference"
+    title = titled(f"Segments by {phrasing.listed(columns)}", subset)
+    return Section(title, blocks, of_the_first(evaluation, brief), "asked")
 
 
 def describe_verdict(judgement: SegmentVerdict) -> str:

@@ -93,7 +93,13 @@ def weak_spots_section(evaluation: Evaluation) -> Section:
         rows = [[describe_slice(found, shown), *figures(found)] for found in search.slices]
         scope = evaluation.scope(evaluation.reported)
         blocks.append(Grid(["Rows where", *FIGURES], rows, method(search), scope=scope))
-    return Section(titled("Where it fails", subset), blocks)
+    most = max((len(weak_spots(evaluation.of_model(subset, m)).slices) for m in models), default=0)
+    brief = (
+        f"{phrasing.counted(most, 'group stands', 'groups stand')} out"
+        if most
+        else "nothing stands out"
+    )
+    return Section(titled("Where it fails", subset), blocks, brief, "asked")
 
 
 def figures(found: Slice) -> list[str]:

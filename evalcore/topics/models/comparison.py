@@ -54,10 +54,22 @@ _USES = {
 
 
 @section(55)
-def models_section(evaluation: Evaluation) -> Section:
+def models_section(evaluation: Evaluation) -> Section | None:
     subset = evaluation.reported
-    blocks = models(evaluation, subset, with_curves=False) if len(evaluation.models) > 1 else []
-    return Section(titled("Which model is better", subset), blocks)
+    if len(evaluation.models) < 2:
+        return None
+    blocks = models(evaluation, subset, with_curves=False)
+    return Section(titled("Which model is better", subset), blocks, _in_brief(evaluation))
+
+
+def _in_brief(evaluation: Evaluation) -> str:
+    if len(evaluation.rivals) < 2:
+        return "they are the same"
+    judgement = model_verdict(evaluation, evaluation.reported)
+    if judgement.outcome == "ahead":
+        return quoted(judgement.leads[0].leader)
+    unclear = {"split": "it depends on the use", "leaning": "none clearly", "level": "none clearly"}
+    return unclear.get(judgement.outcome, "these rows can't tell")
 
 
 def verdict(evaluation: Evaluation, subset: Subset) -> str:

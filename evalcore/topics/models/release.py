@@ -24,6 +24,7 @@ _VERDICTS = {
     "worse": "{candidate} is worse than {baseline}",
     "too_few": "There are too few rows to tell whether {candidate} can replace {baseline}",
 }
+_IN_BRIEF = {"better": "better", "no_worse": "no worse", "worse": "worse", "too_few": "undecided"}
 
 
 def verdict(review: Review) -> str:
@@ -189,27 +190,54 @@ def _footing(evaluation: Evaluation, subset: Subset) -> list[Block]:
 
 
 def blocks_for(evaluation: Evaluation, subset: Subset) -> list[Block]:
-    blocks: list[Block] = []
-    for review in reviews(evaluation, subset):
-        blocks += [
-            Text(
-                " ".join([verdict(review), *reservations(evaluation, subset, review)]), "decision"
-            ),
-            Text(what_changes(evaluation, subset, review), "lead"),
-            changes(evaluation, subset, review),
-            headline.gate_badges(evaluation, review.candidate),
-            *_thresholds(evaluation, review),
-            *_footing(evaluation, subset),
-            *starmap(_flips, _groups(evaluation, subset, review)),
-        ]
-    return scoped(
-        blocks, evaluation.of(subset, review.baseline).scope(restated=True, answered=True)
-    )
+    each = reviews(evaluation, subset)
+    parts = (_answer, _details)
+    return [b for review in each for part in parts for b in part(evaluation, subset, review)]
+
+
+def _answer(evaluation: Evaluation, subset: Subset, review: Review) -> list[Block]:
+    blocks = [
+        Text(" ".join([verdict(review), *reservations(evaluation, subset, review)]), "decision"),
+        Text(what_changes(evaluation, subset, review)),
+        changes(evaluation, subset, review),
+        headline.gate_badges(evaluation, review.candidate),
+        *_thresholds(evaluation, review),
+        *_footing(evaluation, subset),
+    ]
+    return scoped(blocks, _scope(evaluation, subset, review))
+
+
+def _details(evaluation: Evaluation, subset: Subset, review: Review) -> list[Block]:
+    grids = starmap(_flips, _groups(evaluation, subset, review))
+    return scoped(grids, _scope(evaluation, subset, review))
+
+
+def _scope(evaluation: Evaluation, subset: Subset, review: Review) -> str:
+    return evaluation.of(subset, review.baseline).scope(restated=True, answered=True)
+
+
+def _in_order(evaluation: Evaluation) -> list[Review]:
+    each = reviews(evaluation, evaluation.reported)
+    return sorted(each, key=lambda review: review.candidate != evaluation.deciding)
 
 
 @section(0)
-def release_review(evaluation: Evaluation) -> Section | None:
+def release_review(evaluation: Evaluation) -> Section:
+    subset = evaluation.reported
+    blocks = [
+        b for review in _in_order(evaluation)[:1] for b in _answer(evaluation, subset, review)
+    ]
+    return Section(titled("Release review", subset), blocks, shown="first")
+
+
+@section(8)
+def rest_of_the_review(evaluation: Evaluation) -> Section | None:
     if not evaluation.baseline:
         return None
-    blocks = blocks_for(evaluation, evaluation.reported)
-    return Section(titled("Release review", evaluation.reported), blocks)
+    subset, (first, *others) = evaluation.reported, _in_order(evaluation)
+    blocks = _details(evaluation, subset, first)
+    for review in others:
+        blocks += _answer(evaluation, subset, review) + _details(evaluation, subset, review)
+    told = (f"{phrasing.quoted(r.candidate)} is {_IN_BRIEF[r.outcome]}" for r in others)
+    title = "The other candidates" if others else "The rows that change, by group"
+    return Section(titled(title, subset), blocks, phrasing.listed(told, 3), "asked")

@@ -88,9 +88,12 @@ def drift_of(every_row: AllRows, saved: SavedReport) -> DriftVerdict | None:
 
 
 @section(10)
-def then_and_now(evaluation: Evaluation) -> Section:
-    blocks = compared(evaluation, evaluation.saved) if evaluation.saved else []
-    return Section("Then and now", blocks)
+def then_and_now(evaluation: Evaluation) -> Section | None:
+    if not evaluation.saved:
+        return None
+    fell = [name for name in evaluation.subjects[:20] if any(_fallen(evaluation, name))]
+    verdict = f"{phrasing.names(fell, 3)} clearly got worse" if fell else ""
+    return Section("Then and now", compared(evaluation, evaluation.saved), verdict, "asked")
 
 
 def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:

@@ -37,7 +37,7 @@ def every_row_by_group(evaluation: Evaluation) -> Section:
         for column in evaluation.settings.segmented_by:
             found += in_segments(evaluation, name, column)
         blocks += [*heading_for(name, names), *found] if found else []
-    return Section("All the rows, by segment and period", blocks)
+    return Section("All the rows, by segment and period", blocks, shown="asked")
 
 
 def _are_worth_showing(evaluation: Evaluation, groups: Groups) -> bool:

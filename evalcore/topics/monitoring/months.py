@@ -56,6 +56,8 @@ def month_by_month(evaluation: Evaluation) -> Section | None:
             Text("Hollow dots are estimates without labels.", "caption"),
             Grid(header, rows, note),
         ],
+        f"{len(months):,} entries",
+        "asked",
     )
 
 

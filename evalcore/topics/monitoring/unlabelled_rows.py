@@ -10,7 +10,6 @@ from evalcore.blocks import (
     Chart,
     Charts,
     Grid,
-    Notes,
     Section,
     Text,
     figure_cell,
@@ -27,7 +26,6 @@ from evalcore.policy.policy import Policy
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.thresholds.constraints import parse_constraint
-from evalcore.topics.findings import findings
 from evalcore.topics.monitoring import drift
 from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import how_they_are_estimated, true_rate_of, what_it_does
@@ -45,8 +43,9 @@ ASSUMPTION = (
 @section(8)
 def partly_labelled(evaluation: Evaluation) -> Section:
     is_new = evaluation.saved or not evaluation.scored.blanks.are_estimated
-    blocks = _each(evaluation, with_drift=False) if is_new else []
-    return Section("All the rows, with a truth or without", blocks)
+    names = evaluation.deciding_first(evaluation.all_rows) if is_new else []
+    blocks = _each(evaluation, names, with_drift=False)
+    return Section("All the rows, with a truth or without", blocks, shown="asked")
 
 
 @section(9, truth=None)
@@ -55,7 +54,8 @@ def which_have_a_label(evaluation: Evaluation) -> Section | None:
         return None
     score = evaluation.scores.get(evaluation.deciding or evaluation.subjects[0])
     shares = label_shares(evaluation.dataset, evaluation.scored, score)
-    return Section("Which rows have a label", share_charts(shares))
+    labelled = phrasing.percent(1 - evaluation.scored.share_unlabelled)
+    return Section("Which rows have a label", share_charts(shares), f"{labelled} of them")
 
 
 def share_charts(each: Sequence[LabelShares]) -> list[Block]:
@@ -69,8 +69,8 @@ def share_charts(each: Sequence[LabelShares]) -> list[Block]:
     return [Charts(charts)] if charts else []
 
 
-def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
-    names, saved = source.deciding_first(source.all_rows), source.saved
+def _each(source: Evaluation, names: list[str], with_drift: bool = True) -> list[Block]:
+    saved = source.saved
     blocks: list[Block] = []
     for every_row in (source.all_rows[name] for name in names[:_MOST_SUBJECTS]):
         checks = [
@@ -81,7 +81,7 @@ def _each(source: Evaluation, with_drift: bool = True) -> list[Block]:
         text = " ".join(
             [what_it_does(every_row), *(phrasing.capital(str(check)) for check in checks)]
         )
-        blocks += [*heading_for(every_row.name, names), Text(text, "lead")]
+        blocks += [*heading_for(every_row.name, source.subjects), Text(text, "lead")]
         if saved is None:
             continue
         blocks.append(Text(_estimated(every_row, source.estimated(every_row.name), saved), "lead"))
@@ -182,14 +182,25 @@ def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
 @section(1, truth=False)
 def before_labels(evaluation: Evaluation) -> Section:
     notes: list[Block] = [Text(evaluation.settings.notes)] if evaluation.settings.notes else []
-    known = _what_the_labels_show(evaluation) if evaluation.has_truth else []
-    blocks = [*_each(evaluation), *known, *notes, Notes(findings(evaluation))]
-    return Section("What can be known" if known else "Before the labels arrive", blocks)
+    blocks = as_far_as_known(evaluation, evaluation.deciding_first(evaluation.subjects)[:1])
+    title = "What can be known" if evaluation.has_truth else "Before the labels arrive"
+    return Section(title, [*blocks, *notes], shown="first")
 
 
-def _what_the_labels_show(evaluation: Evaluation) -> list[Block]:
+@section(8, truth=False)
+def the_others_before_labels(evaluation: Evaluation) -> Section:
+    names = evaluation.deciding_first(evaluation.subjects)[1:]
+    title = f"The other {evaluation.subject_noun}s"
+    return Section(title, as_far_as_known(evaluation, names), shown="asked")
+
+
+def as_far_as_known(evaluation: Evaluation, names: list[str]) -> list[Block]:
+    known = _what_the_labels_show(evaluation, names) if evaluation.has_truth else []
+    return [*_each(evaluation, [name for name in names if name in evaluation.all_rows]), *known]
+
+
+def _what_the_labels_show(evaluation: Evaluation, names: list[str]) -> list[Block]:
     """Where no label stands for some of the rows."""
-    names = evaluation.deciding_first(evaluation.subjects)
     blocks: list[Block] = []
     for name in names[:_MOST_SUBJECTS]:
         model = evaluation.of(evaluation.reported, name)
@@ -201,7 +212,7 @@ def _what_the_labels_show(evaluation: Evaluation) -> list[Block]:
             [[METRICS[m].full_label, figure_cell(m, e)] for m, e in shown.items()],
             note,
         )
-        blocks += [*heading_for(name, names), Text(rule), grid]
+        blocks += [*heading_for(name, evaluation.subjects), Text(rule), grid]
     return blocks
 
 

@@ -11,8 +11,8 @@ from evalcore.blocks import (
     Charts,
     Grid,
     Section,
+    Text,
     figure_cell,
-    heading_for,
 )
 from evalcore.charts import curves
 from evalcore.columns.predictions import groupings
@@ -26,10 +26,9 @@ from evalcore.phrasing import quoted
 from evalcore.policy.policy import Policy
 from evalcore.stats.metrics import METRICS
 from evalcore.topics.registry import finds, section
-from evalcore.topics.wording import titled
 
 _SHOWN = (METRICS["recall"], METRICS["precision"])
-_MOST_DRAWN, _MOST_MODELS = 8, 3
+_MOST_DRAWN, _MOST_MODELS, _MOST_ON_FIRST_PAGE = 8, 3, 12
 
 
 def _by_group(evaluation: Evaluation) -> list[Policy]:
@@ -37,10 +36,21 @@ def _by_group(evaluation: Evaluation) -> list[Policy]:
     return [evaluation.choices[name].policy for name in names[:_MOST_MODELS]]
 
 
-@section(18, "one_class", truth=False)
-def groups_without_a_truth(evaluation: Evaluation) -> Section:
+@section(3, "one_class", truth=None)
+def groups_section(evaluation: Evaluation) -> Section | None:
+    """It takes the slider's place on the first page, if it fits."""
+    if not (policies := _by_group(evaluation)):
+        return None
+    if evaluation.is_measurable:
+        model = evaluation.of(evaluation.reported, policies[0].score.name)
+        table, drawn = each_group(model), group_curves(model)
+    else:
+        table, drawn = _alerts(evaluation, policies[0]), []
     return Section(
-        "A threshold for each group", [_alerts(evaluation, p) for p in _by_group(evaluation)[:1]]
+        "A threshold for each group",
+        [table, *drawn],
+        phrasing.counted(len(groups_of(evaluation, policies[0].column or "")), "group"),
+        "first" if len(table.rows) <= _MOST_ON_FIRST_PAGE else "asked",
     )
 
 
@@ -59,12 +69,12 @@ def _alerts(evaluation: Evaluation, policy: Policy) -> Grid:
 
 
 @section(18, "one_class")
-def groups_section(evaluation: Evaluation) -> Section:
-    names, blocks = [policy.score.name for policy in _by_group(evaluation)], []
+def other_models_groups(evaluation: Evaluation) -> Section:
+    names, blocks = [policy.score.name for policy in _by_group(evaluation)[1:]], list[Block]()
     for name in names:
         model = evaluation.of(evaluation.reported, name)
-        blocks += [*heading_for(name, names), each_group(model), *group_curves(model)]
-    return Section(titled("A threshold for each group", evaluation.reported), blocks)
+        blocks += [Text(name, "heading"), each_group(model), *group_curves(model)]
+    return Section(f"The groups' thresholds of {phrasing.names(names)}", blocks)
 
 
 def each_group(model: ModelResults) -> Grid:

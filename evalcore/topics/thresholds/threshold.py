@@ -28,7 +28,16 @@ from evalcore.topics.groups.folds import honest_result
 from evalcore.topics.registry import section
 from evalcore.topics.thresholds.expected_loss import expected_loss, what_scaling_would_save
 from evalcore.topics.thresholds.group_thresholds import worth
-from evalcore.topics.wording import NOT_FLAGGED, at_prevalence, checked, chosen_how, saved
+from evalcore.topics.wording import (
+    NOT_FLAGGED,
+    at_prevalence,
+    checked,
+    chosen_how,
+    in_brief,
+    of_the_first,
+    saved,
+    titled,
+)
 
 MOST_SLIDERS = 3  # each adds to the size of the HTML report
 _ALL = (
@@ -47,33 +56,50 @@ _ALL = (
 )
 
 
+@section(16)
+def slider(evaluation: Evaluation) -> Section | None:
+    """With several classes, the confusion matrix is the picture until the model abstains."""
+    names = _sliding(evaluation)[:1]
+    if not names or (evaluation.deciding and names[0] != evaluation.deciding):
+        return None
+    blocks: list[Block] = [Live(names[0])]
+    if evaluation.tested:
+        go_by = f"The {evaluation.reported.title} rows above are the ones to go by."
+        blocks.append(Text(go_by, "caption"))
+    if not evaluation.acting:
+        return Section("Pass unsure rows to a person: move the threshold", blocks)
+    return Section(titled("Move the threshold", evaluation.choosing), blocks, shown="first")
+
+
+@section(25)
+def other_sliders(evaluation: Evaluation) -> Section:
+    names = _sliding(evaluation)[1 if slider(evaluation) else 0 : MOST_SLIDERS]
+    blocks = [block for name in names for block in (Text(name, "heading"), Live(name))]
+    return Section(f"Move the threshold of {phrasing.names(names)}", blocks)
+
+
+def _sliding(evaluation: Evaluation) -> list[str]:
+    policies = (policy for policy in evaluation.policies if policy.adjustable and policy.cuts)
+    return evaluation.deciding_first(policy.score.name for policy in policies)
+
+
 @section(20, "one_class")
 def on_test(evaluation: Evaluation) -> Section | None:
-    """Before the sliders, whose counts are of the rows for choosing."""
     if not evaluation.tested:
         return None
     blocks: list[Block] = []
     for name in evaluation.deciding_first(evaluation.models)[:MOST_SLIDERS]:
         blocks += heading_for(name, evaluation.models)
         blocks.append(verification(evaluation, name))
-    text = (
-        f"The {evaluation.reported.title} rows are the ones to go by. The slider below moves over "
-        f"the {evaluation.choosing.title} rows, so its counts differ."
+    then, now = (
+        evaluation.of(subset, evaluation.first_model).goal_point.estimates
+        for subset in evaluation.subsets
     )
-    return Section(
-        "How it held up", [*blocks, Text(text, "caption")] if evaluation.acting else blocks
+    moves = phrasing.listed(
+        f"{m} from {phrasing.number(then[m].value)} to {phrasing.number(now[m].value)}"
+        for m in evaluation.family.trade
     )
-
-
-@section(25)
-def sliders(evaluation: Evaluation) -> Section:
-    names = [
-        policy.score.name for policy in evaluation.policies if policy.adjustable and policy.cuts
-    ]
-    return Section(
-        "Move the threshold",
-        [Live(name) for name in evaluation.deciding_first(names)[:MOST_SLIDERS]],
-    )
+    return Section("From validation to test", blocks, of_the_first(evaluation, moves))
 
 
 @section(30, "operating_point")
@@ -81,16 +107,24 @@ def at_threshold(evaluation: Evaluation) -> Section | None:
     if not evaluation.acting and "confusions" in evaluation.traits:
         return None
     blocks: list[Block] = []
-    for name in evaluation.choices:
+    names = evaluation.deciding_first(evaluation.choices)
+    for name in names:
         blocks += [
-            *heading_for(name, list(evaluation.choices)),
+            *heading_for(name, names),
             *all_metrics(evaluation, name),
             *each_class(evaluation.of(evaluation.reported, name)),
             *firmness(evaluation, name),
             *guarantee_cost(evaluation, name),
         ]
         blocks += other_prevalence(evaluation.of(evaluation.reported, name))
-    return Section("Results at the threshold", blocks)
+    figures = evaluation.of(evaluation.reported, evaluation.first_model).in_use
+    verdict = of_the_first(evaluation, in_brief(figures, ("f1", "mcc")))
+    return Section(
+        "Every figure at the threshold",
+        blocks,
+        verdict,
+        "asked" if evaluation.settings.per_class else "folded",
+    )
 
 
 def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:

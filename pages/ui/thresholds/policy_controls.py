@@ -13,7 +13,7 @@ from evalcore.session.state import Session
 from evalcore.stats.metrics import CHOOSABLE, METRICS
 from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
 from evalcore.stats.thresholds.goals import Goal
-from evalcore.topics import summary
+from evalcore.topics import story
 from evalcore.topics.thresholds import group_thresholds, threshold
 from pages.ui import draw, live
 from pages.ui.number_box import number_box, text_box
@@ -140,7 +140,7 @@ def each_class(session: Session, name: str) -> None:
     typed = {
         label: threshold_text(t) for label, t in evaluation.choices[name].policy.by_handle.items()
     }
-    draw.text(" ".join(summary.abstaining(evaluation, evaluation.choosing, name)), lead=True)
+    draw.text(" ".join(story.abstaining(evaluation, evaluation.choosing, name)), lead=True)
     with draw.line():
         st.text("Answer")
         label = st.selectbox(
