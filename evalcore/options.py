@@ -297,7 +297,8 @@ class ByHand:
     # (model or label, value); a name of None is for all, and NaN flags nobody.
     threshold: Thresholds = Option(
         "[NAME=]T...",
-        "A fixed threshold, for all or for one model or label.",
+        "A fixed threshold, for all or for one model or label. With several classes, abstain "
+        "below this confidence.",
         parsing.thresholds,
         write=_named_thresholds,
     )

@@ -125,12 +125,6 @@ class Multiclass(Evaluation):
                 "A threshold for each class already makes up for its calibration. Keep one of the "
                 "two."
             )
-        if self.settings.threshold and not (self.settings.per_class or self.dataset.maps):
-            raise InputError(
-                "With more than two classes, set one against the rest, or abstain below a "
-                "confidence.",
-                "--positive CLASS or --min-confidence",
-            )
 
     def answered(self, subset: Subset) -> Subset:
         return _answered(subset, next(iter(self.acting), None))

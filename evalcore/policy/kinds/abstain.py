@@ -35,4 +35,4 @@ class Abstain(Abstaining):
         typed = self.score.as_typed(self.threshold)
         if settings.recalibrate or settings.calibration_map:  # then there are two models
             return replace(settings, threshold={**dict(settings.threshold), self.score.name: typed})
-        return replace(settings, min_confidence=typed if self.acts else None)
+        return replace(settings, min_confidence=None, threshold=typed if self.acts else None)
