@@ -53,15 +53,8 @@ stopped."""
 
 _OF_A_SAMPLE = (
     *("threshold", "seed", "unlabelled", "model", "truth", "score", "class_score", "pred"),
-    *(
-        "confidence_column",
-        "positive",
-        "lower_is_positive",
-        "score_kind",
-        "missing_score",
-        "id",
-        "stack",
-    ),
+    *("confidence_column", "positive", "lower_is_positive", "score_kind", "missing_score"),
+    *("id", "stack", "rater", "ordered", "class_order"),
     *vars(Reading()),
 )
 

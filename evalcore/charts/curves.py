@@ -30,6 +30,7 @@ class Curve:
     marks: tuple[Counts, ...]  # without a threshold, a mark is the model's own prediction
     behind: tuple[ScoreAnalysis, ...] = ()  # its folds, to draw faintly
     name: str | None = None  # in the legend, if not its model's
+    rule: str = ""  # beside the marks, where they are not one threshold on this curve
 
     def area(self, across: str) -> str:
         """For the legend, so that a chart that is taken away has its figure."""
@@ -202,6 +203,7 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
                 continue
             label = _found(float(here.tp), float(here.fp))
             named = "As predicted" if here.threshold is None else curve.told(float(here.threshold))
+            named = curve.rule or named
             dots.append(style.mark([at[0]], [at[1]], name, i, text=[f"{named}<br>{label}"]))
             if len(curves) == 1:
                 marks.append(Mark(*at, i, f"{named}<br>{label}"))

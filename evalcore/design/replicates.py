@@ -115,7 +115,8 @@ def _gamma(cells: Cells, times: int, possible: Array | None) -> Array:
     drawn = root * root * root * cells.mass
     if possible is not None and cells.unseen is not None:
         drawn += (uniform < possible / 2) * extra * cells.unseen
-    return drawn * (cells.mass.sum() / drawn.sum(axis=1, keepdims=True))
+    sizes = drawn.sum(axis=1, keepdims=True)  # with a label or two, a draw may be empty
+    return drawn * np.divide(cells.mass.sum(), sizes, out=np.zeros(sizes.shape), where=sizes > 0)
 
 
 @functools.lru_cache(8)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from evalcore import phrasing
+from evalcore.columns.joins.raters import TIE
 from evalcore.columns.roles import JOINING, ROLES
 from evalcore.errors import InputError
 from evalcore.io.cells.labels import in_order, key_of, labels
@@ -59,7 +60,7 @@ def on_offer(columns: Columns, table: Table) -> dict[Use | None, str]:
 def classes_of(columns: Columns, table: Table) -> list[str]:
     if len(columns.truth) != 1:
         return list(columns.truth)
-    return values_of(table, columns.truth[0])
+    return [name for name in values_of(table, columns.truth[0]) if name != TIE]
 
 
 def values_of(table: Table, column: str) -> list[str]:

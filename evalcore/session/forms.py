@@ -170,7 +170,8 @@ def set_target(session: Session, name: str, goal: Goal, alone: bool | None = Non
     kept = [c for c in others if (key_of(c.of) != key_of(name) if c.of else alone)]
     rules = [*kept, *(replace(c, of=c.of or (name if alone else None)) for c in goal.constraints)]
     target = replace(ForGoal(**goal.options), subject_to=[rule.text for rule in rules])
-    form = _remembering(session.form, *_targets(session), *goal.constraints)
+    replaced = (c for c in _targets(session) if c not in goal.constraints)
+    form = _remembering(session.form, *_targets(session), *goal.constraints, *replaced)
     return _on_the_goal(session, name, replace(form, mode="target", target=target))
 
 

@@ -120,6 +120,8 @@ def outcome(work: Work, focus: str | None = None) -> Outcome:
         force.add("The choice of a model", _picked(form.options, "model"))
         _add_groups(force, {**work.said, **form.options})
         return Outcome(force.evaluation, force.evaluation, tuple(force.waiting))
+    if not focus:
+        force.add("The threshold in use", _picked(work.sample_form, "threshold"))
     _add_analyses(force, work, form)
     _add_baseline(force, work, form)
     start = force.evaluation

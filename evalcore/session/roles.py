@@ -92,7 +92,7 @@ def set_test_reading(session: Session, **options: Any) -> Session:
 
 def undo_default(session: Session, default: Default) -> Session:
     return say(session, **default.undo).telling(
-        f"Undone: {default.words[0].lower()}{default.words[1:]}."
+        f"No longer in force: {default.words[0].lower()}{default.words[1:]}."
     )
 
 

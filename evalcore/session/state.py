@@ -153,6 +153,8 @@ class Session:
             with suppress(InputError):
                 if "confusions" in self.whole.traits and self.outcome:
                     return self
+            told = f"{phrasing.quoted(self.focus)} is no longer in view against the rest."
+            return replace(self.telling(told), focus=None)
         return replace(self, focus=None)
 
     def edited(self, change: Callable[[Work], Work], *needed: str) -> "Session":

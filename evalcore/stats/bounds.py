@@ -18,9 +18,15 @@ def within(low: float, high: float) -> Estimate:
 
 
 def bounded(
-    seen: Estimates, metrics: Iterable[Metric], counts: Counts, flagged: float, others: float
+    seen: Estimates,
+    metrics: Iterable[Metric],
+    counts: Counts,
+    unknown: tuple[float, float],
+    are_estimates: bool,
 ) -> Estimates:
-    """With so many flagged and other rows unknown. A figure that they can't move stays as it is."""
+    """With so many flagged and other rows unknown. A figure that they can't move stays as it is.
+    Where the other rows' counts are estimates, a range has their uncertainty too."""
+    flagged, others = unknown
     hits, misses = np.array([0, 0, 1, 1]) * flagged, np.array([0, 1, 0, 1]) * others
     corners = replace(
         counts,
@@ -36,8 +42,16 @@ def bounded(
         if math.isclose(low, high) and math.isclose(low, seen[metric.name].value):
             figures[metric.name] = seen[metric.name]
         elif _is_extreme_at_a_corner(metric) and not math.isnan(low):
-            figures[metric.name] = within(low, high)
+            own = seen[metric.name] if are_estimates else Estimate(math.nan)
+            figures[metric.name] = within(*_widened(low, high, own, metric))
     return figures
+
+
+def _widened(low: float, high: float, by: Estimate, metric: Metric) -> tuple[float, float]:
+    if by.low is None or by.high is None:
+        return low, high
+    least, most = metric.bounds
+    return max(low - (by.value - by.low), least), min(high + (by.high - by.value), most)
 
 
 def _is_extreme_at_a_corner(metric: Metric) -> bool:

@@ -15,6 +15,7 @@ from evalcore.charts import curves
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import Subject
 from evalcore.evaluation.rows.subset import Subset
+from evalcore.policy.policy import Policy
 from evalcore.stats.classes.multiclass import worst_classes
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
@@ -87,9 +88,14 @@ def marked(evaluation: Evaluation, subset: Subset, names: list[str]) -> curves.M
             analyses[name],
             evaluation.of(subset, name).goal_point.marks,
             tuple(evaluation.for_goals(f)[name] for f in folds if f.analyses[name].sweep.has_both),
+            rule=_unless_on_the_curve(evaluation.choices[name].policy),
         )
         for name in drawable
     ]
+
+
+def _unless_on_the_curve(policy: Policy) -> str:
+    return "" if policy.slides else f"Thresholds: {policy.brief}"
 
 
 def _both_curves(drawn: curves.Marked, logarithmic: bool = False) -> list[Block]:

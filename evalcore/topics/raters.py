@@ -1,10 +1,13 @@
 """Several raters: their agreement, the model beside them, and the rows that they dispute."""
 
+from collections.abc import Iterator
 from functools import partial
+
+import numpy as np
 
 from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, Section, Text, metrics_across, scoped
-from evalcore.columns.joins.raters import CONSENSUS
+from evalcore.columns.joins.raters import CONSENSUS, ratings_in
 from evalcore.evaluation.comparison.rater_agreement import (
     MARGIN,
     Panel,
@@ -14,11 +17,12 @@ from evalcore.evaluation.comparison.rater_agreement import (
 )
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.rows.subset import Subset
+from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
 from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate
 from evalcore.topics.groups.segments import size_of
-from evalcore.topics.registry import section
+from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import titled
 
 _MOST_MODELS, _MOST_SHOWN = 5, 12
@@ -42,8 +46,10 @@ def verdict(evaluation: Evaluation, subset: Subset, model: str) -> list[str]:
         return []
     text = f"The raters agree at a Krippendorff's alpha of {_with_interval(panel.alpha)}."
     if panel.ties:
-        ties = phrasing.counted(panel.ties, "row")
+        ties = phrasing.counted(panel.ties, "case" if subset.source.table.runs else "row")
         text += f" They tie on {ties}, which the other figures leave out."
+        if subset.scored.is_estimated:
+            text += " The estimates take the unrated rows to be like the ones they agree on."
     return [f"{_beside_them(evaluation, subset, model)} {text}"]
 
 
@@ -68,6 +74,24 @@ def raters_section(evaluation: Evaluation) -> Section:
     panel, blocks = panel_of(subset), details(evaluation, subset, evaluation.first_model)
     alpha = f"they agree at an alpha of {number(panel.alpha.value)}" if panel else ""
     return Section(titled("The raters", subset), blocks, alpha, "asked")
+
+
+@finds(12)
+def of_stray_ratings(evaluation: Evaluation) -> Iterator[Finding]:
+    """Such as "skip". With one class against the rest, no table would show it."""
+    source = evaluation.reported.source
+    if evaluation.positive is None or not panel_of(evaluation.reported):
+        return
+    ratings = ratings_in(source.table, source.columns)
+    votes = np.sort(ratings.votes.sum(axis=1))
+    if len(votes) > 2 and (strays := votes[:-2].sum()) < votes[-2] / 4:
+        yield Finding(
+            "labels_merged",
+            f"{phrasing.counted(int(strays), 'rating is', 'ratings are')} in neither of the two "
+            f"main classes, and only {quoted(evaluation.positive)} counts as positive. If they "
+            "stand for no rating, leave those values out.",
+            cells=f"The raters' classes are {phrasing.names(ratings.classes)}.",
+        )
 
 
 def details(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:

@@ -47,10 +47,11 @@ def _of_class_sizes(analysis: ScoreAnalysis) -> Iterator[Finding]:
         step = (1 if weight is None else weight.max(initial=0)) / (side.total or np.inf)
         if step >= FEW - 1e-12 and (side is sweep.positives or side.total < sweep.positives.total):
             cases = len(side.scores) if count is None else count.sum()
+            row = "labelled row" if side.design.stands_for_blanks else "row"
             yield Finding(
                 "few_positives" if side is sweep.positives else "few_negatives",
-                f"Only {counted(cases, 'row is', 'rows are')} {rows}: one row moves {rate} by "
-                f"{100 * step:.0f} points.",
+                f"Only {counted(cases, f'{row} is', f'{row}s are')} {rows}: one row moves "
+                f"{rate} by {100 * step:.0f} points.",
                 "threshold",
             )
 

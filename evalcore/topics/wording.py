@@ -171,7 +171,7 @@ def how_they_are_estimated(subset: Subset) -> str:
         f"figures are estimates for all of them, {how}."
     ) + bool(blanks.undrawn) * (
         f" The {blanks.undrawn:,} labels without a probability count only for their own rows. If "
-        "they were drawn at random too, say that rows without a truth are to be estimated."
+        'they were drawn at random too, choose "estimate" for the unlabelled rows.'
     )
 
 

@@ -1,6 +1,7 @@
 """The parts of the Label page."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from evalcore.session import roles, sampling
 from evalcore.session.outcome import file_with
 from evalcore.session.state import Session
 from evalcore.topics import headline
+from evalcore.topics.story import story_of
 from pages.ui import draw, frame, state
 from pages.ui.number_box import number_box, text_box
 from pages.ui.upload import upload_views
@@ -94,7 +96,9 @@ def progress(session: Session, sheet: Sheet) -> None:
         return
     with st.container(height=125, border=False):  # fixed, so that the rows below stay in place
         if not session.pending and session.whole.is_measurable:
-            draw.blocks([headline.figures(session.whole, session.whole.reported)])
+            figures = headline.figures(session.whole, session.whole.reported)
+            scope = f"{figures.scope}. {story_of(session.whole).rule}".removeprefix(". ")
+            draw.blocks([replace(figures, scope=scope)])
         elif done and error:
             draw.error(error.message)
         else:

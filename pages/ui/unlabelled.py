@@ -44,7 +44,8 @@ def show(session: Session) -> None:
     if evaluation.has_truth:
         _what_is_assumed(session)
     names = evaluation.deciding_first(evaluation.subjects)
-    draw.blocks([*unlabelled_rows.as_far_as_known(evaluation, names), Notes(findings(evaluation))])
+    noted = [finding for finding in findings(evaluation) if finding.code != "default_applied"]
+    draw.blocks([*unlabelled_rows.as_far_as_known(evaluation, names), Notes(noted)])
     if labelled := unlabelled_rows.which_have_a_label(evaluation):
         draw.blocks(labelled.blocks)
     st.page_link("pages/label.py", label="Choose rows to label", icon=":material/arrow_forward:")

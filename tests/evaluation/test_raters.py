@@ -9,7 +9,18 @@ from sklearn.metrics import cohen_kappa_score
 import evalcore
 from benchmarks.raters import Study
 from evalcore.session import forms, grading, roles
-from tests.helpers import binary, codes, holding, opened, report, row, saved, value, whole_text
+from tests.helpers import (
+    binary,
+    codes,
+    holding,
+    message,
+    opened,
+    report,
+    row,
+    saved,
+    value,
+    whole_text,
+)
 
 HUMANS = ["human_0", "human_1", "human_2"]
 RATED = pd.DataFrame(Study(300, 3).table(0, 300)).astype(int)
@@ -197,3 +208,9 @@ def test_numbered_features_beside_a_score_are_no_runs():
     frame = binary(200).assign(trial_1=(luck[0] < 0.5) * 1, trial_2=(luck[1] < 0.5) * 1)
     assert report(frame)["results"] == report(binary(200))["results"]
     assert len({r["model"] for r in report(RUNS, pred=list(RUNS)[1:])["results"]}) == 3
+
+
+def test_a_rating_that_is_neither_class_is_pointed_out():
+    frame = RATED.replace({0: "fail", 1: "pass"})
+    frame.loc[:11, "human_1"] = "skip"
+    assert "12 ratings" in message(report(frame, positive="pass"), "labels_merged")

@@ -194,9 +194,42 @@ def test_typed_labels_move_the_figures_and_outlive_a_fresh_start():
     for place, number in enumerate(sheet.table.cells["row"].to_pylist()):
         step(sampling.label, place, str(WHOLE.y_true[int(number) - 2]))
     assert holder.session.whole.reported.predictions.cases == 40 and not holder.closed_labels
+    assert holder.session.whole.policies[0].threshold == 0.7
     step(lambda _: Session())
     (kept,) = holder.closed_labels
     again = uploads.drop(
         Session(), file(kept.content, "mine.csv"), file(WHOLE[["score"]].assign(note="x"))
     )
     assert again.whole.reported.predictions.cases == 40 and again.whole.scored.is_estimated
+
+
+def sampled(tmp_path, frame, *options):
+    frame.to_csv(tmp_path / "scored.csv", index=False)
+    command("sample", tmp_path / "scored.csv", "--size", 300, *options, "-o", tmp_path / "s.csv")
+    return tmp_path / "scored.csv", tmp_path / "s.csv"
+
+
+def test_a_range_from_a_part_of_the_sample_allows_for_its_being_a_sample(tmp_path):
+    scored, path = sampled(tmp_path, WHOLE[["score"]], "--threshold", 0.7)
+    sheet = filled_in(path)
+    sheet.assign(y_true=sheet.y_true.where(sheet.score >= 0.7)).to_csv(path, index=False)
+    precision = row(report(scored, truth_file=path, threshold=0.7), "precision")
+    assert precision["high"] - precision["low"] > 0.1
+    assert precision["low"] < WHOLE.y_true[WHOLE.score >= 0.7].mean() < precision["high"]
+
+
+def test_a_sample_with_only_its_positives_marked_is_refused(tmp_path):
+    scored, path = sampled(tmp_path, WHOLE[["score"]])
+    sheet = filled_in(path)
+    sheet.assign(y_true=sheet.y_true.where(sheet.y_true == 1)).to_csv(path, index=False)
+    with pytest.raises(evalcore.InputError, match="fill in the other class too"):
+        report(scored, truth_file=path)
+
+
+def test_labels_in_a_sample_count_beside_the_raters(tmp_path):
+    humans = {f"human_{i}": WHOLE.y_true.where(WHOLE.index < 200) for i in (1, 2, 3)}
+    scored, path = sampled(tmp_path, WHOLE[["score"]].assign(**humans))
+    sheet = pd.read_csv(path)
+    sheet["raters' majority"] = WHOLE.y_true.to_numpy()[sheet.row - 2]
+    sheet.to_csv(path, index=False)
+    assert "Only 500 of 6,000" in message(report(scored, truth_file=path), "labels_missing")

@@ -295,8 +295,8 @@ class Walk:
     def is_reversible(self, control):
         """The buttons of the modes are for all models, so they can't restore a mix of modes; and
         a number that is typed back is by hand, where a goal, a match or a map gave it before."""
-        if control.label.startswith("Role of") and self.session.focus:  # it may end that view
-            return False
+        if control.label.startswith(("Role of", "Positive class")) and self.session.focus:
+            return False  # it may end that view
         if Role.TEST in self.session.opened.files.said.values() and ".csv" in control.label:
             return False  # there is one test file, so a second takes the first one's role
         if self.session.outcome.waits("mode") and control.label == "Slider":

@@ -10,6 +10,7 @@ import evalcore
 from benchmarks.groups import lender
 from evalcore.session import forms
 from tests.helpers import holding, message, opened, report, row, saved, value, whole_text
+from tests.policy import contract
 
 ALIKE, UNLIKE = (pd.DataFrame(lender(4000, 4, 0, alike)) for alike in (True, False))
 BY_COUNTRY = {"score": "score", "threshold_by": "country"}
@@ -130,7 +131,7 @@ def test_each_groups_constraint_is_checked_on_its_own_test_rows():
 @pytest.mark.parametrize(("frame", "verdict"), [(ALIKE, "no clear gain"), (UNLIKE, "a clear gain")])
 def test_the_gain_is_judged_on_other_rows(frame, verdict):
     text = " ".join(whole_text(opened(frame, optimize="f1", **BY_COUNTRY)).split())
-    assert f"gives {verdict}. By cross-fitting" in text
+    assert f"gives {verdict}" in text and "By cross-fitting" in text
 
 
 def test_a_budget_counts_the_unlabelled_rows_of_every_group():
@@ -175,3 +176,18 @@ def test_moving_one_group_leaves_the_others_where_the_goal_put_them():
     (before,) = session.evaluation.policies
     (after,) = forms.set_threshold(session, "score", "0.9", "country=c1").evaluation.policies
     assert after.own == before.own | {"c1": 0.9} and after.shared == before.shared
+
+
+@pytest.mark.parametrize("engine", [contract.in_pandas, contract.in_duckdb, contract.in_sqlite])
+def test_the_code_knows_a_group_in_any_letter_case(engine):
+    frame = UNLIKE.replace({"c0": "école"})
+    evaluation = opened(frame, **BY_COUNTRY, threshold={None: 0.9, "école": 0.01, "c1": 0.02})
+    expected = frame.score >= frame.country.map({"école": 0.01, "c1": 0.02}).fillna(0.9)
+    later = frame.assign(country=frame.country.str.upper())
+    decided = contract.words(engine(evaluation.deployed(), evaluation.dataset.head, later))
+    assert [word == "flag" for word in decided] == expected.tolist()
+
+
+def test_thresholds_that_do_clearly_worse_are_called_a_loss():
+    told = whole_text(opened(ALIKE, **BY_COUNTRY, threshold={None: 0.6, "c0": 0.0001}))
+    assert "a clear loss" in " ".join(told.split())

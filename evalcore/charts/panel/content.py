@@ -55,6 +55,8 @@ class Panel:
     @cached_property
     def stops(self) -> str:
         plots = [plot.figure() for plot in self.layout.plots]
+        for figure, plot in zip(plots, self.layout.plots, strict=True):
+            figure["steady"] = plot.rising if self.layout.is_estimated else ""
         content = {"columns": self.columns(self.thresholds), "plots": plots, "config": style.CONFIG}
         return json.dumps(content, separators=(",", ":"))
 
@@ -122,11 +124,11 @@ def panel(evaluation: Evaluation, name: str, group: str | None = None) -> Panel:
     looks = layout_for(policy), costs, bool(evaluation.dataset.bins), uses_fbeta(evaluation)
     if group is None:
         return _panel(analysis, *looks, scope)
-    parts = policy.in_groups(analysis)
-    scope = ", ".join(filter(None, [f"For {policy.column} {phrasing.quoted(group)}", scope]))
-    own = _panel(parts.pop(group)[0], *looks, scope)
-    others = sum((rows.tally(costs).at(cut).cells for rows, cut in parts.values()), np.zeros(4))
-    return replace(own, layout=own.layout.beside(others))
+    rows, cut = policy.in_groups(analysis)[group]
+    own = _panel(rows, *looks, scope)
+    total = evaluation.of(evaluation.choosing, name).goal_point.counts
+    others = total.cells - own.tally.at(cut).cells
+    return replace(own, layout=own.layout.beside(others, f"{policy.column} {group}"))
 
 
 @cached()

@@ -41,9 +41,10 @@ class Layout:
     is_estimated: bool = False  # the counts that need a truth
     others: Array | None = None  # the other groups' four counts, if this is one group's
 
-    def beside(self, others: Array) -> "Layout":
+    def beside(self, others: Array, group: str) -> "Layout":
         total = " All groups: {all_flagged} alerts, recall {all_recall}, precision {all_precision}."
-        return replace(self, sentence=self.sentence + total, others=others)
+        name = phrasing.shortened(group, 40).translate(str.maketrans("{}", "()"))
+        return replace(self, sentence=f"In {name}: {self.sentence}{total}", others=others)
 
     def fields(self, counts: Counts) -> dict[str, list[Any]]:
         exact = counts.flagged, counts.cleared, counts.total

@@ -8,6 +8,8 @@ function mountPlot(area, figure, config, stops, handles) {
   const points = stops.filter((stop) => x(stop) !== null && y(stop) !== null);
   if (curve.line.shape === "vh" && points.length) points.unshift({ ...points[0], [`${figure.name}_x`]: 0 });
   Object.assign(curve, { x: points.map(x), y: points.map(y), text: points.map(hover) });
+  // Each threshold has an estimate of its own, and those may step back where a curve can't.
+  for (const axis of figure.steady) curve[axis].forEach((value, i, all) => { all[i] = Math.max(value, all[i - 1] ?? 0); });
   for (let i = 0; i < handles; i++) data.push(structuredClone(template));
   layout.dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom"; // a finger scrolls
   let marked = [], labels = [], obstacles = null, drawn = false, timer;

@@ -29,6 +29,7 @@ class Plot:
     references: tuple[tuple[str, float, float], ...] = ()  # a name, and its height at each end
     shape: str = "linear"
     notes_right: bool = False
+    rising: str = ""  # the axes along which more alerts can only move on
     xaxis: dict[str, Any] = field(default_factory=lambda: _UNIT)
     yaxis: dict[str, Any] = field(default_factory=lambda: _UNIT)
 
@@ -84,6 +85,7 @@ def both_curves(analysis: ScoreAnalysis, prevalence: float) -> list[Plot]:
         f"AP {area}",
         (("prevalence", prevalence, prevalence),),
         "vh",
+        rising="x",
     )
     chance = (("chance", 0, 1),)
     return [
@@ -97,6 +99,7 @@ def both_curves(analysis: ScoreAnalysis, prevalence: float) -> list[Plot]:
             _POINT,
             f"AUC {auc}",
             chance,
+            rising="xy",
         ),
     ]
 

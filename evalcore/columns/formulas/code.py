@@ -74,7 +74,8 @@ def gap_marks(table: Table, column: str, marks: tuple[str, ...]) -> list[str]:
 
 
 def label_spellings(table: Table, column: str, keys: frozenset[str]) -> list[str]:
-    """As the file writes them, and as a column of numbers or booleans turns into text."""
+    """In lower case: as the file writes them, and as a column of numbers or booleans turns into
+    text. Some engines lower only the letters of ASCII."""
     cells = labels(table, column)
     keys = keys or frozenset(cells.classes)
     written = (
@@ -89,8 +90,10 @@ def label_spellings(table: Table, column: str, keys: frozenset[str]) -> list[str
     texts |= {form for key in keys if key.lstrip("-").isdigit() for form in (key, f"{key}.0")}
     for word, digit in (("true", "1"), ("false", "0")):
         if word in keys and word in cells.keys:
-            texts |= {word, word.title(), word.upper(), digit}
-    return sorted(texts)
+            texts |= {word, digit}
+    cased = {form for text in texts for form in (text, text.upper(), text.title())}
+    partly = {re.sub("[A-Z]+", lambda run: run[0].lower(), text) for text in cased}
+    return sorted({text.lower() for text in texts} | partly)
 
 
 def loosened_bound(node: Expression, by: float = 0.0) -> Any:

@@ -66,7 +66,7 @@ def _read(node: Expression, table: Table) -> str:
         return f'{cells}.astype(str).str.strip().str.removesuffix(".0").to_numpy(object)'
     if kind == "label":
         texts = label_spellings(table, column, node.parts[1])
-        return f"{cells}.astype(str).str.strip().isin({texts!r})"
+        return f"{cells}.astype(str).str.strip().str.lower().isin({texts!r})"
     if kind != "number":
         return _of_cluster(node, table, cells)
     marks = node.parts[1]

@@ -113,7 +113,7 @@ def _read(node: Expression, table: Table, dialect: str) -> str:
         return text
     if node.kind == "label":
         texts = [_literal(t, dialect) for t in label_spellings(table, column, node.parts[1])]
-        return f"COALESCE({text} IN ({', '.join(texts)}), FALSE)" if texts else "FALSE"
+        return f"COALESCE(LOWER({text}) IN ({', '.join(texts)}), FALSE)" if texts else "FALSE"
     if node.kind != "number":
         return _of_cluster(node, table, dialect, text)
     marks = node.parts[1]

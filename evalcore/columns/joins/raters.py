@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalcore import limits, phrasing
 from evalcore.columns.joins.long_ratings import one_row_a_case
@@ -68,7 +69,7 @@ def with_raters(table: Table, given: Columns, is_truth_file: bool = False) -> tu
         raise InputError(f"{phrasing.names(names)} hold no labels yet. Add some.", role="truth")
     added = {CONSENSUS: _consensus(ratings.votes)}
     if not (said.truth or _other_truths(table, said, names)):
-        added[MAJORITY] = _majority(table, columns)
+        added[MAJORITY] = _or_as_typed(_majority(table, columns), table)
         columns = replace(columns, truth=MAJORITY, ignore_truth=(*columns.ignore_truth, TIE))
     cells = {name: table.cells[name] for name in table.names} | added
     return replace(table, cells=pa.table(cells), inputs=table.inputs | {*names, *added}), columns
@@ -135,6 +136,13 @@ def _majority(table: Table, columns: Columns) -> pa.Array:
         is_tied = (votes == votes.max(axis=0)).sum(axis=0) > 1
         chosen = np.where(is_tied, len(ratings.classes), votes.argmax(axis=0))
     return names.take(pa.array(chosen, mask=~votes.any(axis=0)))
+
+
+def _or_as_typed(majority: pa.Array, table: Table) -> pa.Array:
+    """A sample has this column, and a row that nobody rated may have got its label there."""
+    if MAJORITY not in table.names:
+        return majority
+    return pc.coalesce(majority, table.cells[MAJORITY].cast(pa.string()).combine_chunks())
 
 
 def _consensus(votes: Array) -> pa.Array:

@@ -21,6 +21,7 @@ from evalcore.options import Columns
 from evalcore.predictions import Array
 
 PROBABILITY = "sampling_probability"
+_ENOUGH_MARKS = 10
 
 
 def probabilities_in(table: Table) -> str | None:
@@ -60,8 +61,23 @@ def as_truth_file(
     truth = _with_earlier_labels(sample.cells.drop_columns(copies), sample, run, key, filled)
     runs = [_without(with_key(own, key), filled) for own in runs]
     is_truth = [name for name in filled if name not in (chances, ROUND)]
+    for name in is_truth or named_as_truth(sample, given)[:1]:
+        _require_more_than_marks(sample, name)
     roles = replace(given, id=key, sampling_probability=chances)
     return runs, truth, replace(roles, truth=given.truth or is_truth[:1])
+
+
+def _require_more_than_marks(sample: Table, truth: str) -> None:
+    """Whoever marks only the frauds leaves labels that stand for no other row."""
+    filled = np.flatnonzero(~is_blank(sample, truth))
+    classes = pc.unique(sample.cells[truth].take(filled))
+    if len(classes) == 1 and len(filled) >= _ENOUGH_MARKS and filled[-1] >= 1.25 * len(filled):
+        name, label = map(phrasing.quoted, (sample.name, classes[0].as_py()))
+        raise InputError(
+            f"Every label in {name} is {label}, "
+            "and the rows between them are blank. A blank is a row that is not labelled yet, so "
+            "fill in the other class too."
+        )
 
 
 def _without(run: Table, names: list[str]) -> Table:

@@ -77,6 +77,15 @@ def _named_by_scores(table: Table, columns: Columns, classes: dict[str, str]) ->
     }
 
 
+def _instead(table: Table, columns: Columns) -> str:
+    """What the question may be a sign of."""
+    if columns.is_graded:
+        return f"To compare grades, round {phrasing.names(columns.score, 2)} to the truth's. "
+    if not profiles(table)[columns.truth[0]].meanings & {"truth", "label"} and not columns.rater:
+        return "If it is not the truth, add the column that is, or choose rows to label. "
+    return ""
+
+
 def _positive_question(table: Table, columns: Columns, classes: dict[str, str]) -> InputError:
     truth = labels(table, columns.truth[0])
     if not classes:
@@ -106,7 +115,7 @@ def _positive_question(table: Table, columns: Columns, classes: dict[str, str]) 
     if len(classes) > 2:
         prompt = (
             f"Column {phrasing.quoted(columns.truth[0])} has {len(classes):,} classes, and one "
-            f"score can stand for only one. {prompt}"
+            f"score can stand for only one. {_instead(table, columns)}{prompt}"
         )
     return Question(prompt, "--positive CLASS", answers, columns)
 

@@ -58,7 +58,9 @@ def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, dataset: Da
         Answer(label, _result(figures[label], shown), options)
         for label, options in doubt.answers.items()
     ]
-    at = " The results shown are at the default threshold." * bool(settings.fixed and shown)
+    at = " The results shown are at the default threshold." * bool(
+        shown and (settings.fixed or doubt.labels_of)
+    )
     question = Question(doubt.prompt + at, doubt.option, answers, dataset.columns)
     if doubt.labels_of:
         score = next(iter(scores_of(dataset, settings.scale_by).values()), None)

@@ -10,6 +10,7 @@ from evalcore.columns.formulas.expression import values_in
 from evalcore.columns.predictions.periods import Periods, usual_unit
 from evalcore.columns.rules.proposals import offered
 from evalcore.design.rows import Design
+from evalcore.design.strata import strata
 from evalcore.errors import InputError
 from evalcore.evaluation.rows.dataset import Dataset
 from evalcore.evaluation.rows.scored_rows import ScoredRows
@@ -47,7 +48,8 @@ def label_shares(dataset: Dataset, rows: ScoredRows, score: Score | None) -> lis
 
 
 def _by_score(rows: ScoredRows, score: Score) -> Grouping:
-    """The bins are narrow where the labels are many, and also where the rows are."""
+    """The bins are narrow where the labels are many, and also where the rows are. One begins
+    wherever the share labelled steps."""
     scores = values_in(rows.table, score.expression())[0]
     known = np.isfinite(scores)
 
@@ -57,7 +59,9 @@ def _by_score(rows: ScoredRows, score: Score) -> Grouping:
 
     inner = (*edges(scores[known]), *edges(scores[known & rows.has_truth]))
     usual = [0.5] * (score.kind == "probability")
-    cuts = sorted({float(f"{edge:.2g}") for edge in (*inner, *usual)} or {0.0})
+    codes = strata([scores[known]], rows.has_truth[known], None) if known.any() else known[known]
+    steps = sorted(scores[known][codes == code].min() for code in np.unique(codes))[1:]
+    cuts = sorted({float(f"{edge:.2g}") for edge in (*inner, *usual, *steps)} or {0.0})
     names = (f"under {phrasing.exact(cuts[0])}", *(f"from {phrasing.exact(cut)}" for cut in cuts))
     codes = np.where(np.isnan(scores), len(names), np.searchsorted(cuts, scores, "right"))
     return Grouping(score.words.rstrip(","), (*names, ""), codes)

@@ -37,7 +37,9 @@ class Detection(Subject):
         if group and policy.column and key_of(group.column) == key_of(policy.column):
             figures |= Policy(policy.score, (policy.threshold_of(group.name),)).described()
         if any(self.unknown):
-            figures = bounded(figures, self.point.policy.measured, self.point.counts, *self.unknown)
+            is_sampled = self.subset.scored.blanks.treatment == "estimate"
+            measured, counts = self.point.policy.measured, self.point.counts
+            figures = bounded(figures, measured, counts, self.unknown, is_sampled)
         return figures | self._recounted | self.of_runs
 
     @property

@@ -143,6 +143,8 @@ def worth(evaluation: Evaluation, name: str) -> list[str]:
     if gap.low is not None and gap.high is not None:
         size += f" (95% CI {phrasing.span(gap.low, gap.high, write)})"
     verdict = "a clear gain" if gain.outcome > 0 else "no clear gain"
+    if gain.outcome < 0:
+        verdict += ", and in fact a clear loss"
     same = "for the same goal" if choice.goal else "with at most as many alerts"
     text = (
         f"A threshold for each {choice.policy.column} gives {verdict}. {where}, {size} against the "
@@ -161,7 +163,7 @@ def of_shared_thresholds(evaluation: Evaluation) -> Iterator[Finding]:
         sharing = policy.sharing(groups_of(evaluation, column))
         if not sharing or (len(policy.by_handle) < 2 and how != "goal"):
             continue
-        why = " They are new, missing or too small to tune." * (how == "goal")
+        why = " That is what a new, missing or small group gets." * (how == "goal")
         yield Finding(
             "shared_threshold",
             f"In {quoted(column)}, the shared threshold {phrasing.threshold(policy.threshold)} is "

@@ -168,11 +168,11 @@ def each_group(session: Session, name: str) -> None:
     group = session.group if session.group in groups else next(iter(groups), None)
     with draw.line():
         if groups:
-            st.text(f"The slider moves the {policy.column}")
+            st.text(f"Move the threshold of {policy.column}")
             choice(
                 "Group", "group", groups, group, _picked, width=200, label_visibility="collapsed"
             )
-        st.text("Any group without its own threshold gets")
+        st.text("Shared threshold, for groups without their own")
         shared = partial(_moved, name, policy.handles[0])
         text_box("Shared threshold", "shared", threshold_text(policy.threshold), shared, 130, 2)
     if groups:

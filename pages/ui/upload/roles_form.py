@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from evalcore import phrasing
+from evalcore.columns.joins.raters import TIE
 from evalcore.io.cells.label_lists import SINGLE
 from evalcore.io.cells.labels import key_of
 from evalcore.io.cells.numbers import looks_numeric
@@ -85,7 +86,7 @@ def cells_form(session: Session, table: Table) -> None:
 
     first, second, third = st.columns(3)
     with first:
-        ignored = list(columns.ignore_truth)
+        ignored = [name for name in columns.ignore_truth if name != TIE]
         st.multiselect(
             "Leave out the rows whose truth is",
             dict.fromkeys([*classes, *ignored]),
