@@ -167,10 +167,13 @@ def delong_variance(sweep: Sweep, auc: float, cases: tuple[float, float]) -> flo
 
 
 def _root_towards(excess: Callable[[float], float], value: float, far: float) -> float:
-    from scipy.optimize import brentq
-
     # At 0 and 1 the variance vanishes, so the value itself would be a root.
     near = value + (far - value) * 1e-12
     if excess(near) >= 0:
         return value
-    return far if excess(far) <= 0 else float(brentq(excess, near, far, xtol=1e-13))
+    if excess(far) <= 0:
+        return far
+    while abs(far - near) > 1e-13:
+        middle = (near + far) / 2
+        near, far = (near, middle) if excess(middle) > 0 else (middle, far)
+    return far

@@ -1,7 +1,7 @@
 """Whether the probabilities mean what they say. After Van Calster and others, arXiv 2412.10288."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +22,7 @@ from evalcore.stats.tally import Tally
 EPSILON = float(np.finfo(float).eps)  # scikit-learn's clipping for log loss
 _STEADY_CASES = 200_000
 _GROUPS = 150
+_FITTED = 100_000  # scores of each class that a line is fitted to, at the least
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +92,11 @@ def calibration(sweep: Sweep) -> Estimates:
             float(np.average(np.abs(bins.observed - bins.predicted), weights=bins.mass))
         ),
     }
+    (positives, of_positives), (negatives, of_negatives) = map(_logits, sweep.sides)
+    rows = [(positives, True, of_positives), (negatives, False, of_negatives)]
     for name, free_slope in (("calibration_intercept", False), ("calibration_slope", True)):
         reason = why_no_fit(sweep, free_slope)
-        line = np.full(2, np.nan) if reason else _fit(sweep, groups, free_slope)
+        line = np.full(2, np.nan) if reason else _fit(rows, groups, free_slope)
         estimates[name] = (
             undefined(reason or "the fit does not converge")
             if np.isnan(line).any()
@@ -222,25 +225,26 @@ def why_no_fit(sweep: Sweep, free_slope: bool) -> str | None:
     return None
 
 
-def _fit(sweep: Sweep, groups: _Groups, free_slope: bool) -> Array:
+def _logits(side: Ranked) -> tuple[Array, Array | None]:
+    """And their masses. Among very many sorted scores, neighbours are alike to many digits, so a
+    few of them stand as one, at their mean."""
+    run, mass = len(side.scores) // _FITTED, side.design.mass
+    if run < 2:
+        return logit(side.scores), mass
+    starts = np.unique(side.scores[::run])[1:]
+    sums, masses = _sums(side, starts, [logit, np.ones_like])
+    return sums[masses > 0] / masses[masses > 0], masses[masses > 0]
+
+
+def _fit(rows: list[logistic.Part], groups: _Groups, free_slope: bool) -> Array:
     """The groups give a start that leaves a step or two for all the rows."""
-
-    def grouped() -> Iterator[logistic.Part]:
-        for positive in (True, False):
-            side = groups.positive == positive
-            yield groups.logit[side], positive, groups.cells.mass[side]
-
-    def rows() -> Iterator[logistic.Part]:
-        for side, positive in zip(sweep.sides, (True, False), strict=True):
-            for start in range(0, len(side.scores), 16384):
-                block, mass = slice(start, start + 16384), side.design.mass
-                yield logit(side.scores[block]), positive, None if mass is None else mass[block]
-
     start = np.array([0.0, 0.0 if free_slope else 1.0])
-    rough = logistic.fit(grouped, start, free_slope)
+    sides = ((groups.positive == positive, positive) for positive in (True, False))
+    grouped = [(groups.logit[own], positive, groups.cells.mass[own]) for own, positive in sides]
+    rough = logistic.fit(lambda: grouped, start, free_slope)
     if np.isnan(rough).any():
-        return logistic.fit(rows, start, free_slope)
-    return rough if groups.exact else logistic.fit(rows, rough, free_slope)
+        return logistic.fit(lambda: rows, start, free_slope)
+    return rough if groups.exact else logistic.fit(lambda: rows, rough, free_slope)
 
 
 def _coefficient(line: Array, groups: _Groups, free_slope: bool) -> Estimate:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
+import numpy as np
+
 from evalcore.stats.intervals import Estimate, wilson
 
 
@@ -40,14 +42,19 @@ def p_between(one: Estimate, other: Estimate) -> float | None:
 
 def _fisher(share: float, cases: float, other_share: float, other_cases: float) -> float:
     """Fisher's exact test on the effective counts, with the smaller tail doubled."""
-    from scipy.stats import hypergeom
-
     size, other_size = max(round(cases), 1), max(round(other_cases), 1)
     hits, other_hits = round(share * size), round(other_share * other_size)
-    total, all_hits = size + other_size, hits + other_hits
-    # Few hits in one group are many in the other, so one call gives both tails.
-    tails = hypergeom.sf([hits - 1, other_hits - 1], total, all_hits, [size, other_size])
-    return min(2 * float(tails.min()), 1.0)
+    all_hits, total = hits + other_hits, size + other_size
+    # The hypergeometric chances, each from its neighbour's. SciPy's take a second to import.
+    middle, reach = all_hits * size // total, 20 * math.isqrt(min(size, other_size)) + 20
+    least, most = max(all_hits - other_size, 0, middle - reach), min(all_hits, size, middle + reach)
+    counts = np.arange(least, most + 1.0)
+    below = counts[:-1]
+    steps = (size - below) * (all_hits - below) / (below + 1) / (other_size - all_hits + below + 1)
+    logs = np.append(0, np.log(steps).cumsum())
+    chances = np.exp(logs - logs.max())
+    tail = min(chances[counts <= hits].sum(), chances[counts >= hits].sum())
+    return min(2 * float(tail / chances.sum()), 1.0)
 
 
 def times_as_many(gap: Estimate, tests: int = 1) -> float:

@@ -7,6 +7,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
+import evalcore
 from evalcore.design.rows import Design
 from evalcore.stats.calibration import curve
 from evalcore.stats.sweep import Sweep
@@ -74,3 +75,13 @@ def test_on_many_rows_the_curve_shows_a_dip():
     x, y, _ = curve(Sweep.of(random.random(len(scores)) < chance, scores, Design()))
     assert y[abs(x - 0.6) < 0.04] == pytest.approx(0.2, abs=0.04)
     assert y[x < 0.5] == pytest.approx(x[x < 0.5], abs=0.04)
+
+
+def test_the_line_of_very_many_rows_is_that_of_each_row():
+    frame = binary(700_000, decimals=15)
+    logits = np.log(frame[["score"]] / (1 - frame[["score"]]))
+    line = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(
+        logits, frame.y_true
+    )
+    slope = evalcore.evaluate(frame).value("calibration_slope")
+    assert slope == pytest.approx(line.coef_[0, 0], abs=1e-6)
