@@ -17,6 +17,7 @@ from benchmarks import (
     simulations,
     sweeps,
     verdicts,
+    waits,
 )
 from benchmarks.measuring import print_table
 
@@ -44,6 +45,7 @@ BENCHMARKS = {
     "refusals": processes.refusals,
     "engine": processes.engine,
     "dashboard": dashboard.responsiveness,
+    "waits": waits.waits,
     "visitors": dashboard.visitors,
     "uploads": dashboard.uploads,
 }

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import Rows, features, write_csv
-from benchmarks.processes import best_of, html_report, python
+from benchmarks.processes import TURNS, html_report, median_of, python
 from tests import helpers
 
 Job = tuple[pd.DataFrame, tuple[str, ...]]
@@ -45,6 +45,8 @@ def _pairs() -> Iterator[tuple[str, Job, Job]]:
     yield "500 labels of 2,000 rows, against 5", labels(5), labels(500)
     yield "200 classes of 20,000 rows, against 20", classes(20), classes(200)
     yield "100 segments, against none", (shops, ()), (shops, ("--by", "shop"))
+    many = helpers.binary(10**6, decimals=6).assign(g=random.integers(50_000, size=10**6))
+    yield "50,000 clusters in 1M rows, against none", (many, ()), (many, ("--cluster", "g"))
     yield "A search of 20 columns, against none", (mixed, ()), (mixed, ("--find-slices",))
     yield (
         "An idle column of long text, against none",
@@ -69,9 +71,9 @@ def dimensions() -> Rows:
                     html_report(path, *options)
                     for path, (_, options) in zip(paths, jobs, strict=True)
                 ]
-                for _ in range(3)
+                for _ in range(TURNS)
             ]
-        small, large = map(best_of, zip(*turns, strict=True))
+        small, large = map(median_of, zip(*turns, strict=True))
         yield {
             "Work": name,
             "Run": str(large),
@@ -88,7 +90,7 @@ def start() -> Rows:
     ]
     ours, theirs = np.min(turns, axis=0)
     with TemporaryDirectory() as folder:
-        whole = best_of(
+        whole = median_of(
             tuple(html_report(write_csv(Path(folder) / "a.csv", 20, 0.5, False)) for _ in range(5))
         )
     yield {

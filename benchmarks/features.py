@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.groups import lender
 from benchmarks.measuring import Rows, fastest, scores, write_csv
-from benchmarks.processes import Run, best_of, html_report, python
+from benchmarks.processes import TURNS, Run, html_report, median_of, python
 from evalcore.evaluation import input_rows
 from evalcore.report.json_format import as_json
 from tests import helpers
@@ -19,7 +19,7 @@ from tests import helpers
 def _against(
     work: str, target: str, plain: Callable[[], Run], more: Callable[[], Run]
 ) -> dict[str, str]:
-    without, with_it = map(best_of, zip(*((plain(), more()) for _ in range(2)), strict=True))
+    without, with_it = map(median_of, zip(*((plain(), more()) for _ in range(TURNS)), strict=True))
     return {
         "Work": work,
         "Measured": f"{with_it}: {with_it.seconds / without.seconds:.1f} times",

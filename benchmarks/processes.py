@@ -36,6 +36,7 @@ status = subprocess.call(sys.argv[2:])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
 sys.exit(status)
 """
+TURNS = 5
 CAP = 4 * 10**9
 
 
@@ -62,8 +63,8 @@ def html_report(path: Path, *options: str) -> Run:
     return python("-m", "evalcore", "report", path, "-o", path.with_suffix(".html"), *options)
 
 
-def best_of(runs: tuple[Run, ...]) -> Run:
-    return min(runs, key=lambda run: run.seconds)
+def median_of(runs: tuple[Run, ...]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
 def report() -> Rows:
@@ -72,9 +73,9 @@ def report() -> Rows:
             path = write_csv(Path(folder) / "scores.csv", rows, prevalence, tied)
             turns = [
                 (html_report(path, "--optimize", "f1"), python("-c", PLAIN_SCRIPT, path))
-                for _ in range(3 if rows < 10**7 else 2)
+                for _ in range(TURNS)
             ]
-        ours, plain = map(best_of, zip(*turns, strict=True))
+        ours, plain = map(median_of, zip(*turns, strict=True))
         yield {
             "Rows": f"{rows:,}",
             **condition(prevalence, tied),

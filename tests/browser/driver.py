@@ -23,12 +23,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
-@contextmanager
 def server(*arguments, prefix="", command=(sys.executable, "-m", "evalcore"), cwd=ROOT):
-    """Yields the address and the process."""
+    return listening([*command, "serve", *map(str, arguments), "--port"], cwd, prefix)
+
+
+@contextmanager
+def listening(command, cwd, prefix=""):
+    """The command's last word asks for a port. Yields the address and the process."""
     port = free_port()
     process = subprocess.Popen(
-        [*command, "serve", "--port", str(port), *map(str, arguments)],
+        [*command, str(port)],
         cwd=cwd,
         env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
         stdout=subprocess.DEVNULL,

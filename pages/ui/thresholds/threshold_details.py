@@ -68,7 +68,10 @@ def pinned(session: Session, name: str) -> None:
 
 def tabs(session: Session, name: str) -> None:
     evaluation, analysis = session.evaluation, session.evaluation.choosing.analyses[name]
-    panes: dict[str, Callable[[Session, str], None]] = {}
+    # The first is open unasked, so it is the one that takes no time.
+    panes: dict[str, Callable[[Session, str], None]] = {
+        "Which metric when": lambda session, name: draw.blocks(guide.GUIDE)
+    }
     if "f1" in evaluation.family.metrics:
         if analysis.has_scores:
             panes |= {
@@ -79,10 +82,7 @@ def tabs(session: Session, name: str) -> None:
             "Another prevalence": _prevalence,
             "All metrics": _all_metrics,
         }
-    panes |= {
-        "Rows in a cell": _rows,
-        "Which metric when": lambda session, name: draw.blocks(guide.GUIDE),
-    }
+    panes["Rows in a cell"] = _rows
     draw.tabs({title: partial(pane, session, name) for title, pane in panes.items()}, "details")
 
 
