@@ -1,7 +1,6 @@
 """The sample drawn again, as its design would draw it."""
 
 import functools
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +9,9 @@ from evalcore.design.cells import Cells
 from evalcore.design.rows import Array, Design
 
 RESAMPLES = 1000
-# Spread over many cells, these give half of the draws one more positive or several, and about a
-# quarter one more negative. With more of those, average precision's interval covers over 99%.
-_UNSEEN = (2 * math.log(2), 0.5)
+# Spread over many cells, these give four draws in ten one more positive or several, and about a
+# quarter one more negative. With more, the areas' intervals cover over 98%.
+_UNSEEN = (1.0, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
