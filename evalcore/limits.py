@@ -1,4 +1,4 @@
-"""What evalcore accepts. docs/performance.md states each limit."""
+"""What evalcore accepts. docs/hosting.md states each limit."""
 
 from evalcore.errors import InputError
 

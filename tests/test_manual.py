@@ -5,6 +5,8 @@ import doctest
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -28,16 +30,35 @@ SHAPES = {
 }
 
 
+def assert_it_comments(script, folder):
+    """With a function in place of `gh`, which keeps the comment."""
+    stand_ins = (
+        f'gh() {{ cp "$5" comment.md; }}; evalcore() {{ "{sys.executable}" -m evalcore "$@"; }}\n'
+    )
+    for margin, status in (("", 0), ("+0.5", 1)):
+        gated = script.replace(">=baseline", f">=baseline{margin}")
+        done = subprocess.run(["bash", "-e", "-c", stand_ins + gated], capture_output=True)
+        comment = (folder / "comment.md").read_text("utf-8")
+        assert (done.returncode, "Failed" in comment) == (status, bool(status)), done.stderr
+
+
 @pytest.mark.parametrize("page", [page for page in manual.PAGES if manual.examples(page)])
 def test_every_example_runs(page, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", (tmp_path / "mlruns").as_uri())
     printed = ""
     for language, tag, content in manual.examples(page):
         if language == "csv":
             (tmp_path / tag).write_text(content, "utf-8")
         elif language == "python":
-            exec(content, {})
+            exec(content, names := {})
+            for name in (name for name in names if name.startswith("test_")):
+                names[name]()
+        elif language == "bash":
+            assert_it_comments(content, tmp_path)
         elif language == "text":
             for line in content.splitlines():
                 assert line in " ".join(printed.split())

@@ -36,7 +36,7 @@ def test_the_manuals_proxy_asks_for_a_password_and_passes_everything_on(browser,
     # Chromium resolves any name under .localhost to loopback.
     blocks = {
         tag or language: content.replace("tools.example.org", "tools.localhost")
-        for language, tag, content in manual.examples("performance.md")
+        for language, tag, content in manual.examples("hosting.md")
     }
     options = shlex.split(blocks["server"].replace("evalcore serve --port 8501", ""))
     frame, port = binary(200_000), free_port()  # above nginx's default limit on uploads
