@@ -80,16 +80,27 @@ def rows(evaluation: Evaluation) -> list[Row]:
 
 
 def overall(evaluation: Evaluation, model: str) -> dict[str, float]:
-    """One model's measured figures on the judged rows. An average is named as in f1_macro."""
+    """One model's measured figures on the judged rows, as the report's first page and its gates
+    have them: at the prevalence in use, and only those that a biased sample can't bend."""
     split = evaluation.judged_split if evaluation.has_truth else ALL_ROWS
-    return {
-        "_".join(filter(None, [row.metric, row.about.get("average")])): float(row.estimate.value)
+    own = [
+        row
         for row in rows(evaluation)
         if (row.about.get("model"), row.about.get("split")) == (model, split)
-        and row.about.keys().isdisjoint({*PARTIAL, "class"})
+        and row.about.keys().isdisjoint({*PARTIAL, "class"} - {"prevalence"})
         and row.estimate.method != "estimated"
-        and math.isfinite(row.estimate.value)
+    ]
+    averaged = {row.metric for row in own if "average" in row.about}
+    figures = {
+        "_".join(filter(None, [row.metric, row.about.get("average")])): row.estimate
+        for row in sorted(own, key=lambda row: "prevalence" in row.about)
+        if "average" in row.about or row.metric not in averaged
     }
+    if every := evaluation.all_rows.get(model):
+        if every.is_biased:
+            figures = {m: e for m, e in figures.items() if every.holds(m)} | every.figures
+        figures |= every.policy.described()
+    return {name: float(e.value) for name, e in figures.items() if math.isfinite(e.value)}
 
 
 def _of_all_rows(evaluation: Evaluation) -> Iterator[Row]:

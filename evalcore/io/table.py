@@ -49,6 +49,7 @@ class Table:
     stacked: tuple[str, ...] = ()  # the files, if there are several one below the other
     inputs: frozenset[str] = frozenset()  # of the truth's file or the raters: no model's
     runs: Runs | None = None
+    was_long: bool = False  # the file has a row for each case and rater
     header: tuple[str, ...] = ()  # as the file spells it, empty names too
     set_aside: "Table | None" = None  # its empty rows and totals, which `apply` gives back
     _parsed: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)

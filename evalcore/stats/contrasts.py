@@ -8,6 +8,8 @@ import numpy as np
 
 from evalcore.stats.intervals import Estimate, wilson
 
+_NORMAL_FROM = 10**8  # cases in each margin of a table
+
 
 def pooled(estimates: Sequence[Estimate], masses: Sequence[float]) -> Estimate | None:
     """The mean of several groups' figures. For a rate, that is the rate of all their rows."""
@@ -46,7 +48,11 @@ def _fisher(share: float, cases: float, other_share: float, other_cases: float) 
     hits, other_hits = round(share * size), round(other_share * other_size)
     all_hits, total = hits + other_hits, size + other_size
     # The hypergeometric chances, each from its neighbour's. SciPy's take a second to import.
-    middle, reach = all_hits * size // total, 20 * math.isqrt(min(size, other_size)) + 20
+    middle, narrowest = all_hits * size // total, min(size, other_size, all_hits, total - all_hits)
+    if narrowest > _NORMAL_FROM:
+        variance = size * other_size * all_hits * (total - all_hits) / total**3
+        return math.erfc(abs(hits - all_hits * size / total) / math.sqrt(2 * variance))
+    reach = 20 * math.isqrt(narrowest) + 20
     least, most = max(all_hits - other_size, 0, middle - reach), min(all_hits, size, middle + reach)
     counts = np.arange(least, most + 1.0)
     below = counts[:-1]

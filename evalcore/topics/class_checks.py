@@ -123,7 +123,7 @@ def of_binary_models(evaluation: Evaluation) -> Iterator[Finding]:
                 aimed = (
                     evaluation.choices[name].how in ("goal", "report") or evaluation.settings.costed
                 )
-                estimates = evaluation.of(subset, name).point.estimates
+                estimates = evaluation.of(subset, name).goal_point.estimates
                 yield from about(
                     name, of_baseline(estimates, _named(evaluation, name), "threshold", aimed)
                 )

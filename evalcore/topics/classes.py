@@ -317,7 +317,10 @@ def to_fix(model: ModelResults) -> str:
     if model.name not in model.subset.classifiers:
         return f"Fix first: {phrasing.names(fix.name for fix in first)}."
     matrix = model.subset.confusion(model.name)
-    cell = matrix.mistakes()[0]
+    cell, before = (
+        matrix.mistakes()[0],
+        ", before abstaining" * (model.answered is not model.subset),
+    )
     actual, predicted = (quoted(matrix.classes[c[cell]]) for c in (matrix.actual, matrix.predicted))
     text = (
         f"{quoted(fix.name)} (F1 {number(classes[fix.name]['f1'].value)}"
@@ -329,6 +332,6 @@ def to_fix(model: ModelResults) -> str:
         for fix in first
     )
     return (
-        f"Fix first: {phrasing.listed(text)}. The commonest mistake is {actual} predicted as "
+        f"Fix first{before}: {phrasing.listed(text)}. The commonest mistake is {actual} predicted as "
         f"{predicted} ({model.subset.counted(float(matrix.mass[cell]), 'row')})."
     )

@@ -29,6 +29,7 @@ _GRAVE = (
     "changed_after_test",
     "labels_missing",
     "goal_unmet",
+    "missed_on_test",
     "changed_over_time",
     "segment_differs",
     "weak_spot",
@@ -42,7 +43,7 @@ _ASSUMPTIONS = (
     "shared_threshold",
     "positive_is_common",
 )
-_TOLD_ANYWAY = ("missed_on_test", "metrics_disagree")
+_TOLD_ANYWAY = ("missed_on_test", "metrics_disagree")  # of the model that decides
 
 
 @section(1)
@@ -108,7 +109,7 @@ def _foremost(evaluation: Evaluation) -> list[str]:
 def _is_pressing(evaluation: Evaluation, finding: Finding) -> bool:
     is_of_another = finding.subject in set(evaluation.models) - {evaluation.first_model}
     is_beside_the_point = finding.code == "not_above_baseline" and has_a_purpose(evaluation)
-    is_told = finding.code in _TOLD_ANYWAY
+    is_told = finding.code in _TOLD_ANYWAY and evaluation.deciding
     matters = finding.level == "warning" or finding.code in _ASSUMPTIONS
     return matters and not (is_of_another or is_beside_the_point or is_told)
 

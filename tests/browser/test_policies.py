@@ -4,8 +4,19 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import click, download, go, settle, slider_point, start, upload
-from tests.helpers import binary, counted
+from tests.browser.driver import (
+    choose,
+    click,
+    counts,
+    download,
+    go,
+    settle,
+    slider_point,
+    start,
+    type_threshold,
+    upload,
+)
+from tests.helpers import PAYMENTS, binary, counted
 
 pytestmark = pytest.mark.slow
 
@@ -59,3 +70,21 @@ def test_both_handles_of_a_band_and_the_rows_that_it_decides(page, url, tmp_path
     upload(page, [tmp_path / "now.csv", earlier])
     expect(page.get_by_text(f"sends {len(between)} to review")).to_be_visible()
     expect(page.get_by_text("An estimate, without labels")).to_be_visible()
+
+
+def test_the_slider_moves_one_group_and_the_total_follows(page, url):
+    rows = pd.read_csv(PAYMENTS).query("split == 'validation'")
+    start(page, url, PAYMENTS)
+    go(page, "Threshold")
+    click(page, "More")
+    choose(page, "Thresholds", "One for each channel")
+    page.keyboard.press("Escape")
+    choose(page, "Group", "web")
+    type_threshold(page, 0.2)
+    flagged = rows.boosted >= rows.channel.map({"web": 0.2}).fillna(0.5)
+    expect(page.locator("[data-field=all_flagged]")).to_have_text(str(flagged.sum()))
+    web = rows.channel == "web"
+    assert tuple(counts(page).values()) == counted(rows.fraud[web], flagged[web])
+    settle(page)
+    go(page, "Curves")
+    expect(page.get_by_text("Thresholds: one for each channel").first).to_be_visible()

@@ -46,6 +46,19 @@ def test_few_distinct_scores_are_counted_exactly(engine):
     )
 
 
+@pytest.mark.parametrize("is_binned", [False, True])
+def test_an_audit_gives_the_estimates_of_the_loaded_rows(engine, is_binned, request):
+    if is_binned:
+        request.getfixturevalue("binned")
+    audited = (FRAME.score >= 0.7) | (FRAME.index % 10 == 0)
+    frame = FRAME[["score"]].assign(y_true=FRAME.y_true.map({0: "no", 1: "yes"}).where(audited))
+    options = {"unlabelled": "estimate", "threshold": 0.7}
+    rows = frame.astype({"y_true": object}).where(frame.notna(), None)
+    there, here = report(engine(rows), **options), report(frame, **options)
+    assert value(there, "flagged") == (FRAME.score >= 0.7).sum()
+    assert value(there, "recall") == pytest.approx(value(here, "recall"), abs=0.01)
+
+
 @pytest.mark.parametrize("lower", [None, "score"])
 @pytest.mark.parametrize("options", [{"optimize": "youden"}, {"threshold": 0.37}])
 def test_binned_scores_keep_exact_counts_and_a_true_bound(engine, binned, options, lower):

@@ -86,7 +86,7 @@ def test_no_lesson_is_taught_where_it_does_not_apply():
 
 
 def test_metrics_are_the_overall_ones_of_one_model():
-    result = evalcore.evaluate(PAYMENTS, by="channel", prevalence=0.01)
+    result = evalcore.evaluate(PAYMENTS, by="channel")
     for model in ("boosted", "linear"):
         figures = result.metrics(model)
         assert {type(value) for value in figures.values()} == {float}
@@ -96,6 +96,19 @@ def test_metrics_are_the_overall_ones_of_one_model():
     assert "precision" not in evalcore.evaluate(TWENTY, threshold=2).metrics()
     assert {"accuracy", "f1_macro"} <= evalcore.evaluate(DIGITS).metrics().keys()
     assert "f1_micro" in evalcore.evaluate(multilabel()).metrics()
+
+
+def test_metrics_are_the_figures_that_a_gate_reads():
+    figures = evalcore.evaluate(TWENTY, prevalence=0.01).metrics()
+    assert figures["precision"] == pytest.approx(0.01 / (0.01 + 0.99 / 3))
+    each = evalcore.evaluate(DIGITS, per_class=True, subject_to="precision>=0.9").metrics()
+    assert "precision" not in each and "precision_macro" in each
+
+
+def test_a_labels_missed_target_is_among_the_things_to_know():
+    test = multilabel(seed=9).assign(p_a=lambda frame: frame.p_a / 3)
+    told = things_to_know(opened(multilabel(), test=test, subject_to="recall>=0.9"))
+    assert "target" in told[0]
 
 
 def test_assert_passed_names_each_failed_gate_with_its_value():

@@ -6,10 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalcore import limits, phrasing
+from evalcore import limits
 from evalcore.columns.rules import recognisers
 from evalcore.errors import Answer, Question
-from evalcore.findings import Finding
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.ids import cluster_codes, id_cells
 from evalcore.io.profile import Profile, profiles
@@ -56,8 +55,7 @@ def _widened(
         return None
     wide = _spread(table, rater, label, places, len(first))
     cells = pa.table({name: table.cells[name].take(first) for name in fixed} | wide)
-    note = _note(len(table), len(first), rater, label)
-    whole = replace(table.take(first), cells=cells, findings=(*table.findings, note))
+    whole = replace(table.take(first), cells=cells, was_long=True)
     truth = None if label.casefold() in map(str.casefold, given.truth) else given.truth
     return whole, replace(given, rater=list(wide), truth=truth)
 
@@ -139,12 +137,3 @@ def _spread(table: Table, rater: str, label: str, places: Array, size: int) -> d
         title: cells.take(pa.array(own, mask=own < 0))
         for title, own in zip(titles, rows, strict=True)
     }
-
-
-def _note(rows: int, cases: int, rater: str, label: str) -> Finding:
-    return Finding(
-        "rows_merged",
-        f"The {rows:,} rows are the labels in {phrasing.quoted(label)} that each "
-        f"{phrasing.quoted(rater)} gave to {cases:,} cases. Each case is judged once.",
-        level="note",
-    )

@@ -69,6 +69,7 @@ def combined(
         table,
         name=phrasing.listed((part.name for part in files), 3),
         unmatched=met.unmatched,
+        was_long=any(source.was_long for source in sources),
         sha256=digest_of(sources) if len(sources) > 1 else files[0].sha256,
         findings=(*(f for source in sources for f in source.findings), *findings, *table.findings),
     )

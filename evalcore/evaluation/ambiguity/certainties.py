@@ -59,9 +59,10 @@ def _of_raters_and_runs(evaluation: Evaluation) -> Iterator[Default]:
     columns, runs = evaluation.dataset.columns, evaluation.dataset.table.runs
     if columns.truth == (MAJORITY,):
         how = "median" if columns.is_graded else "majority"
-        is_long = any(finding.code == "rows_merged" for finding in evaluation.dataset.findings)
+        is_long = evaluation.dataset.table.was_long
         undo = {"ignore_column": EVERY_OTHER} if is_long else {"truth": columns.rater[0]}
         words = f"The truth is the {how} of {phrasing.names(columns.rater, 4)}"
+        words += ", and each case is judged once" * is_long
         yield Default(
             words, undo | {"rater": None}, "--ignore-column '*'" if is_long else "--truth COLUMN"
         )

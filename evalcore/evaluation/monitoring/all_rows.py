@@ -107,11 +107,15 @@ class AllRows:
         return rest, flagged
 
     @property
-    def is_biased(self) -> bool:
-        """Whether the labelled rows are clearly no random sample, and nothing makes up for that."""
+    def is_uneven(self) -> bool:
+        """Whether the labelled rows are clearly no random sample."""
         low, high = sorted(share.value for share in self.shares_labelled)
-        differ = high > 1.2 * low and (p_between(*self.shares_labelled) or 0) < 0.01
-        return differ and self.is_left_out
+        return high > 1.2 * low and (p_between(*self.shares_labelled) or 0) < 0.01
+
+    @property
+    def is_biased(self) -> bool:
+        """And nothing makes up for that."""
+        return self.is_uneven and self.is_left_out
 
     @property
     def alerts_known(self) -> bool:
@@ -170,13 +174,15 @@ class AllRows:
             return self.unless_biased(check)
         return replace(check, estimate=self.figures[metric], scale=(self.size, check.scale[1]))
 
-    def unless_biased(self, check: Check) -> Check:
-        """Other targets can't be checked on a biased sample."""
-        metric = check.asked.metric.name
+    def holds(self, metric: str) -> bool:
+        """Whether the labelled rows' figure is that of all the rows."""
         on_alerts = metric in _ON_ALERTS or (metric, self.acted) == ("accuracy", "coverage")
-        if self.is_biased and not (self.alerts_known and on_alerts):
-            return replace(check, estimate=undefined("the labelled rows are no random sample"))
-        return check
+        return not self.is_biased or (self.alerts_known and on_alerts)
+
+    def unless_biased(self, check: Check) -> Check:
+        if self.holds(check.asked.metric.name):
+            return check
+        return replace(check, estimate=undefined("the labelled rows are no random sample"))
 
 
 def every_score(rows: ScoredRows, score: Score) -> Ranked:

@@ -174,8 +174,8 @@ def of_missing_labels(evaluation: Evaluation) -> Iterator[Finding]:
         )
         yield Finding(
             "labels_missing",
-            message + biased * every_row.is_biased,
-            level="warning" if every_row.is_biased else "note",
+            message + biased * every_row.is_uneven,
+            level="warning" if every_row.is_uneven else "note",
         )
 
 
