@@ -10,7 +10,7 @@ from evalcore.design.rows import Array, Design
 
 RESAMPLES = 1000
 # Spread over many cells, these give four draws in ten one more positive or several, and about a
-# quarter one more negative. With more, the areas' intervals cover over 98%.
+# quarter one more negative. With more negatives, average precision's interval covers over 99%.
 _UNSEEN = (1.0, 0.5)
 
 

@@ -332,6 +332,6 @@ def to_fix(model: ModelResults) -> str:
         for fix in first
     )
     return (
-        f"Fix first{before}: {phrasing.listed(text)}. The commonest mistake is {actual} predicted as "
-        f"{predicted} ({model.subset.counted(float(matrix.mass[cell]), 'row')})."
+        f"Fix first{before}: {phrasing.listed(text)}. The commonest mistake is {actual} "
+        f"predicted as {predicted} ({model.subset.counted(float(matrix.mass[cell]), 'row')})."
     )

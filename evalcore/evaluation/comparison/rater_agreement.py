@@ -135,8 +135,16 @@ class Panel:
         if not sizes:
             return None
         with_raters, among = (np.average(each, 0, sizes) for each in (its, theirs))
-        gap = replicated(with_raters - among, again, (-2, 2), paired=True)
+        gap = _as_wide_on_both_sides(replicated(with_raters - among, again, (-2, 2), paired=True))
         return AsARater(_estimate(with_raters, again, ""), _estimate(among, again, ""), gap)
+
+
+def _as_wide_on_both_sides(gap: Estimate) -> Estimate:
+    """A difference of kappas is skewed, and the bootstrap's shorter side falls short."""
+    if gap.low is None or gap.high is None:
+        return gap
+    reach = max(gap.value - gap.low, gap.high - gap.value)
+    return replace(gap, low=gap.value - reach, high=gap.value + reach)
 
 
 def _estimate(values: Array, again: Replicates, reason: str) -> Estimate:
