@@ -214,3 +214,14 @@ def test_a_rating_that_is_neither_class_is_pointed_out():
     frame = RATED.replace({0: "fail", 1: "pass"})
     frame.loc[:11, "human_1"] = "skip"
     assert "12 ratings" in message(report(frame, positive="pass"), "labels_merged")
+
+
+@pytest.mark.parametrize("words", [{"pass": "yes", "fail": "no"}, {"pass": "passed"}])
+@pytest.mark.parametrize("named", [None, HUMANS])
+def test_a_rater_who_uses_other_words_is_named(words, named):
+    clean = RATED.replace({0: "fail", 1: "pass"})
+    frame = clean.assign(human_2=clean.human_2.replace(words))
+    with pytest.raises(evalcore.InputError, match='Only the rater "human_2"'):
+        report(frame, positive="pass", rater=named)
+    mapped = report(frame, positive="pass", rater=named, map_truth={w: c for c, w in words.items()})
+    assert mapped["raters"]["alpha"] == report(clean, positive="pass")["raters"]["alpha"]

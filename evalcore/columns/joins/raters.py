@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,7 @@ from evalcore.options import Columns
 from evalcore.predictions import Array
 
 MAJORITY, CONSENSUS, TIE = "raters' majority", "raters' agreement", "(tie)"
+_FEW_CLASSES, _ENOUGH = 8, 30  # and ratings, for a rater's own words to be no accident
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +69,34 @@ def with_raters(table: Table, given: Columns, is_truth_file: bool = False) -> tu
     ratings = ratings_in(table, columns)
     if not ratings.classes:
         raise InputError(f"{phrasing.names(names)} hold no labels yet. Add some.", role="truth")
+    _require_the_same_words(ratings, columns)
     added = {CONSENSUS: _consensus(ratings.votes)}
     if not (said.truth or _other_truths(table, said, names)):
         added[MAJORITY] = _or_as_typed(_majority(table, columns), table)
         columns = replace(columns, truth=MAJORITY, ignore_truth=(*columns.ignore_truth, TIE))
     cells = {name: table.cells[name] for name in table.names} | added
     return replace(table, cells=pa.table(cells), inputs=table.inputs | {*names, *added}), columns
+
+
+def _require_the_same_words(ratings: Ratings, columns: Columns) -> None:
+    """One who writes yes for the others' pass would seem never to agree with them."""
+    if len(ratings.classes) > _FEW_CLASSES or columns.is_graded:
+        return
+    size = len(ratings.classes)
+    times = np.array([np.bincount(own[own >= 0], minlength=size) for own in ratings.codes])
+    is_said = np.isin(
+        list(map(key_of, ratings.classes)), [key_of(to) for _, to in columns.map_truth]
+    )
+    for name, own in reversed(list(zip(columns.rater, times, strict=True))):
+        others = times.sum(axis=0) - own
+        alone = (own > 0) & (others == 0) & ~is_said
+        if min(own.sum(), others.sum()) >= _ENOUGH and own[alone].sum() > own.sum() / 5:
+            words, theirs = (phrasing.names(compress(ratings.classes, m)) for m in (alone, others))
+            raise InputError(
+                f"Only the rater {phrasing.quoted(name)} writes {words}, and the others write "
+                f"{theirs}. Say which class each word is, or leave it out.",
+                "--map-truth WORD=CLASS or --ignore-truth WORD",
+            )
 
 
 def _other_truths(table: Table, given: Columns, raters: list[str]) -> list[str]:
@@ -103,7 +127,7 @@ def _unasked(table: Table, given: Columns, is_truth_file: bool) -> list[str]:
         for names in families.values()
         if len(names) > 1
         and named.isdisjoint(map(str.casefold, names))
-        and _are_alike(table, names)
+        and _are_alike(table, replace(given, rater=names))
     ]
     if not found:
         return []
@@ -118,11 +142,19 @@ def _unasked(table: Table, given: Columns, is_truth_file: bool) -> list[str]:
     return found[0] if len(found) == 1 else []
 
 
-def _are_alike(table: Table, names: list[str]) -> bool:
-    """A rater who has given few labels, or none, lacks some classes."""
-    each = [profiles(table)[name].classes for name in names]
+def _are_alike(table: Table, columns: Columns) -> bool:
+    """A rater who has given few labels, or none, lacks some classes. With no other truth, one
+    whose words are plainly other ones is an error."""
+    meant = {key_of(word): key_of(to) for word, to in columns.map_truth}
+    each = [
+        {meant.get(key, key) for key in profiles(table)[name].classes} for name in columns.rater
+    ]
     fullest = max(each, key=len)
-    return all(own <= fullest or share_classes(own, fullest) for own in each)
+    if all(own <= fullest or share_classes(own, fullest) for own in each):
+        return True
+    if not (columns.truth or named_as_truth(table, columns)):
+        _require_the_same_words(ratings_in(table, columns), columns)
+    return False
 
 
 def _majority(table: Table, columns: Columns) -> pa.Array:
