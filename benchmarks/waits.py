@@ -22,7 +22,7 @@ import streamlit as st
 pages = [st.Page(lambda: st.text("Nothing"), title=t, url_path=t) for t in ("Upload", "Empty")]
 st.navigation(pages, position="top").run()
 """
-# From the action until Streamlit has run the page, and the browser has drawn its next frame.
+# From the action until Streamlit has run the page, and the browser has drawn every chart.
 _TIMED = """async ([title, typed]) => {
     const app = document.querySelector("[data-testid=stApp]");
     const done = new Promise((resolve) => new MutationObserver((_, watcher) => {
@@ -40,6 +40,9 @@ _TIMED = """async ([title, typed]) => {
         links.find((link) => link.textContent.includes(title)).click();
     }
     await done;
+    const charts = ".ec-area, [data-testid=stPlotlyChart]";
+    const waiting = `:is(${charts}):not(:has(.main-svg)), [data-testid=stSkeleton]`;
+    while (document.querySelector(waiting)) await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
 }"""
 

@@ -62,7 +62,7 @@ def _without_other_tasks(free: list[Profile], truth: tuple[str, ...]) -> list[Pr
         return quotes(column.name, vocabulary.subject(name))
 
     others = [c.name for c in free if "truth" in c.meanings and not c.fractional]
-    own = [column for column in free if any(is_about(column, name) for name in truth)]
+    own = [c for c in free if any(is_about(c, name) for name in truth)] if others else []
     return [c for c in free if c in own or not (own and any(is_about(c, n) for n in others))]
 
 
