@@ -42,7 +42,8 @@ _TIMED = """async ([title, typed]) => {
     await done;
     const charts = ".ec-area, [data-testid=stPlotlyChart]";
     const waiting = `:is(${charts}):not(:has(.main-svg)), [data-testid=stSkeleton]`;
-    while (document.querySelector(waiting)) await new Promise(requestAnimationFrame);
+    const lacksPanel = () => title === "Threshold" && !document.querySelector(".ec-area");
+    while (lacksPanel() || document.querySelector(waiting)) await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
 }"""
 
@@ -61,6 +62,7 @@ def _of_an_empty_page(page: Any) -> float:
 def _of_a_session(page: Any, url: str, path: Path) -> dict[tuple[str, int], float]:
     """By the action, and by which time it is done."""
     driver.start(page, url, path)
+    page.wait_for_timeout(3000)  # a person checks the columns
     found = {(title, visit): _wait(page, title) for visit in (1, 2) for title in _PAGES}
     driver.go(page, "Threshold")
     return found | {(_TYPED, n): _wait(page, "", f"0.{n}7") for n in (1, 2)}
