@@ -43,7 +43,9 @@ _TIMED = """async ([title, typed]) => {
     const charts = ".ec-area, [data-testid=stPlotlyChart]";
     const waiting = `:is(${charts}):not(:has(.main-svg)), [data-testid=stSkeleton]`;
     const lacksPanel = () => title === "Threshold" && !document.querySelector(".ec-area");
-    while (lacksPanel() || document.querySelector(waiting)) await new Promise(requestAnimationFrame);
+    while (lacksPanel() || document.querySelector(waiting)) {
+        await new Promise(requestAnimationFrame);
+    }
     return (performance.now() - start) / 1000;
 }"""
 
