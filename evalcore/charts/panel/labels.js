@@ -10,7 +10,7 @@ function pointsAlong(corners, shape, [width, height]) {
   }).filter(([x, y]) => x >= 0 && x <= width && y >= 0 && y <= height);
 }
 
-// For each mark, the nearest free place, or else the one that covers least.
+// For each mark, the nearest free place. A label that brushes a line is better than one far from its mark.
 function freePlaces(marks, obstacles, [width, height]) {
   const taken = marks.filter(({ at }) => at).map(({ at: [x, y] }) => ({ left: x - 5, right: x + 5, top: y - 5, bottom: y + 5 }));
   const harm = (box) => 1e6 * (box.left < 0 || box.right > width || box.top < -6 || box.bottom > height)
@@ -19,11 +19,11 @@ function freePlaces(marks, obstacles, [width, height]) {
   return marks.map(({ at, text }) => {
     if (!at) return null;
     let best = { harm: Infinity };
-    for (let away = GAP; away < height / 2 && best.harm > 0; away += GAP) {
+    for (let away = GAP; away < height / 2 && best.harm > (away - GAP) / 6; away += GAP) {
       for (const [up, left] of [[false, false], [false, true], [true, false], [true, true]]) {
         const length = LETTER * text.length, start = left ? at[0] - GAP - length : at[0] + GAP;
         const x = Math.min(Math.max(start, 0), width - length), y = up ? at[1] - away - LINE : at[1] + away;
-        const box = { left: x, right: x + length, top: y, bottom: y + LINE }, covered = harm(box);
+        const box = { left: x, right: x + length, top: y, bottom: y + LINE }, covered = harm(box) + (away - GAP) / 6;
         if (covered < best.harm) best = { box, up, left, harm: covered };
       }
     }
