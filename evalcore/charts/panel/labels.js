@@ -10,12 +10,14 @@ function pointsAlong(corners, shape, [width, height]) {
   }).filter(([x, y]) => x >= 0 && x <= width && y >= 0 && y <= height);
 }
 
-// For each mark, the nearest free place. A label that brushes a line is better than one far from its mark.
+// For each mark, the nearest free place. An obstacle has a weight: a label may brush a light one
+// rather than go far from its mark.
 function freePlaces(marks, obstacles, [width, height]) {
   const taken = marks.filter(({ at }) => at).map(({ at: [x, y] }) => ({ left: x - 5, right: x + 5, top: y - 5, bottom: y + 5 }));
   const harm = (box) => 1e6 * (box.left < 0 || box.right > width || box.top < -6 || box.bottom > height)
     + 1e3 * taken.filter((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom).length
-    + obstacles.filter(([x, y]) => x > box.left - 2 && x < box.right + 2 && y > box.top - 1 && y < box.bottom + 1).length;
+    + obstacles.filter(([x, y]) => x > box.left - 2 && x < box.right + 2 && y > box.top - 1 && y < box.bottom + 1)
+      .reduce((sum, [, , weight]) => sum + weight, 0);
   return marks.map(({ at, text }) => {
     if (!at) return null;
     let best = { harm: Infinity };

@@ -28,7 +28,8 @@ function mountPlot(area, figure, config, stops, handles) {
     });
     if (!area._fullLayout?.xaxis?.l2p) return;
     const frame = [area._fullLayout.xaxis._length, area._fullLayout.yaxis._length];
-    obstacles ??= data.slice(0, first).flatMap((line) => pointsAlong(line.x.map((across, i) => pixels(across, line.y[i])), line.line.shape, frame));
+    obstacles ??= data.slice(0, first).flatMap((line) => pointsAlong(line.x.map((across, i) => pixels(across, line.y[i])), line.line.shape, frame)
+      .map((point) => [...point, line === curve ? 30 : 1]));
     const marks = data.slice(first).map((mark) => ({ at: mark.x[0] === null ? null : pixels(mark.x[0], mark.y[0]), text: mark.text[0] }));
     labels = freePlaces(marks, obstacles, frame);
     labels.forEach((place, i) => { if (place) data[first + i].textposition = `${place.up ? "top" : "bottom"} ${place.left ? "left" : "right"}`; });
