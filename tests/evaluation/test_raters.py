@@ -225,3 +225,11 @@ def test_a_rater_who_uses_other_words_is_named(words, named):
         report(frame, positive="pass", rater=named)
     mapped = report(frame, positive="pass", rater=named, map_truth={w: c for c, w in words.items()})
     assert mapped["raters"]["alpha"] == report(clean, positive="pass")["raters"]["alpha"]
+
+
+def test_several_labels_in_a_cell_have_no_majority():
+    lists = GRADED.replace({1: "a", 2: "b", 3: "a;b", 4: "b;c", 5: "c"})
+    with pytest.raises(evalcore.InputError, match="one class in each cell"):
+        report(lists)
+    assert report(lists, truth="human_0", pred="pred")["task"] == "multilabel"
+    assert "raters" not in report(lists.assign(y_true=lists.human_0), pred="pred")

@@ -278,8 +278,11 @@ class Walk:
         whole = self.session.inputs and not self.session.pending and self.is_reversible(control)
         self.log.append(f"set {control.label} from {old!r} to {new!r}")
         self.named_a_model |= control.key == "deciding"
+        focus = self.session.focus
         control.set_value(new)
         self.run()
+        if focus and not self.session.focus and control.label != "Class":
+            return  # it has ended the view of one class, and said so
         if control.key == "model":
             assert self.result == before, "looking at a model changed the result"
         same = (c for c in self.controls() if (c.key, c.label) == (control.key, control.label))
@@ -295,8 +298,6 @@ class Walk:
     def is_reversible(self, control):
         """The buttons of the modes are for all models, so they can't restore a mix of modes; and
         a number that is typed back is by hand, where a goal, a match or a map gave it before."""
-        if control.label.startswith(("Role of", "Positive class")) and self.session.focus:
-            return False  # it may end that view
         if Role.TEST in self.session.opened.files.said.values() and ".csv" in control.label:
             return False  # there is one test file, so a second takes the first one's role
         if self.session.outcome.waits("mode") and control.label == "Slider":

@@ -3,9 +3,11 @@
 import numpy as np
 
 from evalcore import limits, phrasing
+from evalcore.columns.joins.raters import MAJORITY
 from evalcore.columns.roles import CONTEXT, context_columns
 from evalcore.columns.rules.evidence import Evidence
 from evalcore.errors import InputError
+from evalcore.io.cells.label_lists import SINGLE
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.io.profile import Profile, profiles
@@ -54,6 +56,12 @@ def roles_go_together(evidence: Evidence, columns: Columns) -> Columns:
         raise InputError(
             f"Column {phrasing.names(clash)} can't be both the truth and the model's output. "
             "Choose another column."
+        )
+    if columns.truth == (MAJORITY,) and columns.label_separator not in (None, SINGLE):
+        raise InputError(
+            "The raters' majority needs one class in each cell, and these are read as several "
+            "labels. Make one rater the truth.",
+            "--truth COLUMN",
         )
     if columns.per_cluster and not columns.cluster:
         raise InputError("Say which column names each row's cluster.", "--cluster COLUMN")

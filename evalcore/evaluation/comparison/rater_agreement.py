@@ -19,6 +19,7 @@ from evalcore.design.rows import Design
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells.ids import cluster_codes
+from evalcore.io.cells.label_lists import SINGLE
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
 from evalcore.policy.inputs import FromColumns
@@ -155,7 +156,8 @@ def _estimate(values: Array, again: Replicates, reason: str) -> Estimate:
 def panel_of(subset: Subset) -> Panel | None:
     """In terms of the task: with one class against the rest, a rating is that class or not."""
     table, columns = subset.source.table, subset.source.columns
-    if not columns.rater or not set(columns.rater) <= set(table.names):
+    has_raters = columns.rater and set(columns.rater) <= set(table.names)
+    if not has_raters or columns.label_separator not in (None, SINGLE) or len(columns.truth) > 1:
         return None
     ratings, grades = ratings_in(table, columns), None
     if columns.positive is not None:
