@@ -64,16 +64,20 @@ def combined(
         )
         # The truths were compared, row by row.
         findings = [f for f in met.findings if f.code != "matched_by_position"]
+    table = replace(table, unmatched=met.unmatched, findings=(*findings, *table.findings))
+    return _made_of(table, files, truth), columns
+
+
+def _made_of(table: Table, files: list[Table], truth: Table | None) -> Table:
+    """With what is known of its files."""
     sources = [*files, *filter(None, [truth])]
-    whole = replace(
+    return replace(
         table,
         name=phrasing.listed((part.name for part in files), 3),
-        unmatched=met.unmatched,
         was_long=any(source.was_long for source in sources),
         sha256=digest_of(sources) if len(sources) > 1 else files[0].sha256,
-        findings=(*(f for source in sources for f in source.findings), *findings, *table.findings),
+        findings=(*(f for source in sources for f in source.findings), *table.findings),
     )
-    return whole, columns
 
 
 def _runs(files: Sequence[Table], given: Columns) -> dict[str, Table]:
