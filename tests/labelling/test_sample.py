@@ -233,3 +233,10 @@ def test_labels_in_a_sample_count_beside_the_raters(tmp_path):
     sheet["raters' majority"] = WHOLE.y_true.to_numpy()[sheet.row - 2]
     sheet.to_csv(path, index=False)
     assert "Only 500 of 6,000" in message(report(scored, truth_file=path), "labels_missing")
+
+
+def test_the_rows_numbers_can_be_named_as_the_id(tmp_path):
+    scored, path = sampled(tmp_path, WHOLE[["score"]])
+    filled_in(path)
+    named, unnamed = (report(scored, truth_file=path, id=name) for name in ("row", None))
+    assert named["results"] == unnamed["results"]

@@ -32,6 +32,8 @@ def probabilities_in(table: Table) -> str | None:
 def key_for(run: Table, given: str | None) -> str:
     """The run's id, or else what a column of its rows' numbers is called."""
     by_number = "row" if "row" not in map(str.casefold, run.names) else "row in the file"
+    if given == by_number and given not in run.names:  # as a repeated run names it
+        return by_number
     return run.find(given) if given else unique_id(run) or by_number
 
 
