@@ -10,8 +10,10 @@ from evalcore.design.cells import Cells
 from evalcore.design.replicates import Replicates, among_the_other_class, draws, replicates
 from evalcore.design.rows import Design
 from evalcore.design.variance import of_class_means, spread
-from evalcore.predictions import Array, Detector
+from evalcore.predictions import Array, Classifier, Detector
+from evalcore.stats import agreement
 from evalcore.stats.area_intervals import corner_cuts, precision_influence
+from evalcore.stats.classes.averages import resamples_for
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals import (
     Estimate,
@@ -185,6 +187,22 @@ def balanced_difference(gaps: Array, actual: Array, design: Design) -> Estimate:
         len(gaps),
         "paired_influence",
     )
+
+
+def kappa_difference(models: list[Classifier], design: Design) -> Estimate:
+    """Of two models' quadratic kappas with the truth."""
+    codes = np.array([models[0].actual, *(model.predicted for model in models)], np.int64)
+    shape = (max(len(model.classes) for model in models),) * 3
+    held, places = np.unique(np.ravel_multi_index(tuple(codes), shape), return_inverse=True)
+    actual, *predicted = np.unravel_index(held, shape)
+    again = replicates(Cells.of(design, places, len(held)), times=resamples_for(len(held)))
+    one, other = (
+        agreement.kappa(again.masses, actual, own, agreement.distances(len(m.classes), m.grades))
+        for m, own in zip(models, predicted, strict=True)
+    )
+    if math.isnan(one[0] - other[0]):
+        return undefined(METRICS["kappa_quadratic"].undefined)
+    return replicated(one - other, again, (-2, 2), paired=True)
 
 
 def rechosen_difference(

@@ -1,13 +1,10 @@
 """Several raters: their agreement, the model beside them, and the rows that they dispute."""
 
-from collections.abc import Iterator
 from functools import partial
-
-import numpy as np
 
 from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, Section, Text, metrics_across, scoped
-from evalcore.columns.joins.raters import CONSENSUS, ratings_in
+from evalcore.columns.joins.raters import CONSENSUS
 from evalcore.evaluation.comparison.rater_agreement import (
     MARGIN,
     Panel,
@@ -17,12 +14,11 @@ from evalcore.evaluation.comparison.rater_agreement import (
 )
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.rows.subset import Subset
-from evalcore.findings import Finding
 from evalcore.phrasing import number, quoted
 from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate
 from evalcore.topics.groups.segments import size_of
-from evalcore.topics.registry import finds, section
+from evalcore.topics.registry import section
 from evalcore.topics.wording import titled
 
 _MOST_MODELS, _MOST_SHOWN = 5, 12
@@ -74,24 +70,6 @@ def raters_section(evaluation: Evaluation) -> Section:
     panel, blocks = panel_of(subset), details(evaluation, subset, evaluation.first_model)
     alpha = f"they agree at an alpha of {number(panel.alpha.value)}" if panel else ""
     return Section(titled("The raters", subset), blocks, alpha, "asked")
-
-
-@finds(12)
-def of_stray_ratings(evaluation: Evaluation) -> Iterator[Finding]:
-    """Such as "skip". With one class against the rest, no table would show it."""
-    source = evaluation.reported.source
-    if evaluation.positive is None or not panel_of(evaluation.reported):
-        return
-    ratings = ratings_in(source.table, source.columns)
-    votes = np.sort(ratings.votes.sum(axis=1))
-    if len(votes) > 2 and (strays := votes[:-2].sum()) < votes[-2] / 4:
-        yield Finding(
-            "labels_merged",
-            f"{phrasing.counted(int(strays), 'rating is', 'ratings are')} in neither of the two "
-            f"main classes, and only {quoted(evaluation.positive)} counts as positive. If they "
-            "stand for no rating, leave those values out.",
-            cells=f"The raters' classes are {phrasing.names(ratings.classes)}.",
-        )
 
 
 def details(evaluation: Evaluation, subset: Subset, model: str) -> list[Block]:

@@ -125,7 +125,7 @@ def _defaults(session: Session) -> None:
         for number, default in enumerate(shown):
             draw.blocks([Text(f"{default.words}.", "aside")])
             state.button(
-                "Turn off",
+                default.action,
                 roles.undo_default,
                 default,
                 key=f"default{number}",

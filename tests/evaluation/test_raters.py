@@ -13,7 +13,6 @@ from tests.helpers import (
     binary,
     codes,
     holding,
-    message,
     opened,
     report,
     row,
@@ -210,10 +209,58 @@ def test_numbered_features_beside_a_score_are_no_runs():
     assert len({r["model"] for r in report(RUNS, pred=list(RUNS)[1:])["results"]}) == 3
 
 
-def test_a_rating_that_is_neither_class_is_pointed_out():
+@pytest.mark.parametrize("stray", ["skip", "Can't tell", "bad prompt", "-1"])
+@pytest.mark.parametrize("skippers", [["human_1"], ["human_0", "human_2"]])
+@pytest.mark.parametrize("positive", ["pass", "fail"])
+def test_a_stray_rating_is_no_rating(stray, skippers, positive):
     frame = RATED.replace({0: "fail", 1: "pass"})
+    for place, name in enumerate(skippers):  # one row is skipped by both
+        frame.loc[11 * place : 11 * place + 11, name] = stray
+    found, blank = (report(f, positive=positive) for f in (frame, frame.replace(stray, None)))
+    rated = frame[HUMANS].replace({"fail": 0, "pass": 1, stray: np.nan}).astype(float)
+    assert found["raters"]["alpha"] == pytest.approx(
+        krippendorff.alpha(rated.T.to_numpy(), level_of_measurement="nominal")
+    )
+    assert (found["raters"], found["results"]) == (blank["raters"], blank["results"])
+    assert any(f'Ratings of "{stray}" are left out' in f["message"] for f in found["findings"])
+    kept = report(frame, positive=positive, map_truth={stray: stray})
+    assert kept["raters"]["alpha"] != found["raters"]["alpha"]
+
+
+def test_a_skipped_grade_is_no_grade():
+    frame = GRADED.astype(str)
     frame.loc[:11, "human_1"] = "skip"
-    assert "12 ratings" in message(report(frame, positive="pass"), "labels_merged")
+    found, blank = (report(f, ordered=True) for f in (frame, frame.replace("skip", None)))
+    assert found["raters"] == blank["raters"]
+
+
+@pytest.mark.parametrize("who", [HUMANS, ["human_0", "pred"]])
+def test_a_rare_class_stays_if_the_raters_agree_on_it_or_the_model_knows_it(who):
+    frame = RATED.replace({0: "fail", 1: "pass"})
+    frame.loc[:11, who] = "partial"
+    coded = frame[HUMANS].replace({"fail": 0, "pass": 1, "partial": 2}).astype(int)
+    assert report(frame)["raters"]["alpha"] == pytest.approx(
+        krippendorff.alpha(coded.T.to_numpy(), level_of_measurement="nominal")
+    )
+
+
+def test_graded_models_are_compared_by_quadratic_kappa():
+    """One is never far off, and the other is more often exact, and else wild."""
+    random = np.random.default_rng(0)
+    truth = random.integers(1, 6, 600)
+    near = (truth + random.choice([-1, 0, 1], 600)).clip(1, 5)
+    wild = np.where(random.random(600) < 0.55, truth, 6 - truth)
+    frame = pd.DataFrame({"y_true": truth, "wild": wild, "near": near})
+    found = report(frame, ordered=True, pred=["wild", "near"])
+    one, other = (cohen_kappa_score(truth, own, weights="quadratic") for own in (wild, near))
+    gap = row(found, "kappa_quadratic", versus="near")
+    assert (
+        gap["value"] == pytest.approx(one - other) and gap["low"] < gap["value"] < gap["high"] < 0
+    )
+    assert opened(frame, ordered=True, pred=["wild", "near"]).deciding == "near"
+    assert opened(frame, pred=["wild", "near"]).deciding == "wild"
+    review = report(frame, ordered=True, pred=["wild", "near"], baseline="near")["release"]
+    assert review[0]["verdict"] == "worse"
 
 
 @pytest.mark.parametrize("words", [{"pass": "yes", "fail": "no"}, {"pass": "passed"}])

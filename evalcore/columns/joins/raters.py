@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 import pyarrow as pa
@@ -70,6 +70,9 @@ def with_raters(table: Table, given: Columns, is_truth_file: bool = False) -> tu
     if not ratings.classes:
         raise InputError(f"{phrasing.names(names)} hold no labels yet. Add some.", role="truth")
     _require_the_same_words(ratings, columns)
+    if strays := _no_ratings(ratings, table, columns):
+        columns = replace(columns, ignore_truth=(*columns.ignore_truth, *strays))
+        ratings = ratings_in(table, columns)
     added = {CONSENSUS: _consensus(ratings.votes)}
     if not (said.truth or _other_truths(table, said, names)):
         added[MAJORITY] = _or_as_typed(_majority(table, columns), table)
@@ -97,6 +100,38 @@ def _require_the_same_words(ratings: Ratings, columns: Columns) -> None:
                 f"{theirs}. Say which class each word is, or leave it out.",
                 "--map-truth WORD=CLASS or --ignore-truth WORD",
             )
+
+
+def _no_ratings(ratings: Ratings, table: Table, columns: Columns) -> list[str]:
+    """What stands in place of a rating, and is no class that the user or a model knows: a word
+    such as "skip", or a rare value on which the raters seldom agree. Where leaving it out matters,
+    `evaluation/ambiguity/` asks."""
+    keys, votes = list(map(key_of, ratings.classes)), ratings.votes
+    known = _known_classes(table, columns, keys)
+    times, shared = votes.sum(axis=1), votes[:, votes.sum(axis=0) > 1]
+    agreed = (shared * (2 * shared > shared.sum(axis=0))).sum(axis=1)
+    is_rare = times < np.sort(times)[-2:].min() / 4
+    is_loose = is_rare & (2 * agreed < shared.sum(axis=1))
+    is_beside_two = (~is_rare).sum() == 2 and not columns.class_order
+
+    def is_stray(key: str, loose: bool) -> bool:
+        is_odd = key in vocabulary.CELLS["ignore"] or (is_beside_two and not key.isdigit())
+        return key not in known and (key in vocabulary.CELLS["placeholder"] or (loose and is_odd))
+
+    strays = list(compress(ratings.classes, map(is_stray, keys, is_loose)))
+    return strays if len(keys) - len(strays) > 1 else []
+
+
+def _known_classes(table: Table, columns: Columns, keys: list[str]) -> set[str]:
+    named = [columns.positive or "", *chain(*columns.map_truth), *dict(columns.class_score)]
+    named += ",".join(columns.class_order).split(",")
+    known = set(map(key_of, named))
+    for name, column in profiles(table).items():
+        if name not in columns.rater and (
+            name in columns.outputs or recognisers.is_an_output(column)
+        ):
+            known |= column.classes | {key for key in keys if name.casefold().endswith(key)}
+    return known
 
 
 def _other_truths(table: Table, given: Columns, raters: list[str]) -> list[str]:

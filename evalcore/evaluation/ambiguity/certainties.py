@@ -28,6 +28,7 @@ class Default:
     words: str
     undo: dict[str, Any]  # options
     flag: str | None  # the same for the command, unless the option was given there
+    action: str = "Turn off"  # on its button
 
 
 def applied_defaults(evaluation: Evaluation) -> list[Default]:
@@ -63,9 +64,9 @@ def _of_raters_and_runs(evaluation: Evaluation) -> Iterator[Default]:
         undo = {"ignore_column": EVERY_OTHER} if is_long else {"truth": columns.rater[0]}
         words = f"The truth is the {how} of {phrasing.names(columns.rater, 4)}"
         words += ", and each case is judged once" * is_long
-        yield Default(
-            words, undo | {"rater": None}, "--ignore-column '*'" if is_long else "--truth COLUMN"
-        )
+        flag = "--ignore-column '*'" if is_long else "--truth COLUMN"
+        action = "Judge each rating" if is_long else "Use the first rater alone"
+        yield Default(words, undo | {"rater": None}, flag, action)
     if runs and runs.stacked:
         option = "score" if columns.score else "pred"
         stems = [(stem, names) for stem, names in runs.stacked if stem in columns.outputs]
@@ -122,12 +123,14 @@ def _of_split(dataset: Dataset, column: str) -> str:
 
 def _of_marks(dataset: Dataset) -> Iterator[Default]:
     columns = dataset.columns
+    holders = [name for name in (*columns.truth, *columns.rater) if name in dataset.table.names]
+    what = "Ratings of" if columns.truth == (MAJORITY,) else "Rows whose truth is"
     for mark in columns.ignore_truth:
-        present = any(key_of(mark) in labels(dataset.table, name).keys for name in columns.truth)
+        present = any(key_of(mark) in labels(dataset.table, name).keys for name in holders)
         if present and len(columns.truth) == 1 and mark != TIE and privacy.is_plain(mark):
             undo = {
                 "ignore_truth": [other for other in columns.ignore_truth if other != mark],
                 "map_truth": (*columns.map_truth, (mark, mark)),
             }
-            words = f"Rows whose truth is {phrasing.quoted(mark)} are left out"
+            words = f"{what} {phrasing.quoted(mark)} are left out"
             yield Default(words, undo, f"--map-truth={shlex.quote(pair_text(mark, mark))}")

@@ -116,7 +116,7 @@ def _contradiction(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
 
 
 def _placeholder(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
-    """Those that `defaults.placeholders_are_no_class` left out."""
+    """The truths and the ratings that were left out unasked."""
     columns = dataset.columns
     marks = [m for m in columns.ignore_truth if m not in (*settings.ignore_truth, PADDING, TIE)]
     if not marks:
@@ -138,8 +138,9 @@ def _placeholder(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
     positive = key_of(columns.positive)
     is_initial = any(mark.isalpha() and positive.startswith(key_of(mark)) for mark in marks)
     first = shlex.quote(marks[0])
+    where = f"Column {phrasing.quoted(columns.truth[0])} holds"
     yield Doubt(
-        f"Column {phrasing.quoted(columns.truth[0])} holds {phrasing.names(marks)} beside its "
+        f"{'The ratings hold' if columns.rater else where} {phrasing.names(marks)} beside the "
         "classes. What is that?",
         f"--ignore-truth={first} or --map-truth={first}=CLASS",
         answers,

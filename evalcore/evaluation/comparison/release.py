@@ -70,7 +70,8 @@ def _judged_on(evaluation: Evaluation, candidate: str, gaps: Estimates) -> Metri
     ranks_worse = "roc_auc" in gaps and outcome_of(gaps["roc_auc"], 1, USUAL_MARGIN) == "worse"
     if ranks_worse and not objective and "cost" not in gaps and "tp" in gaps:
         return METRICS["roc_auc"]  # any gain in F1 is then the thresholds' doing
-    return METRICS[next(name for name in (objective, "cost", "f1", "accuracy") if name in gaps)]
+    preferred = (objective, "cost", "f1", "kappa_quadratic", "accuracy")
+    return METRICS[next(name for name in preferred if name in gaps)]
 
 
 def _is_clear_loss(gate: Check) -> bool:

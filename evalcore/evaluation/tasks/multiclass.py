@@ -143,11 +143,21 @@ class Multiclass(Evaluation):
             return {"accuracy": undefined("nothing is answered")}
         one, other = (~self.of(answered, name).answers.wrong for name in pair)
         design = answered.predictions.design
-        actual = answered.classifiers[pair[0]].actual
-        return {
+        models = [answered.classifiers[name] for name in pair]
+        gaps = {
             "accuracy": paired.accuracy_difference((one, other), design),
-            "balanced_accuracy": paired.balanced_difference(one * 1.0 - other, actual, design),
+            "balanced_accuracy": paired.balanced_difference(
+                one * 1.0 - other, models[0].actual, design
+            ),
         }
+        if models[0].grades is not None:
+            gaps["kappa_quadratic"] = paired.kappa_difference(models, design)
+        return gaps
+
+    def headline_difference(self, subset: Subset, pair: Pair) -> Estimates:
+        """Accuracy would count a grade that is one off as fully wrong."""
+        gaps = self.difference(subset, pair)
+        return {"kappa_quadratic": gaps["kappa_quadratic"]} if "kappa_quadratic" in gaps else gaps
 
     def differences_by_class(self, subset: Subset, pair: Pair) -> dict[str, Estimates]:
         one, other = (subset.classifiers[name] for name in pair)

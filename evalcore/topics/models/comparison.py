@@ -40,6 +40,7 @@ _DIFFERENCES = (
     "precision",
     "recall",
     "f1",
+    "kappa_quadratic",
     "accuracy",
     "balanced_accuracy",
 )
@@ -48,6 +49,7 @@ _USES = {
     "roc_auc": "ranking all the cases",
     "average_precision": "finding positives among the first alerts",
     "brier": "using the probability itself",
+    "kappa_quadratic": "giving a grade close to the right one",
     "accuracy": "being right most often",
     "balanced_accuracy": "a rare class",
 }
@@ -97,6 +99,8 @@ def _who_decides(evaluation: Evaluation, subset: Subset) -> str:
         why = "you asked for the recalibration"
     elif evaluation.goal:
         why = "it does best by the goal"
+    elif evaluation.dataset.columns.is_graded and subset.classifiers:
+        why = "it has the higher quadratic kappa"
     else:
         why = f"it has the higher {'accuracy' if subset.classifiers else 'ROC AUC'}"
     return f"{quoted(name)} decides, because {why}."
