@@ -9,9 +9,6 @@ from evalcore.design.cells import Cells
 from evalcore.design.rows import Array, Design
 
 RESAMPLES = 1000
-# Spread over many cells, these give four draws in ten one more positive or several, and about a
-# quarter one more negative. With more negatives, average precision's interval covers over 99%.
-_UNSEEN = (1.0, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,21 +21,30 @@ class Replicates:
     method: str = "bootstrap"  # of the others
 
 
-def replicates(
-    cells: Cells, possible: Array | None = None, times: int = RESAMPLES, gamma: bool = False
-) -> Replicates:
+def replicates(cells: Cells, possible: Array | None = None, times: int = RESAMPLES) -> Replicates:
     """For an interval. A `possible` cell may hold a case that the sample happened to miss; a
-    fraction there is its share of one such case. With few clusters a bootstrap would be too narrow,
-    so those get the jackknife."""
+    fraction there is its share of one such case."""
+    if not cells.is_even:
+        return _beside_the_sample(cells, _gamma(cells, times, possible), "gamma")
+    if cells.clustered:
+        return _beside_the_sample(cells, np.zeros((0, len(cells.mass))), "bootstrap")
+    drawn = _bootstrap(cells if possible is None else cells.smoothed(possible), times)
+    return _beside_the_sample(cells, drawn, "bootstrap")
+
+
+def curve_replicates(cells: Cells) -> Replicates:
+    """For the areas of a weighted sweep, whose cells are the positives' and then the negatives'."""
+    return _beside_the_sample(cells, _of_a_curve(cells, RESAMPLES), "gamma")
+
+
+def _beside_the_sample(cells: Cells, drawn: Array, method: str) -> Replicates:
+    """With few clusters a bootstrap would be too narrow, so those get the jackknife."""
     jackknife = np.zeros((0, len(cells.mass)))
     if cells.clusters is not None:
         jackknife = (cells.mass - cells.clusters[cells.clusters.any(axis=1)]).clip(0)
-    variants, method = [cells.mass, jackknife], "bootstrap"
-    if gamma or not cells.is_even:
-        variants, method = [*variants, _gamma(cells, times, possible)], "gamma"
-    elif not cells.clustered:
-        variants.append(_bootstrap(cells if possible is None else cells.smoothed(possible), times))
-    return Replicates(np.vstack(variants), cells.units, len(jackknife), method)
+    return Replicates(
+        np.vstack([cells.mass, jackknife, drawn]), cells.units, len(jackknife), method
+    )
 
 
 def with_known_totals(again: Replicates, sides: Array, totals: Cells) -> Replicates:
@@ -48,32 +54,35 @@ def with_known_totals(again: Replicates, sides: Array, totals: Cells) -> Replica
         return again  # the clusters' interval stays, and is the wider for it
     drawn = again.masses[1:]
     sizes = _gamma(replace(totals, seed=totals.seed + 1), len(drawn), None)[:, sides]
-    own = drawn @ (sides[:, None] == sides)
+    own = (drawn @ (sides[:, None] == np.arange(len(totals.mass))))[:, sides]
     scaled = np.divide(drawn * sizes, own, out=np.zeros(drawn.shape), where=own > 0)
     return replace(again, masses=np.vstack([again.masses[0], scaled]), method="stratified")
 
 
-def draws(cells: Cells, times: int, possible: Array | None = None) -> Array:
+def draws(cells: Cells, times: int, of_a_curve: bool = False) -> Array:
     """Whole samples, on which a curve can be drawn or a threshold chosen again."""
     if cells.clusters is not None and cells.mass.any():
         clusters = cells.clusters[cells.clusters.any(axis=1)]
         even = np.full(len(clusters), 1 / len(clusters))
         picks = np.random.default_rng(cells.seed).multinomial(len(clusters), even, times)
         return picks.astype(float) @ clusters
-    if cells.is_even or possible is None:
-        return _bootstrap(cells, times)
-    return _gamma(cells, times, possible)
+    return (
+        _of_a_curve(cells, times) if of_a_curve and not cells.is_even else _bootstrap(cells, times)
+    )
 
 
-def among_the_other_class(cells: Cells) -> Array:
-    """Where an unseen case would change a curve, for cells of the positives and then the
-    negatives. Precision is most at risk above every negative that was seen."""
+def _of_a_curve(cells: Cells, times: int) -> Array:
+    """Gamma variates, with Jeffreys' half of an unseen case in each class. It lies where it would
+    change the curve: a positive among the negatives, and a negative above all that were seen."""
+    drawn, random = _gamma_variates(cells, times), np.random.default_rng([cells.seed, 1])
     positives, negatives = cells.mass.reshape(2, -1)
     top = positives * (negatives.cumsum() <= 0)
-    sides = negatives, top if top.any() else positives
-    return np.concatenate(
-        [side * cases / (side.sum() or 1) for side, cases in zip(sides, _UNSEEN, strict=True)]
-    )
+    for side, among in enumerate((negatives, top if top.any() else positives)):
+        places = np.searchsorted(among.cumsum(), random.random(times) * among.sum())
+        places = places.clip(max=len(among) - 1) + side * len(among)
+        half = random.standard_gamma(0.5, times)
+        drawn[np.arange(times), places] += half * np.asarray(cells.unseen)[places]
+    return _as_large_as(cells, drawn)
 
 
 def with_twins(cells: Cells, positive: Array, chance: Array, design: Design) -> tuple[Cells, Array]:
@@ -104,18 +113,30 @@ def _bootstrap(cells: Cells, times: int) -> Array:
 
 
 def _gamma(cells: Cells, times: int, possible: Array | None) -> Array:
-    """Each cell is a gamma variate with its own mean and variance, and in half of the draws has
-    one more case. That is Fay and Feuer's mid-p interval (Fay and Kim, 2017), cell by cell."""
-    weights, size = cells.weights, len(cells.mass)
-    normal, uniform, extra = (v[:, :size] for v in _noise(cells.seed, times, size // 64 + 1))
-    # Wilson and Hilferty's cube of a normal variate, which is close from one case up.
-    ninth = np.divide(weights, 9 * cells.mass, out=np.zeros(size), where=weights > 0).round(9)
-    root = np.maximum(1 - ninth + normal * np.sqrt(ninth), 0)
-    drawn = root * root * root * cells.mass
+    """In half of the draws a cell has one more case. That is Fay and Feuer's mid-p interval (Fay
+    and Kim, 2017), cell by cell."""
+    drawn, size = _gamma_variates(cells, times), len(cells.mass)
     if possible is not None and cells.unseen is not None:
+        uniform, extra = (v[:, :size] for v in _noise(cells.seed, times, size // 64 + 1)[1:])
         drawn += (uniform < possible / 2) * extra * cells.unseen
+    return _as_large_as(cells, drawn)
+
+
+def _gamma_variates(cells: Cells, times: int) -> Array:
+    """With each cell's own mean and variance: Wilson and Hilferty's cube of a normal variate, which
+    is close from one case up."""
+    weights, size = cells.weights, len(cells.mass)
+    ninth = np.divide(weights, 9 * cells.mass, out=np.zeros(size), where=weights > 0).round(9)
+    root = _noise(cells.seed, times, size // 64 + 1)[0][:, :size] * np.sqrt(ninth)
+    root += 1 - ninth
+    np.maximum(root, 0, out=root)
+    return root * root * root * cells.mass
+
+
+def _as_large_as(cells: Cells, drawn: Array) -> Array:
     sizes = drawn.sum(axis=1, keepdims=True)  # with a label or two, a draw may be empty
-    return drawn * np.divide(cells.mass.sum(), sizes, out=np.zeros(sizes.shape), where=sizes > 0)
+    drawn *= np.divide(cells.mass.sum(), sizes, out=np.zeros(sizes.shape), where=sizes > 0)
+    return drawn
 
 
 @functools.lru_cache(8)

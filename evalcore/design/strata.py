@@ -1,6 +1,7 @@
 """Strata of rows, within each of which the labels look like a random sample."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +11,14 @@ _CLEAR = 18.0  # twice the log likelihood ratio that the best of all cuts seldom
 _FEWEST_ROWS = 10
 _SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99])  # of the rows, under each cut
 IN_A_BAND = 15  # labels
+
+
+@dataclass(frozen=True)
+class Bands:
+    """Ranges of a score, in each of which the labels stand for exactly the rows that are there."""
+
+    cuts: tuple[float, ...]  # falling
+    rows: float  # in all of them, with a label or without
 
 
 def strata(scores: Sequence[Array], labelled: Array, count: Array | None) -> Array:

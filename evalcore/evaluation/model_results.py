@@ -30,8 +30,7 @@ def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
     """With every row's score, where some have no truth and nobody said to go without them."""
     analysis, rows = subset.analyses[score.name], subset.scored
     if subset.rows is None and rows.share_unlabelled and rows.columns.unlabelled != "drop":
-        cuts = () if score.scale_by else rows.blanks.cuts.get(score.name, ())
-        analysis = analysis.among(every_score(rows, score), rows.is_estimated, cuts)
+        analysis = analysis.among(every_score(rows, score), rows.is_estimated)
         analysis.rows_by_group = partial(every_score_by_group, rows, score)
     return analysis
 

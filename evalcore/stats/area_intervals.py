@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from evalcore.design.cells import Cells
-from evalcore.design.replicates import among_the_other_class, replicates
+from evalcore.design.replicates import curve_replicates, with_known_totals
 from evalcore.design.shares import wilson_bounds
+from evalcore.design.strata import Bands
 from evalcore.design.variance import Spread, Z, critical, spread
 from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate, Estimates, around, replicated, undefined
@@ -20,14 +21,14 @@ _CORNERS = 400
 _TRUST = 8  # a model's variance counts as much as that of so many rows in the smaller class
 
 
-def ranking(sweep: Sweep) -> Estimates:
+def ranking(sweep: Sweep, bands: Bands | None = None) -> Estimates:
     if not sweep.has_both:
         return dict.fromkeys(AREAS, undefined(ONE_CLASS))
     auc, steps, trapezoid = areas(sweep)
     cells = sweep.cells(corner_cuts(sweep))
     sides = np.arange(len(cells.mass)).reshape(2, -1)
     if sweep.positives.design.stands_for_blanks:
-        estimates = _by_gamma_variates(sweep, auc, steps)
+        estimates = _by_gamma_variates(sweep, auc, steps, bands)
     elif cells.is_even:
         estimates = _roc_auc(auc, sweep, cells), _average_precision(steps, sweep, cells)
     else:
@@ -37,11 +38,20 @@ def ranking(sweep: Sweep) -> Estimates:
     return dict(zip(AREAS, (*estimates, Estimate(trapezoid)), strict=True))
 
 
-def _by_gamma_variates(sweep: Sweep, auc: float, precision: float) -> tuple[Estimate, Estimate]:
+def _by_gamma_variates(
+    sweep: Sweep, auc: float, precision: float, bands: Bands | None = None
+) -> tuple[Estimate, Estimate]:
     """The areas are drawn on coarse curves, and moved to their exact values."""
-    cuts = np.append(corner_cuts(sweep, 40), sweep.negatives.landmarks(20))
-    cells = sweep.cells(np.unique(cuts[~np.isnan(cuts)])[::-1])
-    again = replicates(cells, among_the_other_class(cells), gamma=True)
+    known = np.array(bands.cuts if bands else ())
+    cuts = np.concatenate([corner_cuts(sweep, 40), sweep.negatives.landmarks(20), known])
+    cuts = np.unique(cuts[~np.isnan(cuts)])[::-1]
+    cells = sweep.cells(cuts)
+    again = curve_replicates(cells)
+    if bands and bands.cuts:
+        sides = np.tile(np.append(np.searchsorted(-known, -cuts), len(known)), 2)
+        sizes = np.bincount(sides, cells.mass)
+        totals = Cells(sizes, sizes * sizes.sum() / bands.rows, seed=cells.seed)
+        again = with_known_totals(again, sides, totals)
     tp, fp = cumulated(again.masses)
     with np.errstate(all="ignore"):
         areas = np.trapezoid(tp, fp) / tp[:, -1] / fp[:, -1], step_sum(tp, fp)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.design.cells import Cells
-from evalcore.design.replicates import Replicates, among_the_other_class, draws, replicates
+from evalcore.design.replicates import Replicates, draws, replicates
 from evalcore.design.rows import Design
 from evalcore.design.variance import of_class_means, spread
 from evalcore.predictions import Array, Classifier, Detector
@@ -224,8 +224,7 @@ def rechosen_difference(
     cells, held = _by_class(cells, design), np.append(held, held + size**2)
     if cells.is_even:
         cells, held = cells.take(cells.mass > 0), held[cells.mass > 0]
-    unseen = None if cells.is_even else among_the_other_class(cells)
-    masses, bests = np.vstack([cells.mass, draws(cells, 500, unseen)]), []
+    masses, bests = np.vstack([cells.mass, draws(cells, 500, of_a_curve=True)]), []
     for bins in (held // size % size, held % size):
         reached = bins[:, None] < np.arange(size + 1)
         fp, tp = (masses @ (reached & (held // size**2 == side)[:, None]) for side in (0, 1))

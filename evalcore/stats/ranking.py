@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.design.replicates import among_the_other_class, draws
+from evalcore.design.replicates import draws
 from evalcore.predictions import Array
 from evalcore.stats.sweep import NOBODY, Corners, Steps, Sweep
 
@@ -67,7 +67,7 @@ def outline(sweep: Sweep, most: int = 400) -> Steps:
 def bands(sweep: Sweep) -> tuple[Band, Band]:
     """Bootstrap bands for the PR and the ROC curve."""
     cells = sweep.cells(outline(sweep, 200).thresholds[1:])
-    tp, fp = cumulated(draws(cells, 400, among_the_other_class(cells)))
+    tp, fp = cumulated(draws(cells, 400, of_a_curve=True))
     both = (tp[:, -1] > 0) & (fp[:, -1] > 0)
     grid = np.unique(np.append(np.linspace(0, 1, 81), np.geomspace(1e-3, 0.05, 12)))
     precisions, recalls = [], []

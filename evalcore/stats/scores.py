@@ -9,6 +9,7 @@ import numpy as np
 
 from evalcore.caching import cached
 from evalcore.design.rows import Design
+from evalcore.design.strata import Bands
 from evalcore.grouping import Grouping
 from evalcore.options import Costs
 from evalcore.parsing import Cost
@@ -53,7 +54,7 @@ class ScoreAnalysis:
         self.name = detector.name
         self.everyone: Ranked | None = None  # the scores of all the rows that these stand for
         self.acted_on: Ranked | None = None  # or of all, where these stand only for themselves
-        self.cuts: tuple[float, ...] = ()  # see `Tally`
+        self.bands_of_labels: Bands | None = None
         self.rows_by_group: Callable[[str], dict[str, Ranked]] | None = None  # of either of those
         self.beside = beside
 
@@ -150,7 +151,7 @@ class ScoreAnalysis:
 
     @cached_property
     def ranking(self) -> Estimates:
-        return ranking(self._ranked.sweep) if self.has_scores else {}
+        return ranking(self._ranked.sweep, self._ranked.bands_of_labels) if self.has_scores else {}
 
     @property
     def _ranked(self) -> "ScoreAnalysis":
@@ -229,11 +230,9 @@ class ScoreAnalysis:
         return restated
 
     @cached(4)
-    def among(
-        self, rows: Ranked, stands_for_them: bool = True, cuts: tuple[float, ...] = ()
-    ) -> "ScoreAnalysis":
+    def among(self, rows: Ranked, stands_for_them: bool = True) -> "ScoreAnalysis":
         sample = ScoreAnalysis(self.detector, self.design, self.beside)
-        sample.sweep, sample.cuts = self.sweep, cuts
+        sample.sweep, sample.bands_of_labels = self.sweep, self.bands_of_labels
         sample.everyone, sample.acted_on = (rows, None) if stands_for_them else (None, rows)
         return sample
 
@@ -243,8 +242,9 @@ class ScoreAnalysis:
         return (self.acted_on or self.sweep).total
 
     def tally(self, costs: Costs) -> Tally:
+        cuts = self.bands_of_labels.cuts if self.bands_of_labels else ()
         plain = Tally(
-            self.sweep, costs.beta, everyone=self.everyone, cuts=self.cuts, acted_on=self.acted_on
+            self.sweep, costs.beta, everyone=self.everyone, cuts=cuts, acted_on=self.acted_on
         )
         if costs.cost_fp is None or costs.cost_fn is None:
             return plain

@@ -33,8 +33,7 @@ class Blanks:
     unknown: Array | None = None  # the table's rows that no label stands for, if any
     is_uneven: bool = False  # some scores have a label more often than others
     has_a_gap: bool = False  # and some never have one
-    # By model, the cuts between which the labels stand for exactly the rows that are there.
-    cuts: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    bands: dict[str, strata.Bands] = field(default_factory=dict)  # by model
     undrawn: int = 0  # labels without a sampling probability, which stand only for themselves
     rows: float = 0  # how many are scored, with a truth or without
 
@@ -103,7 +102,10 @@ def with_blanks(
     if given_by != "weights":
         stands_for = np.zeros(len(table))
         stands_for[rows], cuts = shares.along_the_score(own, has_label)
-        design, blanks = design.times(np.where(labelled, stands_for, 0)), replace(blanks, cuts=cuts)
+        design = design.times(np.where(labelled, stands_for, 0))
+        blanks = replace(
+            blanks, bands={n: strata.Bands(own, blanks.rows) for n, own in cuts.items()}
+        )
     unknown = np.isin(np.arange(len(table)), rows[shares.gap]) if blanks.has_a_gap else None
     blanks = replace(blanks, treatment="estimate", given_by=given_by, unknown=unknown)
     return replace(design, stands_for_blanks=has_blanks), blanks

@@ -135,11 +135,11 @@ class Subset:
 
     def analysis_of(self, detector: Detector) -> ScoreAnalysis:
         design = self.predictions.design.only(detector.known)
-        return ScoreAnalysis(
-            detector,
-            design.for_classes(detector.actual, detector.scores),
-            _Beside(self.source, self.rows),
-        )
+        design = design.for_classes(detector.actual, detector.scores)
+        analysis = ScoreAnalysis(detector, design, _Beside(self.source, self.rows))
+        if self.rows is None and detector.probabilities is None:  # an expected loss has no bands
+            analysis.bands_of_labels = self.scored.blanks.bands.get(detector.name)
+        return analysis
 
 
 @dataclass(frozen=True, eq=False)
