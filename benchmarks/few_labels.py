@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,20 @@ class Population:
         figures = {name: score(actual, scores >= 0.5) for name, score in at_half.items()}
         return figures | {"prevalence": self.prevalence, "roc_auc": roc_auc_score(actual, scores)}
 
+    def least_error(self, labels: int) -> float:
+        """Of F1, by Neyman's allocation to 200 strata whose true rates are known. No plan that gives
+        an unbiased estimate from the scores can do better."""
+        actual, scores = self.draw(np.random.default_rng(0), 2_000_000)
+        f1, flagged = self.long_run["f1"], scores >= 0.5
+        influence = (2 * actual * flagged - f1 * (1.0 * actual + flagged)) / (
+            actual.mean() + flagged.mean()
+        )
+        strata = np.minimum(scores * 200, 199).astype(int)
+        rows, sums, squares = (np.bincount(strata, influence**power) for power in (0, 1, 2))
+        within = np.sqrt((rows * squares - sums**2).clip(0)).sum() / len(actual)
+        between = (sums**2 / rows.clip(1)).sum() / len(actual)
+        return float(np.sqrt(within**2 / labels + between / ROWS))
+
 
 POPULATIONS = (
     Population("3% positives", 0.03),
@@ -60,7 +74,7 @@ def _evaluated(table: dict[str, Any], seed: int, **options: Any) -> Estimates:
 
 
 @cache
-def estimates(population: Population, design: str, labels: int = LABELS) -> list[Estimates]:
+def estimates(population: Population, design: str, labels: int) -> list[Estimates]:
     found = []
     for seed in range(1, DRAWS + 1):
         random = np.random.default_rng([seed, 1])
@@ -82,7 +96,7 @@ def _covered(figures: Iterable[Estimate], truth: float) -> str:
 
 def coverage(populations: Iterable[Population] = POPULATIONS) -> Rows:
     for population, design in itertools.product(populations, ("audit", "random", "planned")):
-        drawn = estimates(population, design)
+        drawn = estimates(population, design, LABELS)
         yield {"Population": population.name, "Labels": design} | {
             METRICS[m].label: _covered((own[m] for own in drawn), population.long_run[m])
             for m in COVERED
@@ -90,32 +104,24 @@ def coverage(populations: Iterable[Population] = POPULATIONS) -> Rows:
 
 
 def plan(populations: Iterable[Population] = POPULATIONS) -> Rows:
-    """The root mean squared error, and how many random labels would give the planned one."""
     for population in populations:
-        line = {"Population": population.name}
-        for metric in ("f1", "recall"):
-            planned, random = (
-                float(
-                    np.sqrt(
-                        np.nanmean(
-                            [
-                                (own[metric].value - population.long_run[metric]) ** 2
-                                for own in drawn
-                            ]
-                        )
-                    )
-                )
-                for drawn in (estimates(population, "planned"), estimates(population, "random"))
-            )
-            label = METRICS[metric].label
-            line |= {f"{label}, planned": f"{planned:.3f}", f"{label}, random": f"{random:.3f}"}
-            if metric == "f1":
-                errors = [
-                    own["f1"].value - population.long_run["f1"]
-                    for own in estimates(population, "random", 3 * LABELS)
-                ]
-                line["F1, 1,500 random"] = f"{np.sqrt(np.mean(np.square(errors))):.3f}"
-        yield line
+        error = partial(_root_mean_squared_error, population)
+        yield {
+            "Population": population.name,
+            "F1, 500 planned": error("f1", "planned"),
+            "F1, 500 random": error("f1", "random"),
+            "F1, 1,500 random": error("f1", "random", 3 * LABELS),
+            "F1, least possible with 500": f"{population.least_error(LABELS):.3f}",
+            "Recall, 500 planned": error("recall", "planned"),
+            "Recall, 500 random": error("recall", "random"),
+        }
+
+
+def _root_mean_squared_error(
+    population: Population, metric: str, design: str, labels: int = LABELS
+) -> str:
+    values = np.array([own[metric].value for own in estimates(population, design, labels)])
+    return f"{np.sqrt(np.nanmean((values - population.long_run[metric]) ** 2)):.3f}"
 
 
 def true_rate(populations: Iterable[Population] = POPULATIONS) -> Rows:

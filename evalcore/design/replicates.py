@@ -72,7 +72,7 @@ def draws(cells: Cells, times: int, of_a_curve: bool = False) -> Array:
 
 
 def _of_a_curve(cells: Cells, times: int) -> Array:
-    """Gamma variates, with Jeffreys' half of an unseen case in each class. It lies where it would
+    """Gamma variates, with half of an unseen case in each class. It lies where it would
     change the curve: a positive among the negatives, and a negative above all that were seen."""
     drawn, random = _gamma_variates(cells, times), np.random.default_rng([cells.seed, 1])
     positives, negatives = cells.mass.reshape(2, -1)
@@ -113,12 +113,12 @@ def _bootstrap(cells: Cells, times: int) -> Array:
 
 
 def _gamma(cells: Cells, times: int, possible: Array | None) -> Array:
-    """In half of the draws a cell has one more case. That is Fay and Feuer's mid-p interval (Fay
-    and Kim, 2017), cell by cell."""
+    """Fay and Feuer's interval, cell by cell. In place of their whole unseen case at one end, each
+    draw has half of one, as Jeffreys' prior gives it."""
     drawn, size = _gamma_variates(cells, times), len(cells.mass)
     if possible is not None and cells.unseen is not None:
         uniform, extra = (v[:, :size] for v in _noise(cells.seed, times, size // 64 + 1)[1:])
-        drawn += (uniform < possible / 2) * extra * cells.unseen
+        drawn += (uniform < possible) * extra * cells.unseen
     return _as_large_as(cells, drawn)
 
 
@@ -146,5 +146,5 @@ def _noise(seed: int, times: int, blocks: int) -> tuple[Array, Array, Array]:
     return (
         random.standard_normal(shape, np.float32),
         random.random(shape, np.float32),
-        random.standard_exponential(shape, np.float32),
+        random.standard_gamma(0.5, shape, np.float32),
     )
