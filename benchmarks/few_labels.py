@@ -45,7 +45,7 @@ class Population:
         return figures | {"prevalence": self.prevalence, "roc_auc": roc_auc_score(actual, scores)}
 
     def least_error(self, labels: int) -> float:
-        """Of F1, by Neyman's allocation to 200 strata whose true rates are known. No plan that gives
+        """Of F1, by Neyman's allocation to 200 strata whose true rates are known. No plan with
         an unbiased estimate from the scores can do better."""
         actual, scores = self.draw(np.random.default_rng(0), 2_000_000)
         f1, flagged = self.long_run["f1"], scores >= 0.5

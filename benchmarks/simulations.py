@@ -16,7 +16,6 @@ from evalcore.predictions import Array
 from evalcore.stats.area_intervals import ranking
 from evalcore.stats.counts import Counts
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.ranking import step_sum
 from evalcore.stats.sweep import Sweep
 from evalcore.stats.tally import Tally
 from evalcore.stats.thresholds.goals import parse_goal
@@ -103,7 +102,7 @@ class Population:
             return float(METRICS[name].of(self.counts(threshold)))
         curve = self.counts(np.arange(10, -10, -TIE_STEP if self.tied else -0.001))
         if name == "average_precision":
-            return float(step_sum(curve.tp, curve.fp))
+            return float(np.diff(curve.tp) @ (curve.tp / curve.flagged)[1:] / self.prevalence)
         return float(np.trapezoid(curve.tp / curve.positives, curve.fp / curve.negatives))
 
 

@@ -13,7 +13,7 @@ from evalcore.design.variance import Spread, Z, critical, spread
 from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate, Estimates, around, replicated, undefined
 from evalcore.stats.metrics import ONE_CLASS
-from evalcore.stats.ranking import AREAS, areas, blocks, cumulated, step_sum
+from evalcore.stats.ranking import AREAS, areas, blocks
 from evalcore.stats.sweep import Sweep
 
 PLAIN_DELONG = 200  # rows in the smaller class from which the interval is DeLong's own
@@ -52,9 +52,12 @@ def _by_gamma_variates(
         sizes = np.bincount(sides, cells.mass)
         totals = Cells(sizes, sizes * sizes.sum() / bands.rows, seed=cells.seed)
         again = with_known_totals(again, sides, totals)
-    tp, fp = cumulated(again.masses)
+    gained, raised = np.hsplit(again.masses, 2)
+    tp, fp = gained.cumsum(axis=1), raised.cumsum(axis=1)
     with np.errstate(all="ignore"):
-        areas = np.trapezoid(tp, fp) / tp[:, -1] / fp[:, -1], step_sum(tp, fp)
+        outranked = np.einsum("ij,ij->i", raised, tp - gained / 2) / fp[:, -1]
+        steps = np.einsum("ij,ij->i", gained, tp / (tp + fp + 1e-300))
+        areas = outranked / tp[:, -1], steps / tp[:, -1]
     units = min(_sides(cells)[1:])
     roc, pr = (
         replicated(exact + (drawn - drawn[0]), again, (0, 1), units=units)

@@ -148,12 +148,14 @@ def curve(sweep: Sweep) -> tuple[Array, Array, str]:
 
 def _isotonic(sweep: Sweep) -> tuple[Array, Array]:
     """The best never-falling curve, drawn through the middle of each of its flat stretches."""
-    from scipy.optimize import isotonic_regression
-
     bins = reliability(sweep, 500)
-    fit = isotonic_regression(bins.observed, weights=bins.mass)
-    starts = fit.blocks[:-1]
-    return np.add.reduceat(bins.predicted * bins.mass, starts) / fit.weights, fit.x[starts]
+    stretches: list[Array] = []  # the sums of each: its mass, its probabilities and its positives
+    for sums in np.column_stack([bins.mass, bins.mass * bins.predicted, bins.mass * bins.observed]):
+        while stretches and stretches[-1][2] * sums[0] >= sums[2] * stretches[-1][0]:
+            sums = sums + stretches.pop()  # adjacent violators are pooled
+        stretches.append(sums)
+    mass, predicted, observed = np.array(stretches).T
+    return predicted / mass, observed / mass
 
 
 def decision_curve(sweep: Sweep) -> DecisionCurve:
@@ -241,10 +243,10 @@ def _fit(rows: list[logistic.Part], groups: _Groups, free_slope: bool) -> Array:
     start = np.array([0.0, 0.0 if free_slope else 1.0])
     sides = ((groups.positive == positive, positive) for positive in (True, False))
     grouped = [(groups.logit[own], positive, groups.cells.mass[own]) for own, positive in sides]
-    rough = logistic.fit(lambda: grouped, start, free_slope)
+    rough = logistic.fit(grouped, start, free_slope)
     if np.isnan(rough).any():
-        return logistic.fit(lambda: rows, start, free_slope)
-    return rough if groups.exact else logistic.fit(lambda: rows, rough, free_slope)
+        return logistic.fit(rows, start, free_slope)
+    return rough if groups.exact else logistic.fit(rows, rough, free_slope)
 
 
 def _coefficient(line: Array, groups: _Groups, free_slope: bool) -> Estimate:

@@ -1,7 +1,5 @@
 """Logistic regression on one variable, a block of rows at a time."""
 
-from collections.abc import Callable, Iterable
-
 import numpy as np
 
 from evalcore.predictions import Array
@@ -9,11 +7,11 @@ from evalcore.predictions import Array
 Part = tuple[Array, bool, Array | None]  # logits, whether these rows are positive, their weights
 
 
-def fit(parts: Callable[[], Iterable[Part]], start: Array, free_slope: bool) -> Array:
+def fit(parts: list[Part], start: Array, free_slope: bool) -> Array:
     """The intercept and the slope by Newton's method with step halving, or else NaN."""
     best, step, lowest = np.array(start, float), np.zeros(2), np.inf
     for _ in range(200):
-        loss, newton = _newton(parts(), best + step, free_slope)
+        loss, newton = _newton(parts, best + step, free_slope)
         if loss > lowest + 1e-12 * abs(loss):
             step /= 2
             continue
@@ -24,7 +22,7 @@ def fit(parts: Callable[[], Iterable[Part]], start: Array, free_slope: bool) -> 
     return np.full(2, np.nan)
 
 
-def _newton(parts: Iterable[Part], at: Array, free_slope: bool) -> tuple[float, Array]:
+def _newton(parts: list[Part], at: Array, free_slope: bool) -> tuple[float, Array]:
     loss, g0, g1, h00, h01, h11 = np.zeros(6)
     for x, positive, weights in parts:
         sign = 1.0 if positive else -1.0

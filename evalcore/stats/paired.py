@@ -54,32 +54,21 @@ RESTATED = tuple(
 FLIPS = ("fixed", "broken", "negative_flip_rate")
 
 
-def placements(detector: Detector, sweep: Sweep) -> Array:
-    """For each row, the share of the other class that it is ranked rightly against."""
-    shares = np.empty(len(detector.scores))
-    for rows, other, positive in (
-        (detector.actual, sweep.negatives, True),
-        (~detector.actual, sweep.positives, False),
-    ):
+def influences(detector: Detector, sweep: Sweep, auc: float) -> dict[str, Array]:
+    """Each row's, on ROC AUC and on average precision."""
+    cuts = corner_cuts(sweep)
+    by_cell = precision_influence(sweep, sweep.cells(cuts)).reshape(2, -1)
+    on_auc, on_precision = np.empty((2, len(detector.scores)))
+    for side, rows in enumerate((detector.actual, ~detector.actual)):
+        own, other = sweep.sides[side], sweep.sides[1 - side]
         positions = np.flatnonzero(rows)
-        positions = positions[
-            np.argsort(detector.scores[positions])
-        ]  # searching in order is faster
+        positions = positions[np.argsort(detector.scores[positions])]  # a search in order is faster
         scores = detector.scores[positions]
         higher = (other.at_least(scores) + other.above(scores)) / (2 * other.total)
-        shares[positions] = 1 - higher if positive else higher
-    return shares
-
-
-def influences(detector: Detector, sweep: Sweep, auc: float) -> dict[str, Array]:
-    cuts = corner_cuts(sweep)
-    by_cell = precision_influence(sweep, sweep.cells(cuts))
-    cells = len(cuts) - np.searchsorted(cuts[::-1], detector.scores, "right")
-    sizes = np.where(detector.actual, sweep.positives.total, sweep.negatives.total)
-    return {
-        "roc_auc": (placements(detector, sweep) - auc) / sizes,
-        "average_precision": by_cell[cells + (len(cuts) + 1) * ~detector.actual],
-    }
+        on_auc[positions] = ((higher if side else 1 - higher) - auc) / own.total
+        sizes = np.diff(np.searchsorted(scores, cuts[::-1]), prepend=0, append=len(scores))
+        on_precision[positions] = np.repeat(by_cell[side, ::-1], sizes)
+    return {"roc_auc": on_auc, "average_precision": on_precision}
 
 
 def score_difference(

@@ -51,13 +51,6 @@ def cumulated(masses: Array) -> tuple[Array, Array]:
     return steps[:, 0], steps[:, 1]
 
 
-def step_sum(tp: Array, fp: Array) -> Array:
-    """Average precision along the last axis, which starts at nobody and ends at everybody."""
-    with np.errstate(all="ignore"):
-        precision = np.nan_to_num(tp[..., 1:] / (tp[..., 1:] + fp[..., 1:]))
-        return (np.diff(tp) * precision).sum(axis=-1) / tp[..., -1]
-
-
 def outline(sweep: Sweep, most: int = 400) -> Steps:
     """Enough of the steps to draw the curves. The counts at each are exact."""
     scores = np.unique(np.concatenate([side.landmarks(most) for side in sweep.sides]))

@@ -78,6 +78,8 @@ def usual_cut(table: Table, column: str, count: str | None) -> Cut:
     ):
         parsed = dates(table, column)
         return Periods(usual_unit(parsed.days), parsed.order)
+    if len(parse(table.take(np.arange(min(len(table), 100))), column, ask=False)[1]):
+        return partial(by_value, among_words=True)  # parsing every word would be slow
     values, unreadable = parse(table, column, ask=False)
     finite = np.isfinite(values)
     if len(unreadable) or len(np.unique(values[finite])) <= MOST_UNBINNED:

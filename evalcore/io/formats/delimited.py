@@ -137,7 +137,7 @@ def _parse(
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(body)[start:]),
             pyarrow.csv.ReadOptions(
-                column_names=list(types), use_threads=threads, block_size=2**23
+                column_names=list(types), use_threads=threads, block_size=2**20
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
