@@ -35,7 +35,11 @@ function mountPlot(area, figure, config, stops, handles) {
     labels.forEach((place, i) => { if (place) data[first + i].textposition = `${place.up ? "top" : "bottom"} ${place.left ? "left" : "right"}`; });
   }
 
-  async function draw() {
+  // A new mark, a new size and the script's arrival often come together, and one drawing serves all.
+  let due = null;
+  const draw = () => (due ??= new Promise(requestAnimationFrame).then(() => { due = null; return redraw(); }));
+
+  async function redraw() {
     if (!window.Plotly || !area.clientWidth || !marked.length) return;
     const { color, fontFamily, backgroundColor: paper } = getComputedStyle(area.closest(".ec-panel"));
     describe();
@@ -81,7 +85,10 @@ function mountPlot(area, figure, config, stops, handles) {
     });
   }
 
-  new ResizeObserver(() => (area.isConnected ? draw() : window.Plotly?.purge(area))).observe(area);
+  new ResizeObserver(() => {
+    if (!area.isConnected) window.Plotly?.purge(area);
+    else if (layout.width !== area.clientWidth || layout.height !== area.clientHeight) draw();
+  }).observe(area);
   return {
     draw,
     mark(now) {
