@@ -74,12 +74,15 @@ with left:
         help="Otherwise the report holds no input rows.",
         **state.bound("include_rows", settings.include_rows, state.setting("include_rows")),
     )
-with right, st.spinner("Making the report…"):
-    st.iframe(
-        as_html(evaluation),
-        height=600,
-        alt="Preview of the report",
-    )
+with right:
+    whole = st.toggle("Preview the whole report, with its slider and charts", key="preview")
+    if whole:
+        with st.spinner("Making the report…"):
+            st.iframe(as_html(evaluation), height=600, alt="Preview of the report")
+    else:
+        with st.container(border=True, gap="xsmall", key="first_page"):
+            for section in outline.in_words(outline.first_page(evaluation)):
+                draw.blocks([Text(section.title, "heading"), *section.blocks])
 
 draw.blocks(
     [Text("The command that repeats this", "heading"), Code("bash", repetition.command(evaluation))]

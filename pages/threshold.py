@@ -72,7 +72,7 @@ with st.container(gap="xsmall"):
         draw.blocks([Text(threshold.status(evaluation, name))])
     draw.blocks(map(Text, raters.verdict(evaluation, evaluation.choosing, name)))
     draw.findings(evaluation, "threshold", name)
-    if "one_class" in evaluation.traits and not evaluation.biased_sample:
+    if "one_class" in evaluation.traits:
         draw.blocks(map(Text, lessons.on_accuracy(evaluation.of(evaluation.choosing, name))))
     draw.blocks(threshold.guarantee_cost(evaluation, name))
 details.tabs(session, name)

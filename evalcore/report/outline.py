@@ -1,16 +1,12 @@
 """Which sections a report has, in order. One with nothing to say is left out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from evalcore.blocks import Charts, Grid, Live, Section, Text
+from evalcore.blocks import Block, Charts, Live, Section, Text
 from evalcore.caching import cached
 from evalcore.evaluation.evaluation import Evaluation
-from evalcore.topics.registry import APPENDIX, SECTIONS, entries_for
-
-BIASED_SAMPLE = (
-    "The rows that have a truth are a biased sample. Figures that need the truth are of those "
-    "alone."
-)
+from evalcore.topics.registry import APPENDIX, FOLDS, SECTIONS, Entry, entries_for
 
 
 def title(evaluation: Evaluation) -> str:
@@ -18,33 +14,37 @@ def title(evaluation: Evaluation) -> str:
 
 
 def first_page(evaluation: Evaluation) -> list[Section]:
-    return [section for section in _built(evaluation, False) if section.shown == "first"]
+    return [s for s in _built(evaluation, lambda place: place < FOLDS) if s.shown == "first"]
 
 
 def folds(evaluation: Evaluation, with_appendix: bool = True) -> list[Section]:
-    main = [section for section in _built(evaluation, False) if section.shown != "first"]
-    return main + _built(evaluation, True) if with_appendix else main
+    built = _built(evaluation, lambda place: with_appendix or place < APPENDIX)
+    return [section for section in built if section.shown != "first"]
 
 
 def sections(evaluation: Evaluation) -> list[Section]:
     return first_page(evaluation) + folds(evaluation)
 
 
-@cached(2)
-def _built(evaluation: Evaluation, is_appendix: bool) -> list[Section]:
-    entries = (e for e in entries_for(evaluation, SECTIONS) if (e.place >= APPENDIX) == is_appendix)
-    built = (entry.build(evaluation) for entry in entries)
-    kept = [section for section in built if section and section.blocks]
-    return list(map(_cautioned, kept)) if evaluation.biased_sample else kept
+def _built(evaluation: Evaluation, is_wanted: Callable[[int], bool]) -> list[Section]:
+    entries = (entry for entry in entries_for(evaluation, SECTIONS) if is_wanted(entry.place))
+    built = (_section(evaluation, entry) for entry in entries)
+    return [section for section in built if section and section.blocks]
 
 
-def _cautioned(section: Section) -> Section:
-    """Whatever shows figures of the labelled rows says that those are biased."""
-    has_figures = any(
-        isinstance(block, Charts | Live) or (isinstance(block, Grid) and block.has_intervals)
-        for block in section.blocks
+@cached(100)
+def _section(evaluation: Evaluation, entry: Entry) -> Section | None:
+    return entry.build(evaluation)
+
+
+def in_words(sections: list[Section]) -> list[Section]:
+    """Without their pictures, for a place that runs no script."""
+    worded = (
+        replace(section, blocks=[b for b in section.blocks if not isinstance(b, Live | Charts)])
+        for section in sections
     )
-    if not has_figures:
-        return section
-    blocks = [Text(BIASED_SAMPLE, "aside"), *section.blocks]
-    return replace(section, blocks=blocks, verdict=section.verdict and "of a biased sample")
+    return [section for section in worded if not all(map(_is_a_label, section.blocks))]
+
+
+def _is_a_label(block: Block) -> bool:
+    return isinstance(block, Text) and block.style in ("caption", "heading")

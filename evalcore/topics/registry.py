@@ -12,6 +12,7 @@ from evalcore.plugins import modules_in
 
 Built = TypeVar("Built", bound=Callable[[Evaluation], Section | None])
 Noticed = TypeVar("Noticed", bound=Callable[[Evaluation], Iterable[Finding]])
+FOLDS = 6  # sections from this place on are never on the first page
 APPENDIX = 100  # sections from this place on are left out of a terminal and a notebook
 
 

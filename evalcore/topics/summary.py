@@ -130,7 +130,7 @@ def _failures(evaluation: Evaluation) -> list[str]:
     return [" ".join(sentences[:MOST_TOLD])] if sentences else []
 
 
-@section(5, truth=None)
+@section(6, truth=None)
 def warnings_and_notes(evaluation: Evaluation) -> Section:
     rest = [f for f in findings(evaluation) if f.message not in _foremost(evaluation)]
     warnings = sum(finding.level == "warning" for finding in rest)

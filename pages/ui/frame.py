@@ -12,7 +12,6 @@ from evalcore import limits, phrasing
 from evalcore.blocks import Text
 from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.loading.file import File
-from evalcore.report.outline import BIASED_SAMPLE
 from evalcore.report.writers.plain import escaped
 from evalcore.session import forms, roles, sampling, undo_stack
 from evalcore.session.state import Session
@@ -181,8 +180,6 @@ def require_data(rows: Rows = "picked", all_models: bool = False) -> Session:
             # Nearly every page needs these, and they are most of its work.
             with st.spinner("Working out the results…", show_time=True):
                 findings.findings(session.evaluation)
-        if session.work and session.evaluation.biased_sample:
-            draw.text(BIASED_SAMPLE)
     if session.work is None:
         st.info(f"No file is open. {KEPT}")
         st.page_link("pages/upload.py", label="Upload predictions", icon=":material/upload:")

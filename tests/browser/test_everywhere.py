@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import evalcore
-from tests.browser.driver import counts, go, open_every_fold, settle, start
+from tests.browser.driver import click, counts, go, open_every_fold, settle, start
 from tests.helpers import HOSTILE, PAYMENTS, binary, counted, multiclass
 
 pytestmark = pytest.mark.slow
@@ -44,11 +44,25 @@ def test_users_text_stays_text(page, url, tmp_path, task):
     for title in (title for title in PAGES if title not in idle):
         go(page, title)
         assert_inert(page)
+    page.get_by_text("Preview the whole report").click()
+    expect(page.frame_locator("iframe").locator("body[data-ready]")).to_be_visible()
+    assert_inert(page)
     evalcore.evaluate(path, title=HOSTILE[0], notes=HOSTILE[1]).save(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("body[data-ready] h1")).to_have_text(HOSTILE[0])
     open_every_fold(page)
     expect(page.locator("[data-figure]").first).to_contain_text("<img src=x")
+    assert_inert(page)
+
+
+def test_users_text_stays_text_in_the_rows_to_label(page, url, tmp_path):
+    frame = binary(300).assign(**{HOSTILE[1]: HOSTILE[2]})
+    frame["y_true"] = frame.y_true.where(frame.index % 3 == 0)
+    frame.to_csv(tmp_path / "few.csv", index=False)
+    start(page, url, tmp_path / "few.csv")
+    go(page, "Label")
+    click(page, "Draw")
+    expect(page.get_by_text(HOSTILE[2]).first).to_be_attached()
     assert_inert(page)
 
 

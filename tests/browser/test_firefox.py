@@ -53,7 +53,7 @@ def test_upload_drag_and_download(url, tmp_path):
         frame = pd.read_csv(EXAMPLES / "twenty.csv")
         assert threshold > 0.6 and tuple(shown) == counted(frame.y_true, frame.score >= threshold)
         found("xpath", "//a[contains(., 'Report')]").click()
-        found("css selector", "iframe")
+        found("css selector", ".st-key-first_page")
         idle()
         found("xpath", "//button[contains(., 'Download the report')]").click()
         wait.until(

@@ -116,3 +116,14 @@ def test_assert_passed_names_each_failed_gate_with_its_value():
     result = evalcore.evaluate(TWENTY, require=["recall>=1", "precision>=0.9", "fpr<=0.1"])
     with pytest.raises(AssertionError, match=r"precision.*0\.500\.\n.*FPR.*0\.333\.$"):
         result.assert_passed()
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [(24, "too few cases"), (6000, "no clear")])
+def test_a_folds_title_says_where_the_rows_are_too_few_to_tell(rows, verdict):
+    frame = binary(rows).assign(
+        region=np.resize(["a", "b"], rows),
+        day=np.resize(["2026-01-05"] * 3 + ["2026-02-05"] * 3, rows),
+    )
+    folds = outline.folds(opened(frame, by="region", time="day", period="month"))
+    found = [fold.verdict for fold in folds if fold.title.startswith(("Over time", "Segments"))]
+    assert len(found) == 2 and all(own.startswith(verdict) for own in found)

@@ -11,7 +11,7 @@ from typing import Any
 
 import jinja2
 
-from evalcore.blocks import Block, Chart, Charts, Live, Section, Text
+from evalcore.blocks import Block, Chart
 from evalcore.caching import cached
 from evalcore.charts import style
 from evalcore.charts.panel import content as panel
@@ -33,21 +33,11 @@ def block_html(block: Block) -> str:
 
 def notebook_html(evaluation: Evaluation) -> str:
     """No script and no chart, so that any notebook can show it."""
-
-    def without_pictures(sections: list[Section]) -> list[Section]:
-        return [s for s in sections if not all(map(_is_a_picture, s.blocks))]
-
     return _TEMPLATES.get_template("notebook.html").render(
-        first_page=without_pictures(outline.first_page(evaluation)),
-        folds=without_pictures(outline.folds(evaluation, with_appendix=False)),
+        first_page=outline.in_words(outline.first_page(evaluation)),
+        folds=outline.in_words(outline.folds(evaluation, with_appendix=False)),
         css=BLOCK_CSS,
     )
-
-
-def _is_a_picture(block: Block) -> bool:
-    """Or the words that go with one."""
-    is_a_label = isinstance(block, Text) and block.style in ("caption", "heading")
-    return is_a_label or isinstance(block, Live | Charts)
 
 
 @cached()

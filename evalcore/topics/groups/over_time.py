@@ -117,14 +117,16 @@ def over_time_section(evaluation: Evaluation) -> Section:
         if len(timeline(evaluation)) > 1 and time_verdict(evaluation, n).changes
     ]
     shown = list(dict.fromkeys(changed + names))[:_MOST_SUBJECTS]
-    return Section(
-        "Over time",
-        [b for name in shown for b in (*heading_for(name, names), *by_period(evaluation, name))],
-        "a clear change" + f" for {phrasing.names(changed, 3)}" * (len(names) > 1)
-        if changed
-        else "no clear change",
-        "asked",
-    )
+    blocks = [
+        b for name in shown for b in (*heading_for(name, names), *by_period(evaluation, name))
+    ]
+    if changed:
+        brief = "a clear change" + f" for {phrasing.names(changed, 3)}" * (len(names) > 1)
+    elif names and len(timeline(evaluation)) > 1 and not time_verdict(evaluation, names[0]).vague:
+        brief = "no clear change"
+    else:
+        brief = "too few cases or periods to tell"
+    return Section("Over time", blocks, brief, "asked")
 
 
 def verdict(judgement: TimeVerdict, periods: int) -> str:

@@ -169,7 +169,16 @@ def segments_section(evaluation: Evaluation) -> Section | None:
             blocks.append(Text("The JSON report and the workbook have the others.", "aside"))
     verdicts = [segment_verdict(evaluation, subset, column, names[0]) for column in columns]
     apart = dict.fromkeys(contrast.group for found in verdicts for contrast in found.clear)
-    brief = f"a clear difference in {phrasing.names(apart, 3)}" if apart else "no clear difference"
+    groups = sum(len(subset.segments(column)) for column in columns)
+    vague = sum(len(found.vague) for found in verdicts)
+    if apart:
+        brief = f"a clear difference in {phrasing.names(apart, 3)}"
+    elif vague == groups:
+        brief = "too few cases to tell"
+    else:
+        brief = "no clear difference" + f", with {vague:,} of {groups:,} too small to tell" * bool(
+            vague
+        )
     title = titled(f"Segments by {phrasing.listed(columns)}", subset)
     return Section(title, blocks, of_the_first(evaluation, brief), "asked")
 

@@ -56,7 +56,7 @@ _ALL = (
 )
 
 
-@section(16)
+@section(5)
 def slider(evaluation: Evaluation) -> Section | None:
     """With several classes, the confusion matrix is the picture until the model abstains."""
     names = _sliding(evaluation)[:1]
