@@ -20,7 +20,7 @@ from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
 
-DRAWS, ROWS, LABELS = 500, 20_000, 500
+DRAWS, ROWS, LABELS = 2000, 20_000, 500
 COVERED = ("precision", "recall", "f1", "prevalence", "roc_auc")
 
 

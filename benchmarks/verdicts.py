@@ -23,8 +23,7 @@ DRAWS = 1000
 
 def _tables(population: Population) -> Iterator[dict[str, Any]]:
     """Two equally good models whose scores are the true probabilities, and groups by chance."""
-    draws = DRAWS // 2 if population.weights else DRAWS  # those take several times as long
-    for actual, scores, design in itertools.islice(population.draws(models=2), draws):
+    for actual, scores, design in itertools.islice(population.draws(models=2), DRAWS):
         one, other = expit(
             logit(population.prevalence) + population.gap * (scores - population.gap / 2)
         )

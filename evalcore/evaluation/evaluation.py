@@ -469,11 +469,6 @@ class Evaluation(ABC):
         scored = min(len(every.scores.by_row) for every in self.all_rows.values())
         return 0 if self.settings.per_cluster else len(self.scored.table) - scored
 
-    @property
-    def biased_sample(self) -> bool:
-        """Whether the rows that have a truth are no random sample of all."""
-        return self.many_unlabelled and any(every.is_biased for every in self.all_rows.values())
-
     def all_scores(self, name: str) -> Scores:
         every = self.all_rows.get(name)
         return every.scores if every else Scores.of(self.reported.analyses[name])
@@ -487,7 +482,7 @@ class Evaluation(ABC):
     def rates(self, name: str) -> ScoreRates | None:
         """What to estimate from later. Without a fair sample, the earlier report's is handed on."""
         every, policy = self.all_rows.get(name), self.choices[name].policy
-        if every and (every.is_biased or not self.is_measurable):
+        if every and not self.is_measurable:
             return self.saved.rates_for(policy) if self.saved else None
         return score_rates(self.reported.analyses[name].sweep, policy.cuts) if policy.cuts else None
 

@@ -81,7 +81,7 @@ def rows(evaluation: Evaluation) -> list[Row]:
 
 def overall(evaluation: Evaluation, model: str) -> dict[str, float]:
     """One model's measured figures on the judged rows, as the report's first page and its gates
-    have them: at the prevalence in use, and only those that a biased sample can't bend."""
+    have them: at the prevalence in use, if one is given."""
     split = evaluation.judged_split if evaluation.has_truth else ALL_ROWS
     own = [
         row
@@ -97,8 +97,6 @@ def overall(evaluation: Evaluation, model: str) -> dict[str, float]:
         if "average" in row.about or row.metric not in averaged
     }
     if every := evaluation.all_rows.get(model):
-        if every.is_biased:
-            figures = {m: e for m, e in figures.items() if every.holds(m)} | every.figures
         figures |= every.policy.described()
     return {name: float(e.value) for name, e in figures.items() if math.isfinite(e.value)}
 

@@ -10,15 +10,6 @@ from evalcore.findings import Finding
 from evalcore.topics.registry import FINDINGS, entries_for
 
 _MOST_OF_A_KIND = 6
-# These would speak of how the labelled rows were picked, and not of the model.
-_OF_A_SAMPLE = (
-    "not_above_baseline",
-    "segment_differs",
-    "changed_over_time",
-    "weak_spot",
-    "metrics_disagree",
-    "looks_like_confidence",
-)
 
 
 def findings(evaluation: Evaluation, subject: str | None = None) -> list[Finding]:
@@ -29,10 +20,8 @@ def findings(evaluation: Evaluation, subject: str | None = None) -> list[Finding
 @cached()
 def _all(evaluation: Evaluation) -> list[Finding]:
     found = (f for entry in entries_for(evaluation, FINDINGS) for f in entry.build(evaluation))
-    idle = set(_OF_A_SAMPLE if evaluation.biased_sample else ())
-    if len(evaluation.subsets) == 1 and _all_unlabelled(evaluation):
-        idle.add("rows_dropped")
-    kept = [finding for finding in found if finding.code not in idle]
+    is_told = len(evaluation.subsets) == 1 and _all_unlabelled(evaluation)
+    kept = [finding for finding in found if not (is_told and finding.code == "rows_dropped")]
     return [finding.with_cells() for finding in kept] if evaluation.settings.include_rows else kept
 
 

@@ -43,8 +43,6 @@ _MOST_BADGES = 8
 
 def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) -> KeyFigures:
     model = model or evaluation.first_model
-    if evaluation.biased_sample:
-        return KeyFigures([])
     if "one_class" in evaluation.traits:
         then = {} if evaluation.settings.prevalence else _then(evaluation, model)
         shown = key_figures(evaluation.of(subset, model).in_use, _OF_ONE_CLASS, then)

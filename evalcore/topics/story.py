@@ -19,7 +19,6 @@ from evalcore.topics.wording import (
     looking_for,
     saved,
     true_rate,
-    what_it_does,
     where_it,
     zones,
 )
@@ -63,8 +62,9 @@ def _one_class(evaluation: Evaluation) -> Story:
     rule, how = _rule(evaluation, first)
     if is_unchosen(evaluation):
         how += " Set a target or the costs of errors, and it will probably move."
-    taught = [] if has_a_purpose(evaluation) else lessons.on_accuracy(model)
-    taught = [] if evaluation.biased_sample else taught + lessons.on_roc(model)
+    taught = ([] if has_a_purpose(evaluation) else lessons.on_accuracy(model)) + lessons.on_roc(
+        model
+    )
     outcome, points = _outcome(evaluation, first), _points(evaluation, first)
     return Story(rule, how, outcome, points, taught, background)
 
@@ -86,18 +86,9 @@ def _rule(evaluation: Evaluation, name: str) -> tuple[str, str]:
     return f"{act}.", f"{which} is {chosen_how(evaluation, name)}."
 
 
-def _is_biased(evaluation: Evaluation, name: str) -> bool:
-    return name in evaluation.all_rows and evaluation.all_rows[name].is_biased
-
-
 def _outcome(evaluation: Evaluation, name: str) -> list[str]:
     subset = evaluation.reported
     model, where = evaluation.of(subset, name), where_it(evaluation.settings, subset)
-    if _is_biased(evaluation, name):
-        told = what_it_does(evaluation.all_rows[name])
-        if evaluation.all_rows[name].alerts_known:
-            told += f" Of the alerts, {percent(model.value('precision'))} are positive."
-        return [told, *checked(evaluation, name)]
     is_estimated = bool(evaluation.all_rows) and subset.scored.is_estimated
     if evaluation.all_rows and not (is_estimated or evaluation.settings.prevalence):
         where = "On the rows that have a truth it"
@@ -122,8 +113,6 @@ def _outcome(evaluation: Evaluation, name: str) -> list[str]:
 
 
 def _points(evaluation: Evaluation, name: str) -> list[str]:
-    if _is_biased(evaluation, name):
-        return []
     subset, costs = evaluation.reported, evaluation.settings.costs
     priced = (
         [f"{provenance.prices(costs)} {saved(evaluation.of(subset, name))}"] if costs.costed else []
@@ -155,8 +144,6 @@ def _classes(evaluation: Evaluation) -> Story:
     if first not in [policy.score.name for policy in evaluation.acting]:
         return story
     rule, how, result = abstaining(evaluation, subset, first)
-    if evaluation.biased_sample:
-        result, story = what_it_does(evaluation.all_rows[first]), Story("", "", [], [])
     outcome = [result, *checked(evaluation, first), *honest_result(evaluation, first)]
     return replace(story, rule=rule, how=how, outcome=outcome)
 

@@ -18,6 +18,7 @@ from tests.helpers import (
     codes,
     counted,
     multiclass,
+    multilabel,
     opened,
     report,
     row,
@@ -188,3 +189,28 @@ def test_bands_differences_and_the_threshold_table_count_the_same_rows():
     table = pd.read_csv(io.BytesIO(files.render(opened(AUDIT, unlabelled="estimate"), ".csv")))
     for line in table[1::100].itertuples():
         assert line.flagged == pytest.approx((WHOLE.score >= float(line.threshold)).sum())
+
+
+@pytest.mark.parametrize("kind", ["one class", "labels", "clusters"])
+def test_clearly_uneven_labels_are_never_left_out_unasked(kind):
+    """Even where an estimate is not possible, or the rows are too few to show a difference."""
+    frame, options = binary(400, prevalence=0.1), {}
+    if kind == "labels":
+        frame = multilabel(rows=400)
+    elif kind == "clusters":
+        frame = pd.concat([frame.assign(unit=frame.index)] * 2, ignore_index=True)
+        options = {"cluster": "unit", "per_cluster": "max"}
+    truth, score = list(frame.filter(like="true")), frame.filter(regex="score|p_a").iloc[:, 0]
+    luck = np.resize(LUCK[:400], len(frame))
+
+    def with_labels(rows):
+        return frame.assign(**{name: frame[name].where(rows) for name in truth})
+
+    uneven = with_labels((score >= 0.5) | (luck < 0.55))
+    with pytest.raises(Question, match="verification bias") as asked:
+        report(uneven, **options)
+    answers = [answer.options["unlabelled"] for answer in asked.value.answers]
+    assert ("estimate" in answers) == (kind == "one class")
+    for answer in answers:
+        assert report(uneven, unlabelled=answer, **options)["results"]
+    assert "labels_missing" in codes(report(with_labels(luck < 0.7), **options))

@@ -4,6 +4,7 @@ import pytest
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn.calibration import calibration_curve
+from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
@@ -85,3 +86,13 @@ def test_the_line_of_very_many_rows_is_that_of_each_row():
     )
     slope = evalcore.evaluate(frame).value("calibration_slope")
     assert slope == pytest.approx(line.coef_[0, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_curve_is_scikit_learns_isotonic_fit(seed):
+    frame = binary(300, seed=seed, decimals=2)
+    evaluation = opened(frame)
+    x, y, _ = evaluation.choosing.analyses["score"].calibration_curve
+    fit = IsotonicRegression().fit(frame.score, frame.y_true)
+    assert y == pytest.approx(np.unique(fit.predict(frame.score).round(12)))
+    assert fit.predict(x) == pytest.approx(y)

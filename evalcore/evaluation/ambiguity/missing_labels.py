@@ -7,12 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore import phrasing
+from evalcore.columns.formulas.expression import values_in
 from evalcore.columns.roles import columns_filtered
 from evalcore.columns.rules.proposals import offered
-from evalcore.design.strata import strata
+from evalcore.design.strata import inverse_shares, strata
 from evalcore.errors import InputError
 from evalcore.evaluation.ambiguity.doubt import Doubt
+from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED
 from evalcore.evaluation.rows.dataset import Dataset
+from evalcore.evaluation.rows.scored_rows import ScoredRows
+from evalcore.evaluation.rows.scores import scores_of
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells.dates import dates
 from evalcore.options import Settings
@@ -20,6 +24,8 @@ from evalcore.predictions import Array
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import share_of_rows
 
+_UNEVEN = 1.2  # the highest share labelled, over the lowest
+_MOST_TRIED = 20  # models or labels
 _ANSWERS = {
     "leave those rows out": "drop",
     "estimate: at each score, the labels were drawn at random": "estimate",
@@ -37,24 +43,38 @@ def _are_open(dataset: Dataset, settings: Settings) -> list[Subset]:
 
 def uneven_labels(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
     """Where most rows lie beyond every label, there is nothing to ask: they are unknown."""
-    for subset in _are_open(dataset, settings):
-        blanks = subset.scored.blanks
-        if blanks.is_uneven and blanks.unknown is None:
-            answers = {label: {"unlabelled": value} for label, value in _ANSWERS.items()}
-            if dataset.columns.positive is None:
-                del answers["a blank means no"]
+    for subset in () if settings.unlabelled else dataset.subsets:
+        rows, blanks = subset.scored, subset.scored.blanks
+        is_biased = blanks.treatment == "drop" and _is_far_from_even(dataset, rows)
+        if is_biased or (blanks.is_uneven and not blanks.given_by and blanks.unknown is None):
+            possible = {"drop"} | ({"estimate", "unknown"} if blanks.rows else set())
+            possible |= {"negative"} if subset.predictions.detectors else set()
+            answers = {label: value for label, value in _ANSWERS.items() if value in possible}
             yield Doubt(
-                f"{subset.predictions.cases:,} of {phrasing.amount(blanks.rows)} rows have a "
-                "truth, and some scores or segments have one more often than others "
-                "(verification bias). "
-                "What does a row without one stand for?",
-                "--unlabelled estimate, negative, unknown or drop",
-                answers,
-                always=blanks.has_a_gap or None,
+                f"{phrasing.percent(1 - rows.share_unlabelled)} of the rows have a truth, and some "
+                "scores or segments have one more often than others (verification bias). What does "
+                "a row without one stand for?",
+                f"--unlabelled {phrasing.listed(answers.values(), joint='or')}",
+                {label: {"unlabelled": value} for label, value in answers.items()},
+                always=is_biased or blanks.has_a_gap or None,
                 unlikely=tuple(_ANSWERS)[2:],
                 labels_of=subset,
             )
             return
+
+
+def _is_far_from_even(dataset: Dataset, rows: ScoredRows) -> bool:
+    """Then the labelled rows' figures may be off at some threshold, if not at the default one."""
+    if rows.share_unlabelled < MANY_UNLABELLED:
+        return False
+    for score in list(scores_of(dataset, None).values())[:_MOST_TRIED]:
+        values, mass = values_in(rows.table, score.expression())[0], rows.design.mass
+        used = np.flatnonzero(~np.isnan(values) & (True if mass is None else mass > 0))
+        labelled, count = rows.has_truth[used], rows.design.take(used).count
+        inverses = inverse_shares(strata([values[used]], labelled, count), labelled, count)
+        if inverses.max(initial=0) > _UNEVEN * inverses.min(initial=np.inf):
+            return True
+    return False
 
 
 def labels_not_in_yet(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:

@@ -69,11 +69,7 @@ def _checks(evaluation: Evaluation, constraint: Constraint, whole_interval: bool
             "or another metric.",
             "--require",
         )
-    needs_no_truth = counted or (constraint.metric.name == SELECTION and not constraint.relative)
-    if needs_no_truth or not evaluation.biased_sample:
-        return checks
-    biased = [every for every in evaluation.all_rows.values() if every.is_biased]
-    return [evaluation.all_rows.get(c.subject, biased[0]).unless_biased(c) for c in checks]
+    return checks
 
 
 def _as_it_is_read(evaluation: Evaluation, constraint: Constraint, counted: list[Row]) -> list[Row]:

@@ -23,7 +23,7 @@ from evalcore.policy.zones import Zone
 from evalcore.predictions import Array
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.distribution import Scores
-from evalcore.stats.intervals import Estimate, Estimates, rate, undefined
+from evalcore.stats.intervals import Estimate, Estimates, rate
 from evalcore.stats.label_free import ScoreRates, estimated
 from evalcore.stats.metrics import METRICS
 from evalcore.stats.sweep import Ranked
@@ -32,7 +32,6 @@ from evalcore.stats.thresholds.constraints import parse_constraint
 ALL_ROWS = "all_rows"
 MANY_UNLABELLED = 0.1  # the share from which they get a section even without an earlier report
 COUNTED = ("flagged", "flagged_share", "reviewed", "coverage")  # these need no truth
-_ON_ALERTS = ("precision", "tp", "fp")  # these stay true when it is the alerts that get labels
 # Of each cell.
 _ZONE: Array = np.arange(6) // 2
 _HAS_TRUTH: Array = np.arange(6) % 2
@@ -46,7 +45,6 @@ class AllRows:
     zones: Array
     has_truth: Array
     is_unknown: Array  # no label stands for it
-    is_left_out: bool  # by default, the rows without a truth are in no other figure
 
     @property
     def name(self) -> str:
@@ -113,11 +111,6 @@ class AllRows:
         return high > 1.2 * low and (p_between(*self.shares_labelled) or 0) < 0.01
 
     @property
-    def is_biased(self) -> bool:
-        """And nothing makes up for that."""
-        return self.is_uneven and self.is_left_out
-
-    @property
     def alerts_known(self) -> bool:
         """If only some of a biased sample's alerts have a truth, they may be the likelier ones."""
         return self.shares_labelled[1].value >= 0.98
@@ -171,18 +164,8 @@ class AllRows:
         """A limit on alerts counts every row, unless it is for another prevalence."""
         metric = check.asked.metric.name
         if metric not in self.figures or check.asked.of or prevalence:
-            return self.unless_biased(check)
-        return replace(check, estimate=self.figures[metric], scale=(self.size, check.scale[1]))
-
-    def holds(self, metric: str) -> bool:
-        """Whether the labelled rows' figure is that of all the rows."""
-        on_alerts = metric in _ON_ALERTS or (metric, self.acted) == ("accuracy", "coverage")
-        return not self.is_biased or (self.alerts_known and on_alerts)
-
-    def unless_biased(self, check: Check) -> Check:
-        if self.holds(check.asked.metric.name):
             return check
-        return replace(check, estimate=undefined("the labelled rows are no random sample"))
+        return replace(check, estimate=self.figures[metric], scale=(self.size, check.scale[1]))
 
 
 def every_score(rows: ScoredRows, score: Score) -> Ranked:
@@ -224,5 +207,4 @@ def _all_rows(rows: ScoredRows, policy: Policy, _: object) -> AllRows:
         np.nan_to_num(zones).astype(np.int8),
         rows.has_truth,
         np.zeros(len(table), bool) if rows.blanks.unknown is None else rows.blanks.unknown,
-        rows.blanks.treatment == "drop" and not rows.columns.unlabelled,
     )

@@ -91,7 +91,7 @@ def _under_its_own_policy(then: Month, now: Month, evaluation: Evaluation, name:
 
 def _month(evaluation: Evaluation, name: str) -> Month:
     """As if it were the reference."""
-    estimated = not evaluation.has_truth or evaluation.biased_sample
+    estimated = not evaluation.has_truth
     splits = [ALL_ROWS] if estimated else [evaluation.reported.name]
     rows = (row for row in results.rows(evaluation) if not row.about.keys() & results.PARTIAL)
     headline = headline_rows((r.as_dict() for r in rows if r.about["split"] in splits), name)

@@ -17,7 +17,7 @@ class Month:
     results: list[dict[str, Any]]  # headline rows, as in the table of results
     population_stability_index: float | None  # against the reference
     reference: bool  # a policy was chosen on these rows
-    estimated: bool  # it had no labels, or only a biased sample
+    estimated: bool  # its figures were not measured on labels
     policy: str
     fingerprint: str  # of the scores, which stay the same when the labels arrive
     scores: Distribution | None = None  # a reference keeps them

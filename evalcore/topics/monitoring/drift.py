@@ -106,20 +106,10 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
         )
         now |= evaluation.all_rows[name].figures if name in evaluation.all_rows else {}
         columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
-        every_row = evaluation.all_rows.get(name)
-        shown = list(now)
-        if every_row and every_row.is_biased:
-            shown = (
-                ["precision", *every_row.figures]
-                if every_row.alerts_known
-                else [*every_row.figures]
-            )
-        grid = metrics_down(
-            columns, [m for m in _THEN_AND_NOW if m in now and m in shown], meanings=False
-        )
+        grid = metrics_down(columns, [m for m in _THEN_AND_NOW if m in now], meanings=False)
         rows = [*_facts(evaluation, saved, name), *grid.rows]
         sizes = saved.reported_rows, subset.predictions.mass
-        if "cost" in then and "cost" in shown:
+        if "cost" in then and "cost" in now:
             per_thousand = (
                 side["cost"].value / size * 1000
                 for side, size in zip((then, now), sizes, strict=True)
@@ -202,7 +192,7 @@ def moved(drift: DriftVerdict, acted: str) -> list[Block]:
 
 def _fallen(evaluation: Evaluation, name: str) -> Iterator[str]:
     """Scores can look the same as a whole, and no longer rank the rows."""
-    if evaluation.saved is None or evaluation.biased_sample:
+    if evaluation.saved is None:
         return
     metric = "accuracy" if name in evaluation.reported.classifiers else "roc_auc"
     now = evaluation.of(evaluation.reported, name).headline.get(metric)
