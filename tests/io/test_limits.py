@@ -40,3 +40,8 @@ def test_a_large_file_without_duckdb_says_what_to_install(monkeypatch, tmp_path)
     binary().to_csv(tmp_path / "large.csv")
     with pytest.raises(InputError, match="pip install duckdb"):
         report(tmp_path / "large.csv")
+
+
+def test_a_row_of_megabytes_is_read():
+    frame = binary(100).assign(note=["x" * 2_500_000] + ["short"] * 99)
+    assert report(frame.to_csv(index=False))["data"]["rows"] == 100

@@ -137,7 +137,9 @@ def _parse(
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(body)[start:]),
             pyarrow.csv.ReadOptions(
-                column_names=list(types), use_threads=threads, block_size=2**20
+                column_names=list(types),
+                use_threads=threads,
+                block_size=2**20 if threads else 2**23,  # small is quick, but a row must fit in one
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,

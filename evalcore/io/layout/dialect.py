@@ -25,7 +25,8 @@ class Layout:
 
 
 def layout_of(body: bytes, reading: Reading) -> Layout:
-    text = body[:HEAD_BYTES].decode(errors="ignore")
+    row_end = body.find(b"\n", HEAD_BYTES, 4 * HEAD_BYTES) + 1  # the first row may be that long
+    text = body[: row_end or HEAD_BYTES].decode(errors="ignore")
     if len(body) > HEAD_BYTES:
         text = text[: max(text.rfind("\n"), text.rfind("\r"))]
     words = re.match(r'"?sep=([ -~\t])"?[,;\t ]*[\r\n]', text, re.I)
