@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore.columns.joins.raters import MAJORITY
+from evalcore.columns.predictions.gaps import marks_left_out
 from evalcore.columns.roles import CONTEXT, JOINING
 from evalcore.errors import flag
 from evalcore.evaluation.evaluation import Evaluation
@@ -41,7 +42,8 @@ def options(evaluation: Evaluation, with_policies: bool = True) -> dict[str, Any
 def _explicit_columns(evaluation: Evaluation) -> Columns:
     columns, given = evaluation.dataset.columns, evaluation.settings.columns
     # A stray truth is left out again without being named.
-    marks = [m for m in columns.ignore_truth if m in given.ignore_truth or privacy.is_plain(m)]
+    cells = marks_left_out(evaluation.dataset.table, columns)
+    marks = [m for m in cells if m in given.ignore_truth or privacy.is_a_mark(m, cells[m])]
     columns = replace(columns, ignore_truth=marks)
     if columns.truth == (
         MAJORITY,

@@ -82,6 +82,14 @@ class Profile:
         finite = self.present[np.isfinite(self.present)]
         return self.numeric and bool((finite != np.floor(finite)).any())
 
+    @property
+    def continuous(self) -> bool:
+        """Fractions, other than the half points of a scale of grades."""
+        if not self.fractional:
+            return False
+        finite = self.present[np.isfinite(self.present)]
+        return not (2 <= finite.max() <= 100 and (finite % 0.5 == 0).all())
+
     @cached_property
     def unit(self) -> bool:
         inside = ~outside_unit(self.present)

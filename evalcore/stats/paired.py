@@ -185,10 +185,16 @@ def kappa_difference(models: list[Classifier], design: Design) -> Estimate:
     held, places = np.unique(np.ravel_multi_index(tuple(codes), shape), return_inverse=True)
     actual, *predicted = np.unravel_index(held, shape)
     again = replicates(Cells.of(design, places, len(held)), times=resamples_for(len(held)))
-    one, other = (
-        agreement.kappa(again.masses, actual, own, agreement.distances(len(m.classes), m.grades))
-        for m, own in zip(models, predicted, strict=True)
-    )
+
+    def kappa(model: Classifier, own: Array) -> Array:
+        """On the scale of its own confusion matrix, which sets how far off a stray answer is."""
+        seen = np.union1d(actual[again.masses[0] > 0], own[again.masses[0] > 0])
+        grades = np.where(
+            np.isin(np.arange(len(model.classes)), seen), np.asarray(model.grades), np.nan
+        )
+        return agreement.kappa(again.masses, actual, own, agreement.distances(len(grades), grades))
+
+    one, other = map(kappa, models, predicted)
     if math.isnan(one[0] - other[0]):
         return undefined(METRICS["kappa_quadratic"].undefined)
     return replicated(one - other, again, (-2, 2), paired=True)

@@ -167,6 +167,6 @@ def of_grades(evaluation: Evaluation) -> Iterator[Finding]:
     if may_be_grades(evaluation):
         message = (
             "The classes are whole numbers, and most mistakes are by one. If they are grades, say "
-            "that they are ordered: a near miss then counts for less than a wide one."
+            "so (the option is called ordered): a near miss then counts for less than a wide one."
         )
         yield Finding("classes_look_ordered", message, "classes")

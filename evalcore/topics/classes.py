@@ -19,6 +19,7 @@ from evalcore.blocks import (
     scoped,
 )
 from evalcore.charts import groups
+from evalcore.columns.joins.raters import MAJORITY
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import ModelResults
 from evalcore.evaluation.rows.subset import Subset
@@ -236,7 +237,6 @@ def overall(model: ModelResults) -> list[Block]:
             rows,
             f"{micro} {means.note}",
             explained=True,
-            has_intervals=True,
             scope=scope,
         ),
     ]
@@ -287,23 +287,19 @@ def overview(evaluation: Evaluation, subset: Subset, model: str) -> str:
     )
 
 
-def high_or_low(model: ModelResults) -> list[str]:
-    matrix = model.subset.confusion(model.name) if model.name in model.subset.classifiers else None
-    if matrix is None or matrix.grades is None:
+def high_or_low(model: ModelResults, who: str) -> list[str]:
+    bias = model.without_abstaining.overall.get("grade_bias")
+    if bias is None or bias.low is None or bias.high is None:
         return []
-    steps, bias = (
-        matrix.grades[matrix.predicted] - matrix.grades[matrix.actual],
-        model.without_abstaining.overall["grade_bias"],
-    )
-    high, low = (
-        percent(matrix.mass[side].sum() / matrix.mass.sum()) for side in (steps > 0, steps < 0)
-    )
     lean = "neither clearly high nor low"
     if bias.excludes(0):
         lean = f"clearly {'high' if bias.value > 0 else 'low'}"
-    return [
-        f"The model grades {lean}: above the truth in {high} of the rows, and below it in {low}."
-    ]
+    others = (
+        "the raters' mean grade"
+        if model.subset.source.columns.truth == (MAJORITY,)
+        else "the truth"
+    )
+    return [f"Against {others}, {who} grades {lean}."]
 
 
 def to_fix(model: ModelResults) -> str:

@@ -173,7 +173,7 @@ def _look_at_cell(actual: str, predicted: str) -> None:
 def _rows_in_a_cell(model: ModelResults) -> None:
     """The two boxes follow a click on a count, and are the keyboard's way to the same rows."""
     matrix = model.subset.confusion(model.name)
-    ranked = worst_classes(model.subset.class_results(model.name, model.settings.beta).classes)
+    ranked = worst_classes(model.without_abstaining.classes)
     with st.container(horizontal=True, vertical_alignment="bottom", key="rows_in_a_cell"):
         name = st.selectbox(
             "Rows of the class",

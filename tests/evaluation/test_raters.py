@@ -244,6 +244,64 @@ def test_a_rare_class_stays_if_the_raters_agree_on_it_or_the_model_knows_it(who)
     )
 
 
+@pytest.mark.parametrize("judge_skips", [False, True])
+@pytest.mark.parametrize(("classes", "stray"), [(("fail", "pass"), "skip"), (("0", "1"), "9")])
+def test_a_stray_rating_beside_digits_or_a_judge_that_skips(classes, stray, judge_skips):
+    frame = RATED.replace(dict(enumerate(classes)))
+    frame.loc[20, "pred"] = "skip" if judge_skips else frame.pred[20]
+    clean = frame.assign(human_1=frame.human_1.where(frame.index > 11))
+    found, blank = (report(f, positive=classes[1]) for f in (clean.fillna(stray), clean))
+    assert found["raters"] == blank["raters"]
+
+
+def test_unknown_is_a_class_beside_three_others():
+    frame = GRADED.replace({1: "unknown", 2: "cat", 3: "dog", 4: "fox", 5: "fox"})
+    found = report(frame.assign(pred=frame.pred.replace("unknown", "cat")))
+    assert "unknown" in found["data"]["classes"]
+
+
+def test_a_grade_far_off_the_scale_is_a_slip():
+    blank = GRADED.assign(human_1=GRADED.human_1.where(GRADED.index > 0))
+    assert report(blank.fillna(44), ordered=True)["raters"] == report(blank, ordered=True)["raters"]
+
+
+@pytest.mark.parametrize("halves", ["one truth", "the judge", "both"])
+def test_a_half_point_is_half_a_grade(halves):
+    frame = PAIR.astype(float)
+    rows = frame.index == 0 if halves == "one truth" else frame.index % 3 == 0
+    for name in {"one truth": ["human_score"], "the judge": ["judge_score"], "both": list(PAIR)}[
+        halves
+    ]:
+        frame.loc[rows, name] = (frame[name] - 0.5).clip(1.5)
+    found, gap = report(frame, ordered=True), frame.judge_score - frame.human_score
+    doubled = (frame.to_numpy().T * 2).astype(int)
+    assert value(found, "within_one") == pytest.approx((gap.abs() <= 1).mean())
+    assert value(found, "grade_bias") == pytest.approx(gap.mean())
+    assert value(found, "kappa_quadratic") == pytest.approx(
+        cohen_kappa_score(*doubled, labels=range(2, 11), weights="quadratic")
+    )
+    if halves == "the judge":
+        with pytest.raises(evalcore.InputError, match="--ordered"):
+            report(frame)
+
+
+def test_a_fair_judge_beside_two_raters_does_not_grade_high():
+    two = GRADED.drop(columns="pred").rename(columns={"human_2": "pred"})
+    bias = row(report(two, ordered=True), "grade_bias")
+    assert bias["value"] == pytest.approx((two.pred - two[HUMANS[:2]].mean(axis=1)).mean())
+    assert bias["low"] < 0 < bias["high"] < (two.pred - two[HUMANS[:2]].min(axis=1)).mean()
+
+
+def test_the_gap_in_kappa_is_that_of_the_table_with_stray_answers_too():
+    frame = pd.DataFrame({"y_true": GRADED.human_0, "a": GRADED.human_1, "b": GRADED.pred}).astype(
+        str
+    )
+    frame.loc[:9, "a"], frame.loc[0, "b"] = "refused", "9"
+    found = report(frame, ordered=True, pred=["a", "b"])
+    one, other = (value(found, "kappa_quadratic", model=name) for name in "ab")
+    assert value(found, "kappa_quadratic", versus="b") == pytest.approx(one - other)
+
+
 def test_graded_models_are_compared_by_quadratic_kappa():
     """One is never far off, and the other is more often exact, and else wild."""
     random = np.random.default_rng(0)

@@ -61,3 +61,15 @@ def test_a_stray_truth_or_answer_is_counted_and_not_quoted(column, where):
         frame = frame if where == "binary truth" else frame.rename(columns={"score": "y_pred"})
     frame.iloc[:2, 0 if where == "binary truth" else 1] = SECRETS[column][:2]
     assert not holds_a_secret(opened(frame))
+
+
+@pytest.mark.parametrize("where", ["human_1", "y_true"])
+def test_a_short_note_in_place_of_a_label_is_counted_and_not_quoted(where):
+    frame = binary(600).assign(y_true=lambda f: f.y_true.map({0: "no", 1: "yes"}))
+    if where == "human_1":
+        frame = frame.assign(**{f"human_{n}": frame.y_true for n in range(3)}).drop(
+            columns="y_true"
+        )
+    frame.loc[:1, where] = ["quixot has flu", "ask quixot"]
+    assert "2 rare values are left out" in everything_written(opened(frame))
+    assert not holds_a_secret(opened(frame))

@@ -17,12 +17,13 @@ from evalcore.columns.rules.truth_columns import share_classes
 from evalcore.errors import Answer, InputError, Question
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import in_order, key_of, predicted_labels
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.io.profile import profiles
 from evalcore.io.table import Table
 from evalcore.options import Columns
 from evalcore.predictions import Array
 
-MAJORITY, CONSENSUS, TIE = "raters' majority", "raters' agreement", "(tie)"
+MAJORITY, CONSENSUS = "raters' majority", "raters' agreement"
 _FEW_CLASSES, _ENOUGH = 8, 30  # and ratings, for a rater's own words to be no accident
 
 
@@ -103,29 +104,36 @@ def _require_the_same_words(ratings: Ratings, columns: Columns) -> None:
 
 
 def _no_ratings(ratings: Ratings, table: Table, columns: Columns) -> list[str]:
-    """What stands in place of a rating, and is no class that the user or a model knows: a word
-    such as "skip", or a rare value on which the raters seldom agree. Where leaving it out matters,
-    `evaluation/ambiguity/` asks."""
+    """What stands in place of a rating: a word such as "skip", or a rare value on which the raters
+    seldom agree. Where leaving it out matters, `evaluation/ambiguity/` asks."""
     keys, votes = list(map(key_of, ratings.classes)), ratings.votes
-    known = _known_classes(table, columns, keys)
     times, shared = votes.sum(axis=1), votes[:, votes.sum(axis=0) > 1]
     agreed = (shared * (2 * shared > shared.sum(axis=0))).sum(axis=1)
     is_rare = times < np.sort(times)[-2:].min() / 4
-    is_loose = is_rare & (2 * agreed < shared.sum(axis=1))
-    is_beside_two = (~is_rare).sum() == 2 and not columns.class_order
-
-    def is_stray(key: str, loose: bool) -> bool:
-        is_odd = key in vocabulary.CELLS["ignore"] or (is_beside_two and not key.isdigit())
-        return key not in known and (key in vocabulary.CELLS["placeholder"] or (loose and is_odd))
-
-    strays = list(compress(ratings.classes, map(is_stray, keys, is_loose)))
-    return strays if len(keys) - len(strays) > 1 else []
-
-
-def _known_classes(table: Table, columns: Columns, keys: list[str]) -> set[str]:
+    loose = set(compress(keys, is_rare & (2 * agreed < shared.sum(axis=1))))
+    main, marks = set(compress(keys, ~is_rare)), vocabulary.CELLS["placeholder"] & set(keys)
+    strays = loose & vocabulary.CELLS["ignore"]
+    if len(main - marks) == 2 and not columns.is_graded:
+        numbers = [int(key) for key in main if key.isdecimal()]
+        strays |= marks | loose - {str(number + step) for number in numbers for step in (-1, 1)}
+    elif columns.is_graded:
+        strays |= marks | _off_the_scale(loose, main)
+    strays = strays - _answers_in(table, columns, keys) | (marks & loose)
     named = [columns.positive or "", *chain(*columns.map_truth), *dict(columns.class_score)]
-    named += ",".join(columns.class_order).split(",")
-    known = set(map(key_of, named))
+    strays -= set(map(key_of, named + ",".join(columns.class_order).split(",")))
+    found = [name for name in ratings.classes if key_of(name) in strays]
+    return found if len(keys) - len(found) > 1 else []
+
+
+def _off_the_scale(keys: set[str], main: set[str]) -> set[str]:
+    """Such as 44, typed for 4."""
+    highest = max((int(key) for key in main if key.isdecimal()), default=None)
+    return {key for key in keys if highest and key.isdecimal() and int(key) > 4 * highest}
+
+
+def _answers_in(table: Table, columns: Columns, keys: list[str]) -> set[str]:
+    """The classes that a model gives, or has a column for."""
+    known: set[str] = set()
     for name, column in profiles(table).items():
         if name not in columns.rater and (
             name in columns.outputs or recognisers.is_an_output(column)

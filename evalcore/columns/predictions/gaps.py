@@ -1,5 +1,8 @@
 """Which rows lack what, and which of those can be judged all the same."""
 
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 
 from evalcore import phrasing
@@ -18,6 +21,15 @@ def ignored_rows(table: Table, columns: Columns) -> Array:
         return np.zeros(len(table), bool)
     marks = dict.fromkeys(map(key_of, columns.ignore_truth), 0)
     return labels(table, columns.truth[0]).recoded(marks) == 0
+
+
+def marks_left_out(table: Table, columns: Columns) -> dict[str, int]:
+    """How many truths and ratings hold each."""
+    names = {*columns.truth, *columns.rater} & set(table.names) if columns.ignore_truth else ()
+    cells: Counter[str] = Counter()
+    for column in (labels(table, name) for name in names):
+        cells.update(dict(zip(column.keys, map(Counter.total, column.spellings), strict=True)))
+    return {mark: cells[key_of(mark)] for mark in columns.ignore_truth}
 
 
 def gaps_in(
@@ -43,9 +55,10 @@ def gaps_in(
             )
             findings.append(Finding("labels_partly_known", message, level="note"))
     if ignored.any():
+        marks = marks_left_out(table, replace(columns, rater=None))
         message = (
-            f"Left out: {phrasing.counted(int(ignored.sum()), 'row')} with the truth "
-            f"{privacy.named_or_counted(columns.ignore_truth)}."
+            f"Left out: {phrasing.counted(int(ignored.sum()), 'row')} whose truth is "
+            f"{privacy.named_or_counted({mark: n for mark, n in marks.items() if n})}."
         )
         findings.append(Finding("rows_skipped", message, level="note"))
     if unsure := int((lacking.pop(columns.confidence_column or "", False) & known).sum()):

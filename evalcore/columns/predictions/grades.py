@@ -30,12 +30,14 @@ def grades_of(classes: Sequence[str], columns: Columns, needed: Collection[str])
 
 
 def _by_number(classes: Sequence[str]) -> dict[str, float]:
-    """A grade that nobody gave keeps its place, as 3 does between 2 and 4."""
+    """A grade that nobody gave keeps its place, as 3 does between 2 and 4. On a scale of several
+    whole points, 3.5 is half a grade above 3."""
     values = {key_of(name): value for name in classes if (value := _number(name)) is not None}
     rising = sorted(set(values.values()))
     if len(rising) > 1:
         below = math.lcm(*(value.denominator for value in rising))
         step = Fraction(math.gcd(*(int((value - rising[0]) * below) for value in rising)), below)
+        step = max(step, Fraction(1)) if rising[-1] - rising[0] >= 2 else step
         if (rising[-1] - rising[0]) / step < 2 * len(rising):
             return {key: float((value - rising[0]) / step) for key, value in values.items()}
     return {key: float(rising.index(value)) for key, value in values.items()}

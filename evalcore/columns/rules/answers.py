@@ -13,7 +13,7 @@ from evalcore.options import Columns
 
 
 def _holds_grades(column: Profile) -> bool:
-    return column.numeric and not column.fractional and 2 < len(column.classes) <= limits.GRADES
+    return column.numeric and not column.continuous and 2 < len(column.classes) <= limits.GRADES
 
 
 def _is_called_the_truth(column: Profile) -> bool:
@@ -34,12 +34,12 @@ def a_persons_grades(evidence: Evidence, columns: Columns) -> Columns:
 
 
 def a_judges_answers(evidence: Evidence, columns: Columns) -> Columns:
-    """Whole numbers on the truth's own scale are predicted classes, even if called scores."""
+    """Whole or half points on the truth's own scale are predicted classes, not scores."""
     if columns.outputs or not has_one_class_a_row(columns):
         return columns
     free, classes = _free(evidence, columns), set(truth_classes(evidence.table, columns))
     outputs = list(filter(recognisers.is_an_output, free))
-    if any(column.fractional for column in outputs):
+    if any(column.continuous for column in outputs):
         return columns
     if len(classes) == 2 and (graded := _on_the_scale_that_was_cut(outputs, columns)):
         return replace(columns, score=graded)

@@ -43,17 +43,32 @@ def _matched(table: Table, columns: Columns, actual: dict[str, str]) -> Columns:
     for name in columns.pred:
         said = predicted_labels(table, name, columns.map_prediction).classes
         if profiles(table)[name].fractional and not said <= actual.keys():
-            raise InputError(
-                f"Column {phrasing.quoted(name)} holds fractions, not predicted classes. Give it "
-                "as a score.",
-                "--score COLUMN",
-            )
+            _require_half_grades(profiles(table)[name], columns)
+            continue
         if not said or said <= actual.keys():
             continue
         if not meant and (certain := _by_prefix(said, actual)):
             return _matched(table, replace(columns, map_prediction=certain), actual)
         _ask_if_unmatched(table, columns, name, said, actual)
     return columns
+
+
+def _require_half_grades(column: Profile, columns: Columns) -> None:
+    name = phrasing.quoted(column.name)
+    if column.continuous:
+        raise InputError(
+            f"Column {name} holds fractions, not predicted classes. Give it as a score.",
+            "--score COLUMN",
+        )
+    if not columns.is_graded:
+        answers = [
+            Answer("grades", "a half point lies between two grades", {"ordered": True}),
+            Answer(
+                "a score", "for one class against the rest", {"score": column.name, "pred": None}
+            ),
+        ]
+        prompt = f"Column {name} holds half points, which the truth lacks. What are they?"
+        raise Question(prompt, "--ordered or --score COLUMN", answers, columns)
 
 
 def _bare(keys: set[str]) -> dict[str, str]:

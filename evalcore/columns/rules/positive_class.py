@@ -80,7 +80,7 @@ def _named_by_scores(table: Table, columns: Columns, classes: dict[str, str]) ->
 def _instead(table: Table, columns: Columns) -> str:
     """What the question may be a sign of."""
     if columns.is_graded:
-        return f"To compare grades, round {phrasing.names(columns.score, 2)} to the truth's. "
+        return f"To compare grades, round {phrasing.names(columns.score, 2)} to half points. "
     if not profiles(table)[columns.truth[0]].meanings & {"truth", "label"} and not columns.rater:
         return "If it is not the truth, add the column that is, or choose rows to label. "
     return ""

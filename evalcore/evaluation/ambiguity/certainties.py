@@ -1,23 +1,24 @@
 """What the file made certain, each in a few words and with the way to undo it."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from evalcore import phrasing
-from evalcore.columns.joins.raters import MAJORITY, TIE
+from evalcore.columns.joins.raters import MAJORITY
 from evalcore.columns.predictions import groupings
+from evalcore.columns.predictions.gaps import marks_left_out
 from evalcore.columns.roles import ROLES, Role
 from evalcore.columns.rules import recognisers
 from evalcore.columns.rules.split_marks import marks_by_part
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.rows.dataset import Dataset
 from evalcore.io.cells import privacy
-from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.io.profile import profiles
 from evalcore.options import EVERY_OTHER, Columns
 from evalcore.parsing import pair_text
@@ -63,6 +64,7 @@ def _of_raters_and_runs(evaluation: Evaluation) -> Iterator[Default]:
         is_long = evaluation.dataset.table.was_long
         undo = {"ignore_column": EVERY_OTHER} if is_long else {"truth": columns.rater[0]}
         words = f"The truth is the {how} of {phrasing.names(columns.rater, 4)}"
+        words += " (the lower, of two middle grades)" * columns.is_graded
         words += ", and each case is judged once" * is_long
         flag = "--ignore-column '*'" if is_long else "--truth COLUMN"
         action = "Judge each rating" if is_long else "Use the first rater alone"
@@ -123,14 +125,20 @@ def _of_split(dataset: Dataset, column: str) -> str:
 
 def _of_marks(dataset: Dataset) -> Iterator[Default]:
     columns = dataset.columns
-    holders = [name for name in (*columns.truth, *columns.rater) if name in dataset.table.names]
+    cells = marks_left_out(dataset.table, columns) if len(columns.truth) == 1 else {}
+    cells = {mark: count for mark, count in cells.items() if count and mark != TIE}
     what = "Ratings of" if columns.truth == (MAJORITY,) else "Rows whose truth is"
-    for mark in columns.ignore_truth:
-        present = any(key_of(mark) in labels(dataset.table, name).keys for name in holders)
-        if present and len(columns.truth) == 1 and mark != TIE and privacy.is_plain(mark):
-            undo = {
-                "ignore_truth": [other for other in columns.ignore_truth if other != mark],
-                "map_truth": (*columns.map_truth, (mark, mark)),
-            }
-            words = f"{what} {phrasing.quoted(mark)} are left out"
-            yield Default(words, undo, f"--map-truth={shlex.quote(pair_text(mark, mark))}")
+
+    def keeping(marks: Collection[str]) -> dict[str, Any]:
+        return {
+            "ignore_truth": [other for other in columns.ignore_truth if other not in marks],
+            "map_truth": (*columns.map_truth, *((mark, mark) for mark in marks)),
+        }
+
+    notes = [mark for mark in cells if not privacy.is_a_mark(mark, cells[mark])]
+    for mark in (mark for mark in cells if mark not in notes):
+        words = f"{what} {phrasing.quoted(mark)} are left out"
+        yield Default(words, keeping([mark]), f"--map-truth={shlex.quote(pair_text(mark, mark))}")
+    if notes:
+        words = f"{what} {phrasing.counted(len(notes), 'rare value')} are left out"
+        yield Default(words, keeping(notes), "--map-truth VALUE=CLASS")

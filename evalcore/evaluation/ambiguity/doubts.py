@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from evalcore import phrasing
-from evalcore.columns.joins.raters import TIE
 from evalcore.columns.predictions.truth import look_alikes
 from evalcore.columns.roles import ROLES
 from evalcore.columns.rules.defaults import PADDING
@@ -24,6 +23,7 @@ from evalcore.evaluation.rows.dataset import Dataset, class_counts
 from evalcore.io.cells import vocabulary
 from evalcore.io.cells.labels import key_of
 from evalcore.io.cells.numbers import numbers
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.io.profile import profiles
 from evalcore.options import Columns, Settings
 from evalcore.parsing import pair_text

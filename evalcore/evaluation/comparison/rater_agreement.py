@@ -10,7 +10,7 @@ import numpy as np
 from evalcore.caching import cached
 from evalcore.columns.formulas.expression import values_in
 from evalcore.columns.formulas.scores import class_key
-from evalcore.columns.joins.raters import TIE, Ratings, ratings_in
+from evalcore.columns.joins.raters import Ratings, ratings_in
 from evalcore.columns.predictions.assemble import read_design
 from evalcore.columns.predictions.grades import grades_of
 from evalcore.design.cells import Cells
@@ -22,6 +22,7 @@ from evalcore.io.cells.ids import cluster_codes
 from evalcore.io.cells.label_lists import SINGLE
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.policy.inputs import FromColumns
 from evalcore.policy.score import Score
 from evalcore.policy.zones import Zone

@@ -87,6 +87,7 @@ HEADLINE = (
     "flagged_share",
     "coverage",
     "accuracy",
+    "kappa_quadratic",
     "f1",
     "roc_auc",
     "prevalence",

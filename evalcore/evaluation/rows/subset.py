@@ -81,13 +81,6 @@ class Subset:
         return Counts(*cells.tolist(), threshold=None)  # type: ignore[misc]
 
     @cached()
-    def class_results(self, model: str, beta: float) -> Results:
-        results = multiclass.class_results(self.confusion(model), beta)
-        for figures in results.classes.values() if self.scored.is_estimated else ():
-            figures["support"] = replace(figures["support"], is_rough=True)
-        return results
-
-    @cached()
     def class_score_results(self, model: str) -> Results:
         return score_results(self.classifiers[model], self.predictions.design)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore.caching import cached
 from evalcore.errors import InputError
+from evalcore.evaluation.comparison.grade_bias import against_the_raters
 from evalcore.evaluation.evaluation import TOP_SCORE_CALIBRATION, Evaluation, Pair
 from evalcore.evaluation.model_results import Answers, Subject
 from evalcore.evaluation.rows.subset import Subset
@@ -16,6 +17,7 @@ from evalcore.policy.policy import Policy
 from evalcore.predictions import Array
 from evalcore.stats import paired
 from evalcore.stats.bounds import UNKNOWN, within
+from evalcore.stats.classes import multiclass
 from evalcore.stats.intervals import Estimates, Results, undefined
 from evalcore.stats.metrics import METRICS
 
@@ -32,7 +34,7 @@ class Classification(Subject):
         if (unknown := self.subset.scored.blanks.unknown) is not None:
             return self._with_unknown_rows(unknown)
         answered = self.answered
-        results = answered.class_results(self.name, self.settings.beta)
+        results = _class_results(answered, self.name, self.settings.beta)
         if not brief and results.classes and answered.classifiers[self.name].class_scores:
             results = results.merged(answered.class_score_results(self.name))
         results = replace(results, overall=results.overall | self.of_runs)
@@ -62,7 +64,7 @@ class Classification(Subject):
 
     @property
     def without_abstaining(self) -> Results:
-        return self.subset.class_results(self.name, self.settings.beta)
+        return _class_results(self.subset, self.name, self.settings.beta)
 
     @cached_property
     def headline(self) -> Estimates:
@@ -174,6 +176,14 @@ class Multiclass(Evaluation):
                     flags, actual, design, self.settings.beta, metrics
                 )
         return gaps
+
+
+@cached()
+def _class_results(subset: Subset, name: str, beta: float) -> Results:
+    results = multiclass.class_results(subset.confusion(name), beta)
+    for figures in results.classes.values() if subset.scored.is_estimated else ():
+        figures["support"] = replace(figures["support"], is_rough=True)
+    return replace(results, overall=results.overall | against_the_raters(subset, name))
 
 
 def _answered(subset: Subset, policy: Policy | None) -> Subset:

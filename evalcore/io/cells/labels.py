@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,8 @@ def commonest(spellings: Counter[str]) -> str:
 def in_order(names: Iterable[str]) -> list[str]:
     """Numbers by value and words by code point, as scikit-learn orders classes."""
     return sorted(
-        names, key=lambda n: (0, int(n), n) if re.fullmatch(r"-?\d{1,18}", n) else (1, 0, n)
+        names,
+        key=lambda n: (0, Decimal(n), n) if re.fullmatch(r"-?\d{1,18}(\.5)?", n) else (1, 0, n),
     )
 
 

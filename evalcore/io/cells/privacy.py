@@ -1,12 +1,13 @@
 """Which cells a report may quote unasked: plain categories, and nothing that names a person."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 
 from evalcore import phrasing
 from evalcore.io.cells import vocabulary
 
-_MOST_VALUES, _LONGEST = 20, 24
+_MOST_VALUES, _LONGEST, _FEWEST_OF_A_MARK = 20, 24, 5
+_USUAL_MARKS = vocabulary.CELLS["placeholder"] | vocabulary.CELLS["ignore"] | {vocabulary.TIE}
 _ACCOUNT = re.compile(r"@|(\d[ -]?){6}")
 _FULL_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]*[.,]? [^\W\d_a-z][^\W\d_A-Z]+")
 
@@ -26,9 +27,15 @@ def is_category(column: str, values: Collection[str]) -> bool:
     return len(values) <= _MOST_VALUES and all(map(is_plain, values)) and not names_people
 
 
-def named_or_counted(values: Iterable[str]) -> str:
-    values = list(values)
-    plain = [phrasing.quoted(value) for value in values if is_plain(value)]
-    others = len(values) - len(plain)
-    counted = [phrasing.counted(others, f"{'other ' * bool(plain)}value")] if others else []
+def is_a_mark(value: str, cells: int) -> bool:
+    """Whether a stray truth or rating is a code, and not a note on one case."""
+    is_usual = value.strip().casefold() in _USUAL_MARKS or len(value) < 3
+    return is_usual or (is_plain(value) and cells >= _FEWEST_OF_A_MARK)
+
+
+def named_or_counted(marks: Mapping[str, int]) -> str:
+    """`marks` has the number of cells that hold each."""
+    plain = [phrasing.quoted(mark) for mark, cells in marks.items() if is_a_mark(mark, cells)]
+    others = len(marks) - len(plain)
+    counted = [phrasing.counted(others, f"{'other ' * bool(plain)}rare value")] if others else []
     return phrasing.listed([*plain, *counted])

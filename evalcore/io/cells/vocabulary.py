@@ -17,6 +17,7 @@ PAIRS: list[list[str]] = _DATA["cells"]["pairs"]
 MISSING_NUMBER = CELLS["missing_number"] | CELLS["missing_label"]
 FOLLOWS_TRUTH = frozenset(_DATA["conventions"]["follows_truth"])
 CLOSING_PAIR: list[str] = _DATA["conventions"]["closing_pair"]
+TIE = "(tie)"  # the truth of a row on which the raters tie
 HINTS = {role: frozenset(words) for role, words in _DATA["hints"].items()}
 SCORE_MEANINGS = frozenset({"probability", "score", "confidence"})
 ROLE_MEANINGS = SCORE_MEANINGS | {"truth", "label", "prediction"}
