@@ -9,6 +9,7 @@ from evalcore.design.rows import Array
 
 _CLEAR = 18.0  # twice the log likelihood ratio that the best of all cuts seldom reaches by chance
 _FEWEST_ROWS = 10
+_UNEVEN = 1.2  # the highest share labelled, over the lowest
 _SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99])  # of the rows, under each cut
 IN_A_BAND = 15  # labels
 
@@ -72,6 +73,13 @@ def inverse_shares(codes: Array, labelled: Array, count: Array | None) -> Array:
     times = np.ones(len(codes)) if count is None else count
     rows, seen = np.bincount(codes, times), np.bincount(codes, times * labelled)
     return np.divide(rows, seen, out=np.full(len(rows), np.inf), where=seen > 0)[codes]
+
+
+def is_far_from_even(codes: Array, labelled: Array, count: Array | None) -> bool:
+    if not codes.any():
+        return False
+    inverses = inverse_shares(codes, labelled, count)
+    return bool(inverses.max() > _UNEVEN * inverses.min())
 
 
 def post_stratified(

@@ -32,7 +32,8 @@ class Blanks:
     given_by: Literal["weights", "probabilities"] | None = None
     unknown: Array | None = None  # the table's rows that no label stands for, if any
     is_uneven: bool = False  # some scores have a label more often than others
-    has_a_gap: bool = False  # and some never have one
+    is_far_from_even: bool = False  # by the models' outputs alone, and by enough to bend a figure
+    has_a_gap: bool = False  # some never have one
     bands: dict[str, strata.Bands] = field(default_factory=dict)  # by model
     undrawn: int = 0  # labels without a sampling probability, which stand only for themselves
     rows: float = 0  # how many are scored, with a truth or without
@@ -90,6 +91,9 @@ def with_blanks(
         shares = _Shares.by_sample(codes, has_label, count, factors[rows], rounds, said)
     blanks = Blanks(
         is_uneven=bool(codes.any()),
+        is_far_from_even=strata.is_far_from_even(
+            _strata(own, [], has_label) if segments and codes.any() else codes, has_label, count
+        ),
         has_a_gap=bool(shares.gap.any()),
         undrawn=shares.undrawn,
         rows=float(len(rows) if count is None else count.sum()),

@@ -10,12 +10,11 @@ from evalcore import phrasing
 from evalcore.columns.formulas.expression import values_in
 from evalcore.columns.roles import columns_filtered
 from evalcore.columns.rules.proposals import offered
-from evalcore.design.strata import inverse_shares, strata
+from evalcore.design.strata import is_far_from_even, strata
 from evalcore.errors import InputError
 from evalcore.evaluation.ambiguity.doubt import Doubt
 from evalcore.evaluation.monitoring.all_rows import MANY_UNLABELLED
 from evalcore.evaluation.rows.dataset import Dataset
-from evalcore.evaluation.rows.scored_rows import ScoredRows
 from evalcore.evaluation.rows.scores import scores_of
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells.dates import dates
@@ -24,8 +23,6 @@ from evalcore.predictions import Array
 from evalcore.stats.contrasts import p_between
 from evalcore.stats.intervals import share_of_rows
 
-_UNEVEN = 1.2  # the highest share labelled, over the lowest
-_MOST_TRIED = 20  # models or labels
 _ANSWERS = {
     "leave those rows out": "drop",
     "estimate: at each score, the labels were drawn at random": "estimate",
@@ -44,16 +41,18 @@ def _are_open(dataset: Dataset, settings: Settings) -> list[Subset]:
 def uneven_labels(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
     """Where most rows lie beyond every label, there is nothing to ask: they are unknown."""
     for subset in () if settings.unlabelled else dataset.subsets:
-        rows, blanks = subset.scored, subset.scored.blanks
-        is_biased = blanks.treatment == "drop" and _is_far_from_even(dataset, rows)
+        blanks = subset.scored.blanks
+        is_biased = blanks.treatment == "drop" and _is_biased(dataset, subset)
         if is_biased or (blanks.is_uneven and not blanks.given_by and blanks.unknown is None):
             possible = {"drop"} | ({"estimate", "unknown"} if blanks.rows else set())
             possible |= {"negative"} if subset.predictions.detectors else set()
             answers = {label: value for label, value in _ANSWERS.items() if value in possible}
+            rows = f"{subset.title} rows" if subset.title else "rows"
             yield Doubt(
-                f"{phrasing.percent(1 - rows.share_unlabelled)} of the rows have a truth, and some "
-                "scores or segments have one more often than others (verification bias). What does "
-                "a row without one stand for?",
+                f"Not all the {rows} have a truth, and some scores or segments have one more often "
+                "than others (verification bias). "
+                + "For this kind of file, no answer corrects that. " * (not blanks.rows)
+                + "What does a row without one stand for?",
                 f"--unlabelled {phrasing.listed(answers.values(), joint='or')}",
                 {label: {"unlabelled": value} for label, value in answers.items()},
                 always=is_biased or blanks.has_a_gap or None,
@@ -63,18 +62,27 @@ def uneven_labels(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:
             return
 
 
-def _is_far_from_even(dataset: Dataset, rows: ScoredRows) -> bool:
-    """Then the labelled rows' figures may be off at some threshold, if not at the default one."""
-    if rows.share_unlabelled < MANY_UNLABELLED:
-        return False
-    for score in list(scores_of(dataset, None).values())[:_MOST_TRIED]:
+def _is_biased(dataset: Dataset, subset: Subset) -> bool:
+    """Whether leaving the blanks out may bend the figures at some threshold."""
+    rows = subset.scored
+    is_much = rows.share_unlabelled >= MANY_UNLABELLED
+    if rows.blanks.rows:
+        return is_much and rows.blanks.is_far_from_even
+
+    def is_uneven(scores: Array, labelled: Array, count: Array | None) -> bool:
+        return is_far_from_even(strata([scores], labelled, count), labelled, count)
+
+    # What is left can't be estimated: one row for each cluster, or several labels in a row.
+    for score in scores_of(dataset, None).values() if is_much else ():
         values, mass = values_in(rows.table, score.expression())[0], rows.design.mass
         used = np.flatnonzero(~np.isnan(values) & (True if mass is None else mass > 0))
-        labelled, count = rows.has_truth[used], rows.design.take(used).count
-        inverses = inverse_shares(strata([values[used]], labelled, count), labelled, count)
-        if inverses.max(initial=0) > _UNEVEN * inverses.min(initial=np.inf):
+        if is_uneven(values[used], rows.has_truth[used], rows.design.take(used).count):
             return True
-    return False
+    return any(
+        is_uneven(label.scores, label.known, subset.predictions.design.count)
+        for label in subset.predictions.detectors
+        if label.known is not None and label.known.mean() <= 1 - MANY_UNLABELLED
+    )
 
 
 def labels_not_in_yet(dataset: Dataset, settings: Settings) -> Iterator[Doubt]:

@@ -52,7 +52,9 @@ def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, dataset: Da
     if not (apart or doubt.always):
         return
     first = next(iter(filter(None, figures.values())), {})
-    shown = list(dict.fromkeys(first if doubt.labels_of else apart or first))
+    shown = list(dict.fromkeys(apart or first))
+    if doubt.labels_of:
+        shown = [key for key in first if dataset.subsets[key[0]] is doubt.labels_of]
     shown = [key for key in shown if key[:2] == shown[0][:2]][:2]
     answers = [
         Answer(label, _result(figures[label], shown), options)
