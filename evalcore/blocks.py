@@ -50,7 +50,6 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     explained: bool = False  # its last column gives meanings, which a terminal has no room for
-    has_intervals: bool = False
     methods: str = ""  # behind its intervals, for a tooltip
     scope: str = ""  # which rows and which prevalence it is for; see evaluation/scope.py
 
@@ -209,7 +208,6 @@ def metrics_down(
         rows,
         explained=explained,
         methods=methods_note(list(columns.values()), present),
-        has_intervals=True,
     )
 
 
@@ -224,5 +222,4 @@ def metrics_across(first: str, rows: Mapping[str, Estimates], metrics: Sequence[
         [first, *(METRICS[m].label for m in present)],
         cells,
         methods=methods_note(list(rows.values()), present),
-        has_intervals=True,
     )

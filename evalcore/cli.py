@@ -37,7 +37,7 @@ from evalcore.topics.findings import findings
 from evalcore.version import __version__
 
 _CLOSED_PIPE = 141
-_EXAMPLES = """\b
+_EXAMPLES = f"""\b
 Examples:
   evalcore report predictions.csv -o report.html
   evalcore report p.csv --optimize precision --subject-to 'recall>=0.8' --guarantee 0.95
@@ -46,6 +46,10 @@ Examples:
   evalcore apply unlabelled.csv --from-report may.json -o decisions.csv
   evalcore sample scored.csv --size 500 --threshold 0.5 -o to_label.csv
   evalcore report june.csv --from-report may.json --require 'recall>=0.75'
+
+\b
+The manual's example files, such as payments.csv, are in:
+  {Path(__file__).with_name("examples")}
 
 Exit status: 0 done, 1 a --require failed, 2 bad input or usage; 130, 141 or 143 if it was
 stopped."""

@@ -13,7 +13,7 @@ def number(value: float) -> str:
     if value == math.inf:
         return "infinite"
     gap = min(abs(value), 1 - value)
-    if 1e-12 < gap < 0.001:
+    if 1e-12 < gap < 0.000995:
         return f"{value:.{min(1 - math.floor(math.log10(gap)), 9)}f}"
     return f"{value:z,.3f}"
 

@@ -30,20 +30,24 @@ for text in raters.verdict(evaluation, subset, model):
 draw.findings(evaluation, "classes", None if has_labels else model)
 roles_form.offer_grades(session)
 
+
+def each_class() -> None:
+    class_views.each_class(evaluation, subset, model)
+    draw.blocks(classes.overall(evaluation.of_model(subset, model)))
+
+
 if has_labels:
     draw.blocks([classes.worst(evaluation.of_model(subset, model))])
     st.page_link(
         "pages/threshold.py", label="Tune each label's threshold", icon=":material/arrow_forward:"
     )
-    class_views.each_class(evaluation, subset, model)
+    each_class()
     class_views.label_mistakes(session, subset)
-    draw.blocks(classes.overall(evaluation.of_model(subset, model)))
     st.stop()
 
 panes: dict[str, Callable[[], None]] = {
     "Confusion matrix": lambda: class_views.confusion_matrix(evaluation.of_model(subset, model)),
     "What to fix": lambda: class_views.what_to_fix(evaluation.of_model(subset, model)),
-    "Each class": lambda: class_views.each_class(evaluation, subset, model),
-    "Averages": lambda: draw.blocks(classes.overall(evaluation.of_model(subset, model))),
+    "Each class, and averages": each_class,
 }
 draw.tabs(panes, "class_tabs")

@@ -74,5 +74,5 @@ with st.container(gap="xsmall"):
     draw.findings(evaluation, "threshold", name)
     if "one_class" in evaluation.traits:
         draw.blocks(map(Text, lessons.on_accuracy(evaluation.of(evaluation.choosing, name))))
-    draw.blocks(threshold.guarantee_cost(evaluation, name))
+    draw.blocks(threshold.guarantee_cost(evaluation.of(evaluation.choosing, name)))
 details.tabs(session, name)

@@ -183,7 +183,7 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
         if y == "precision":  # the first step starts at the axis
             heights[0] = heights[1]
         steps = zip(counts.threshold.tolist(), counts.tp.tolist(), counts.fp.tolist(), strict=True)
-        hover = [f"{curve.told(t)}<br>{_found(tp, fp)}" for t, tp, fp in steps]
+        hover = [f"{curve.told(t)}<br>{_found(curve, tp, fp)}" for t, tp, fp in steps]
         across = _along(x, counts)
         line = style.line(across, heights, name, i, shape, text=hover, hoverinfo="text+x+y+name")
         lines.append(line | {"name": line["name"] + curve.area(x)})
@@ -201,7 +201,7 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
             at = float(_along(x, here)), float(_along(y, here))
             if not np.isfinite(at).all():
                 continue
-            label = _found(float(here.tp), float(here.fp))
+            label = _found(curve, float(here.tp), float(here.fp))
             named = "As predicted" if here.threshold is None else curve.told(float(here.threshold))
             named = curve.rule or named
             dots.append(style.mark([at[0]], [at[1]], name, i, text=[f"{named}<br>{label}"]))
@@ -212,8 +212,9 @@ def _curves(curves: Marked, x: str, y: str, shape: str) -> tuple[list[Trace], li
     return lines + dots, marks if len(marks) <= _MOST_LABELS else []
 
 
-def _found(tp: float, fp: float) -> str:
-    return f"TP {phrasing.amount(tp)}, FP {phrasing.amount(fp)}"
+def _found(curve: Curve, tp: float, fp: float) -> str:
+    write = phrasing.about if curve.analysis.design.stands_for_blanks else phrasing.amount
+    return f"TP {write(tp)}, FP {write(fp)}"
 
 
 def _band(band: Band) -> Trace:

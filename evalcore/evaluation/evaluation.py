@@ -45,7 +45,6 @@ from evalcore.stats.metrics import METRICS
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.thresholds.constraints import parse_constraint, parse_gate
 from evalcore.stats.thresholds.goals import Goal
-from evalcore.stats.thresholds.search import Stability
 from evalcore.stats.thresholds.stops import shortest_alike
 
 Pair = tuple[str, str]
@@ -66,7 +65,7 @@ class Evaluation(ABC):
     seen_on_test: tuple[Policies, ...] = ()  # others whose test results were looked at
     pins: Policies = ()  # the dashboard's, for the JSON report to keep
 
-    traits: ClassVar[frozenset[str]]  # which sections and pages it has; see report/outline.py
+    traits: ClassVar[frozenset[str]]  # which sections and pages it has; see topics/registry.py
     family: ClassVar[type[Policy]]
     subject_noun: ClassVar[str] = "model"  # what has a policy of its own
     class_noun: ClassVar[tuple[str, str]] = ModelResults.class_noun
@@ -240,14 +239,6 @@ class Evaluation(ABC):
     @property
     def unmet(self) -> dict[str, str]:
         return {name: why for choice in self.choices.values() for name, why in choice.unmet.items()}
-
-    def stability(self, name: str) -> Stability | None:
-        choice, analysis = self.choices[name], self.for_goals(self.choosing)[name]
-        return (
-            analysis.stability(choice.goal, self.settings.costs)
-            if choice.goal and choice.optimum
-            else None
-        )
 
     @cached_property
     def choices(self) -> dict[str, Choice]:

@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 
 from evalcore import phrasing
 from evalcore.columns.formulas.scores import class_key
-from evalcore.columns.joins.raters import CONSENSUS, TIE
+from evalcore.columns.joins.raters import CONSENSUS
 from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation, Pair
 from evalcore.evaluation.model_results import Answers, ModelResults, Subject
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.cells import numbers
 from evalcore.io.cells.labels import key_of, labels, spelling
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.io.profile import profiles
 from evalcore.io.table import Table
 from evalcore.policy.operating_point import OperatingPoint

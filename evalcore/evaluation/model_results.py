@@ -19,11 +19,12 @@ from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.runs import run_agreement
 from evalcore.options import Settings
 from evalcore.policy.operating_point import OperatingPoint
-from evalcore.policy.policy import Choice
+from evalcore.policy.policy import Choice, Policy
 from evalcore.policy.score import Score
 from evalcore.predictions import Array
 from evalcore.stats.intervals import Estimate, Estimates, Results
 from evalcore.stats.scores import ScoreAnalysis
+from evalcore.stats.thresholds.search import Stability
 
 
 def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
@@ -69,6 +70,18 @@ class ModelResults(ABC):
             analysis = among_all_rows(self.subset, policy.score)
         all_zones = self.all_rows.by_zone if self.all_rows and not policy.slides else None
         return OperatingPoint(analysis, policy, self.settings.costs, all_zones=all_zones)
+
+    def point_at(self, policy: Policy) -> OperatingPoint:
+        """Another policy on the same rows."""
+        is_same = policy == self.point.policy
+        return self.point if is_same else replace(self.point, policy=policy, all_zones=None)
+
+    @property
+    def stability(self) -> Stability | None:
+        """Of a threshold that was chosen on these rows."""
+        if not (self.choice and self.choice.goal and self.choice.optimum):
+            return None
+        return self.goal_point.analysis.stability(self.choice.goal, self.settings.costs)
 
     @property
     def unknown(self) -> tuple[float, float]:

@@ -17,7 +17,7 @@ from evalcore.stats.intervals import Estimate, Estimates, rate
 from evalcore.stats.metrics import Metric
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.sweep import Ranked
-from evalcore.stats.tally import AT_ANY_PREVALENCE, Tally
+from evalcore.stats.tally import AT_ANY_PREVALENCE, ESTIMATED, Tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,10 @@ class OperatingPoint:
         if self.costs.costed:
             review = self.costs.cost_review or 0
             estimates["cost"] = self.tally.cost(self.cut, self.lowest_cut, review)
-        return estimates
+        is_estimated = self.tally.everyone is not None
+        return {
+            m: replace(e, is_rough=is_estimated and m in ESTIMATED) for m, e in estimates.items()
+        }
 
     def value(self, metric: Metric) -> float:
         """Without its interval, which may take a bootstrap."""

@@ -249,7 +249,7 @@ def _decision(evaluation: Evaluation, name: str) -> dict[str, Any]:
     if choice.optimum:
         analysis = evaluation.choosing.analyses[name]
         entry["ties"] = [analysis.raw(tie) for tie in choice.optimum.ties]
-        if stability := evaluation.stability(name):
+        if stability := evaluation.of(evaluation.choosing, name).stability:
             ends = [analysis.raw(stability.lowest), analysis.raw(stability.highest)]
             entry["resampled_range"] = ends[:: analysis.detector.sign]
             entry["optimism"] = stability.optimism

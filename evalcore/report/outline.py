@@ -34,7 +34,9 @@ def _built(evaluation: Evaluation, is_wanted: Callable[[int], bool]) -> list[Sec
 
 @cached(100)
 def _section(evaluation: Evaluation, entry: Entry) -> Section | None:
-    return entry.build(evaluation)
+    section = entry.build(evaluation)
+    assert not section or section.shown != "first" or entry.place < FOLDS
+    return section
 
 
 def in_words(sections: list[Section]) -> list[Section]:

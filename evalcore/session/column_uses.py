@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from evalcore import phrasing
-from evalcore.columns.joins.raters import TIE
 from evalcore.columns.roles import JOINING, ROLES
 from evalcore.errors import InputError
 from evalcore.io.cells.labels import in_order, key_of, labels
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.io.table import Table
 from evalcore.options import Columns
 from evalcore.session import roles

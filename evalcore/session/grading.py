@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from evalcore.columns.joins.raters import TIE
 from evalcore.columns.predictions.grades import grades_of
 from evalcore.io.cells.labels import key_of
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.session import roles
 from evalcore.session.state import Session
 

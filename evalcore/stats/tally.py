@@ -42,7 +42,8 @@ AT_ANY_PREVALENCE = (
     "partial_auc",
 )
 OF_EVERY_ROW = ("flagged", "flagged_share", "coverage")
-_ESTIMATED = ("tp", "fp", "fn", "tn", "support")
+# The amounts that are estimates where few rows have a label.
+ESTIMATED = ("tp", "fp", "fn", "tn", "support", "cost", "reviewed_positives", "cleared_positives")
 _OF_ONE_SIDE = ("flagged rows", "unflagged rows", "answers")
 RESTATED = ("precision", "npv", "f1", "accuracy", "alerts_per_1000")
 
@@ -132,7 +133,8 @@ class Tally:
         estimates = of_matrix(counts, cells, metrics, again, is_estimated)
         if estimates.pop("cost", None) and self.prices:
             cost = self.cost(threshold, threshold)
-            estimates["cost"] = cost.moved_to(float(counts.cost)) if is_estimated else cost
+            cost = cost.moved_to(float(counts.cost)) if is_estimated else cost
+            estimates["cost"] = replace(cost, is_rough=is_estimated)
         return estimates
 
     def _within_bands(self, threshold: float) -> Replicates:
@@ -220,7 +222,7 @@ def of_matrix(
         value = float(metric.of(counts))
         if math.isnan(value):
             estimates[metric.name] = undefined(metric.undefined)
-        elif is_estimated and metric.name in _ESTIMATED:
+        elif is_estimated and metric.name in ESTIMATED and metric.name != "cost":
             counted = from_replicates(metric, metric.of(replicas), again, fewest)
             estimates[metric.name] = replace(counted, is_rough=True)
         elif metric.kind == "amount":

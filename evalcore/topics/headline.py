@@ -50,7 +50,8 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
             (rate,) = key_figures(
                 evaluation.of(subset, model).headline, ["prevalence"], then
             ).figures
-            shown = KeyFigures([replace(rate, label="True rate (prevalence)"), *shown.figures])
+            others = [f for f in shown.figures if f.label != METRICS["specificity"].full_label]
+            shown = KeyFigures([replace(rate, label="True rate (prevalence)"), *others])
         return replace(shown, scope=evaluation.scope(subset, restated=True))
     results = evaluation.of_model(subset, model).results(brief=True)
     macro = results.averages.get("macro", {})

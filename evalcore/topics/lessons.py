@@ -29,11 +29,11 @@ def on_roc(model: Subject) -> list[str]:
     counts = model.goal_point.counts
     positives, negatives = float(counts.positives), float(counts.negatives)
     rate = next((r for r in _SMALL_RATES if r * negatives >= positives / 4), _SMALL_RATES[-1])
-    alarms = phrasing.counted(_rounded(rate * negatives), "false positive")
+    alarms = model.subset.counted(_rounded(rate * negatives), "false positive")
     return [
         "ROC AUC flatters a model where positives are rare. A false positive rate of only "
         f"{phrasing.percent(rate)} is here {alarms}, "
-        f"beside {phrasing.counted(_rounded(positives), 'positive')} in all. Go by the "
+        f"beside {model.subset.counted(_rounded(positives), 'positive')} in all. Go by the "
         "precision-recall curve and average precision."
     ]
 

@@ -133,8 +133,8 @@ def ranking(
                 f"Of all pairs of a positive and a negative, {phrasing.percent(value['roc_auc'])} "
                 "are ranked the right way round: that is ROC AUC. "
                 f"At the threshold, an FPR of {phrasing.number(value['fpr'])} means "
-                f"{phrasing.counted(value['fp'], 'false positive')} among "
-                f"{phrasing.amount(value['fp'] + value['tn'])} negatives. Guessing would give an "
+                f"{subset.counted(value['fp'], 'false positive')} among "
+                f"{subset.count(value['fp'] + value['tn'])} negatives. Guessing would give an "
                 f"average precision of {phrasing.number(value['prevalence'])}."
             )
         )

@@ -20,8 +20,6 @@ from evalcore.charts import curves, groups
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import Subject
 from evalcore.evaluation.standard_tables import group_ratios, on_all_rows, ratios_to_the_extreme
-from evalcore.options import Costs
-from evalcore.policy.operating_point import OperatingPoint
 from evalcore.policy.policy import Policies
 from evalcore.stats import ratios
 from evalcore.stats.intervals import Estimates
@@ -31,7 +29,7 @@ from evalcore.topics.headline import key_figures
 from evalcore.topics.registry import APPENDIX, section
 from evalcore.topics.wording import NOT_FLAGGED, titled
 
-_DIAGNOSTIC = (
+DIAGNOSTIC = (
     "tp",
     "fp",
     "fn",
@@ -71,12 +69,12 @@ def diagnostic(model: Subject, pins: Policies) -> Block:
     columns: dict[str, Estimates] = {}
     restated = []
     for policy in policies:
-        point = OperatingPoint(model.analysis, policy, Costs())
+        point = model.point_at(policy)
         title = f"{'Pinned' if columns else 'In force'}: {policy.brief} (95% CI)"
         columns[title] = point.estimates | ratios.likelihood_ratios(point.tally.cells(point.cut))
         restated.append(point.restated(model.settings.prevalence))
     grid = replace(
-        metrics_down(columns, _DIAGNOSTIC, meanings=False),
+        metrics_down(columns, DIAGNOSTIC, meanings=False),
         note=NOT_FLAGGED if any(policy.reviews for policy in policies) else "",
         scope=model.scope(),
     )
@@ -117,7 +115,7 @@ def separation(model: Subject) -> list[Block]:
     blocks: list[Block] = [
         key_figures(analysis.separating(most), ("ks", "gini", "partial_auc")),
         *([Text(f"The partial AUC is up to an FPR of {most:g}.", "aside")] if most else []),
-        Grid(header, rows, has_intervals=True),
+        Grid(header, rows),
         chart("Kolmogorov-Smirnov plot", partial(curves.ks, analysis)),
     ]
     return scoped(blocks, model.scope())

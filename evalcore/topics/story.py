@@ -105,7 +105,7 @@ def _outcome(evaluation: Evaluation, name: str) -> list[str]:
     rate = [true_rate(model)] if is_estimated else []
     return [
         counts,
-        *zones(point),
+        *zones(point, subset),
         *checked(evaluation, name),
         *honest_result(evaluation, name),
         *rate,
@@ -134,7 +134,7 @@ def _classes(evaluation: Evaluation) -> Story:
         f"Take the {noun} that {who} predicts.",
         "",
         [],
-        [*classes.high_or_low(model), classes.to_fix(model)],
+        [*classes.high_or_low(model, who), classes.to_fix(model)],
         background=[classes.overview(evaluation, subset, first)],
     )
     if "labels" in evaluation.traits and evaluation.acting:

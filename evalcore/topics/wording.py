@@ -127,20 +127,21 @@ def saved(model: Subject) -> str:
     other = "everybody" if saving.baseline == "nobody" else "nobody"
     barred = f" Flagging {other} would be cheaper than that, but the constraints rule it out."
     return (
-        f"{where_it(model.settings)} costs {money(saving.cost)}, against "
+        f"{where_it(model.settings)} costs {'an estimated ' * model.subset.scored.is_estimated}"
+        f"{money(saving.cost)}, against "
         f"{money(saving.baseline_cost)} for flagging {saving.baseline}: {change}."
         + (barred if saving.barred else "")
     )
 
 
-def zones(point: OperatingPoint) -> list[str]:
+def zones(point: OperatingPoint, subset: Subset) -> list[str]:
     if "reviewed" not in point.estimates:
         return []
     value = {metric: estimate.value for metric, estimate in point.estimates.items()}
     return [
         f"It sends {phrasing.counted(value['reviewed'], 'row')} to review, with "
-        f"{phrasing.counted(value['reviewed_positives'], 'positive')} among them, and clears "
-        f"{amount(value['cleared'])}, with {amount(value['cleared_positives'])} missed."
+        f"{subset.counted(value['reviewed_positives'], 'positive')} among them, and clears "
+        f"{amount(value['cleared'])}, with {subset.count(value['cleared_positives'])} missed."
     ]
 
 
@@ -187,9 +188,9 @@ def true_rate(model: Subject) -> str:
     """What people want of a judge or a screening test, beside the two shares that are not it."""
     positive, counts = model.analysis.detector.positive, model.subset.source.class_counts
     return (
-        f"{true_rate_of(positive, model.headline['prevalence'])} The model flags "
-        f"{percent(model.share_acted_on.value)}, and among the labelled rows alone it is "
-        f"{percent(counts.get(positive, 0) / sum(counts.values()))}."
+        f"{true_rate_of(positive, model.headline['prevalence'])} Among the labelled rows alone, "
+        f"that rate is {percent(counts.get(positive, 0) / sum(counts.values()))}. The model flags "
+        f"{percent(model.share_acted_on.value)} of all the rows."
     )
 
 

@@ -87,7 +87,8 @@ def _first_look(session: Session, subset: Subset, name: str, metric: str | None)
     if column is None or column not in subset.source.table.names:
         draw.text(
             "See for whom the model works: pick a column such as a region or an amount. Every "
-            "group gets the same threshold. Here are all its mistakes."
+            "group gets the same threshold. Here are its mistakes"
+            f"{' on the rows that have a label' if subset.scored.share_unlabelled else ''}."
         )
         wrong = input_rows.of_classes(session.evaluation, subset, name, None, None)
         row_reader.show(subset, wrong, "mistakes")

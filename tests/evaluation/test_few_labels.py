@@ -10,8 +10,11 @@ from sklearn.metrics import precision_score, recall_score
 
 import evalcore
 from benchmarks import few_labels
+from evalcore.blocks import figure_cell
 from evalcore.errors import InputError, Question
 from evalcore.report import files
+from evalcore.topics import standard_tables
+from evalcore.topics.thresholds import threshold
 from tests.helpers import (
     binary,
     cells,
@@ -214,3 +217,23 @@ def test_clearly_uneven_labels_are_never_left_out_unasked(kind):
     for answer in answers:
         assert report(uneven, unlabelled=answer, **options)["results"]
     assert "labels_missing" in codes(report(with_labels(luck < 0.7), **options))
+
+
+def test_one_labels_uneven_blanks_and_one_answers_are_asked_about():
+    frame = multilabel(rows=400)
+    one_label = frame.assign(true_a=frame.true_a.where((frame.p_a > 0.5) | (LUCK[:400] < 0.1)))
+    classes = multiclass(rows=600).assign(pred=lambda f: f.filter(like="p_").idxmax(axis=1).str[2:])
+    one_answer = labelled((classes.pred == "cat") | (LUCK[:600] < 0.5), classes, "actual")
+    for table in (one_label, one_answer[["actual", "pred"]]):
+        with pytest.raises(Question, match="verification bias"):
+            report(table)
+
+
+def test_an_estimate_has_one_interval_and_looks_estimated_in_every_table():
+    evaluation = opened(AUDIT, unlabelled="estimate", cost_fp=1, cost_fn=5)
+    model = evaluation.of(evaluation.reported, "score")
+    lines = {line[0]: line[1] for line in standard_tables.diagnostic(model, ()).rows}
+    assert lines["Recall (sensitivity)"] == figure_cell("recall", model.headline["recall"])
+    grid = threshold.side_by_side(model, {"here": model.point.policy})
+    rough = {name for name, cell in zip(grid.header, *grid.rows, strict=True) if "≈" in cell}
+    assert {"TP", "FP", "FN"} <= rough and figure_cell("cost", model.headline["cost"])[0][0] == "≈"

@@ -71,7 +71,7 @@ def test_each_table_and_chart_has_its_scope(data, options, words):
     for section in outline.sections(evaluation):
         for block in section.blocks:
             has_figures = isinstance(block, Charts | KeyFigures) or (
-                isinstance(block, Grid) and block.has_intervals and block.header[0] != "Rows"
+                isinstance(block, Grid) and block.methods and block.header[0] != "Rows"
             )
             if has_figures and words not in block.scope:
                 bare.append(section.title)

@@ -189,7 +189,9 @@ def test_pins_and_best_thresholds_follow_the_band():
     for lower in (0.1, 0.3):
         session = forms.set_threshold(session, "score", lower, "lower_threshold")
         session = forms.pin(session, "score")
-    (grid,) = threshold.pinned(session.evaluation, "score", list(session.evaluation.pins))
+    (grid,) = threshold.pinned(
+        session.evaluation.of(session.evaluation.choosing, "score"), list(session.evaluation.pins)
+    )
     reviewed = [int(row[grid.header.index("Reviewed rows")]) for row in grid.rows]
     assert reviewed == [frame.score.between(t, 0.5, inclusive="left").sum() for t in (0.1, 0.3)]
     session = forms.set_costs(session, cost_fp=4, cost_fn=10, cost_review=1)

@@ -273,7 +273,7 @@ def _differences_table(evaluation: Evaluation, subset: Subset) -> Grid:
     ]
     header = ["Difference", *(METRICS[m].label for m in present), *tested.values()]
     methods = methods_note(list(pairs.values()), present)
-    return Grid(header, rows, has_intervals=True, methods=methods)
+    return Grid(header, rows, methods=methods)
 
 
 def _p_cell(gap: Estimate | None, several: bool) -> tuple[str, str]:

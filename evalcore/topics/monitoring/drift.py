@@ -194,10 +194,12 @@ def _fallen(evaluation: Evaluation, name: str) -> Iterator[str]:
     """Scores can look the same as a whole, and no longer rank the rows."""
     if evaluation.saved is None:
         return
-    metric = "accuracy" if name in evaluation.reported.classifiers else "roc_auc"
-    now = evaluation.of(evaluation.reported, name).headline.get(metric)
+    headline = evaluation.of(evaluation.reported, name).headline
     for file, figures in evaluation.saved.measured(name, evaluation.headline_average).items():
-        then = figures.get(metric)
+        metric = "accuracy" if name in evaluation.reported.classifiers else "roc_auc"
+        if "kappa_quadratic" in headline.keys() & figures.keys():
+            metric = "kappa_quadratic"
+        then, now = figures.get(metric), headline.get(metric)
         if then and now and now.value < then.value - 0.02 and clearly_differ(then, now):
             yield (
                 f"The model has clearly got worse: {METRICS[metric].phrase} fell from "

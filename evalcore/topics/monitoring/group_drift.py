@@ -163,7 +163,7 @@ def _table(noun: str, groups: Groups, basis: str) -> Grid:
     ]
     header = [noun, "Rows", *["With a truth"] * has_labels, *(METRICS[m].label for m in metrics)]
     note = f"The population stability index ({PSI.label}) is against {basis}." if basis else ""
-    return Grid(header, rows, note, has_intervals=True, scope="Every scored row, labelled or not")
+    return Grid(header, rows, note, scope="Every scored row, labelled or not")
 
 
 @finds(18, truth=None)

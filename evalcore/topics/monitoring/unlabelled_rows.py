@@ -142,7 +142,6 @@ def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) 
         ["", f"Then: {saved.file}", "Now"],
         rows,
         (f"The goal was {goal}. " if goal else "") + "Ranges are 95% confidence intervals.",
-        has_intervals=True,
     )
 
 

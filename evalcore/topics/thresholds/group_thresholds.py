@@ -107,7 +107,6 @@ def each_group(model: ModelResults) -> Grid:
         [policy.column or "", "Threshold", "Alerts", *(metric.label for metric in _SHOWN)],
         [*rows, ["All groups", "", *total]],
         f"Any other group gets the shared threshold, {phrasing.threshold(policy.threshold)}.",
-        has_intervals=True,
         scope=of_the_slider(model.subset, model.settings),
     )
 

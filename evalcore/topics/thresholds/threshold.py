@@ -1,6 +1,6 @@
 """Results at the threshold, how firm the choice is, and whether it held."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from evalcore import phrasing
@@ -22,8 +22,8 @@ from evalcore.evaluation.model_results import Subject
 from evalcore.evaluation.scope import of_the_slider, prevalence_of, rows_of
 from evalcore.policy.policy import Policy
 from evalcore.stats.intervals import Estimates
-from evalcore.stats.metrics import AT_THRESHOLD, METRICS
-from evalcore.stats.tally import RESTATED
+from evalcore.stats.metrics import AT_THRESHOLD, METRICS, Metric
+from evalcore.stats.tally import ESTIMATED, RESTATED
 from evalcore.topics.groups.folds import honest_result
 from evalcore.topics.registry import section
 from evalcore.topics.thresholds.expected_loss import expected_loss, what_scaling_would_save
@@ -113,8 +113,8 @@ def at_threshold(evaluation: Evaluation) -> Section | None:
             *heading_for(name, names),
             *all_metrics(evaluation, name),
             *each_class(evaluation.of(evaluation.reported, name)),
-            *firmness(evaluation, name),
-            *guarantee_cost(evaluation, name),
+            *firmness(evaluation.of(evaluation.choosing, name)),
+            *guarantee_cost(evaluation.of(evaluation.choosing, name)),
         ]
         blocks += other_prevalence(evaluation.of(evaluation.reported, name))
     figures = evaluation.of(evaluation.reported, evaluation.first_model).in_use
@@ -127,7 +127,9 @@ def at_threshold(evaluation: Evaluation) -> Section | None:
     )
 
 
-def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
+def all_metrics(
+    evaluation: Evaluation, name: str, but: Collection[str] = ("tp", "fp", "fn", "tn")
+) -> list[Block]:
     columns, scope = _by_sample(evaluation, name), evaluation.scope_of_each()
     if "tp" not in evaluation.family.metrics:
         shown = ("threshold", *evaluation.family.metrics)
@@ -137,7 +139,7 @@ def all_metrics(evaluation: Evaluation, name: str) -> list[Block]:
         prefix = f"{heading}: actual" if len(columns) > 1 else "Actual"
         negatives, positives = _matrix(estimates)
         rows += [[f"{prefix} negative", *negatives], [f"{prefix} positive", *positives]]
-    figures = metrics_down(columns, [m for m in _ALL if m not in ("tp", "fp", "fn", "tn")])
+    figures = metrics_down(columns, [m for m in _ALL if m not in but])
     if evaluation.choices[name].policy.reviews:
         answers, figures = ["Cleared", "Reviewed", "Flagged"], replace(figures, note=NOT_FLAGGED)
     else:
@@ -190,8 +192,8 @@ def test_verdict(evaluation: Evaluation, name: str) -> str:
     return " ".join([f"{rows}, {figures}.", *checked(evaluation, name)])
 
 
-def firmness(evaluation: Evaluation, name: str) -> list[Text]:
-    stability, analysis = evaluation.stability(name), evaluation.choosing.analyses[name]
+def firmness(model: Subject) -> list[Text]:
+    stability, analysis = model.stability, model.analysis
     if stability is None:
         return []
     ends = [analysis.raw(t) for t in (stability.lowest, stability.highest)][
@@ -207,22 +209,13 @@ def firmness(evaluation: Evaluation, name: str) -> list[Text]:
     ]
 
 
-def guarantee_cost(evaluation: Evaluation, name: str) -> list[Block]:
-    goal = evaluation.choices[name].goal
-    if goal is None or not goal.guarantee or not evaluation.choices[name].optimum:
+def guarantee_cost(model: Subject) -> list[Block]:
+    choice = model.choice
+    if not (choice and choice.goal and choice.goal.guarantee and choice.optimum):
         return []
-    plain = without_guarantee(
-        evaluation.for_goals(evaluation.choosing)[name], goal, evaluation.settings.costs
-    )
-    policy = evaluation.choices[name].policy
-    both = {
-        "With the guarantee": policy,
-        "Without it": policy.at_cut(plain),
-    }
-    return [
-        Text("What the guarantee costs", "heading"),
-        side_by_side(evaluation.of(evaluation.choosing, name), both),
-    ]
+    plain = without_guarantee(model.goal_point.analysis, choice.goal, model.settings.costs)
+    both = {"With the guarantee": choice.policy, "Without it": choice.policy.at_cut(plain)}
+    return [Text("What the guarantee costs", "heading"), side_by_side(model, both)]
 
 
 def other_prevalence(model: Subject) -> list[Block]:
@@ -248,13 +241,16 @@ def side_by_side(model: Subject, policies: Mapping[str, Policy]) -> Grid:
     if here.costs.costed and "cost" in richest.metrics:
         metrics.append(known["cost"])
     points = {
-        label: replace(
-            here, policy=policy, all_zones=here.all_zones if policy == here.policy else None
-        )
+        label: model.point_at(policy).at_prevalence(model.settings.prevalence)
         for label, policy in policies.items()
     }
+
+    def text(metric: Metric, value: float) -> str:
+        is_rough = model.subset.scored.is_estimated and metric.name in ESTIMATED
+        return phrasing.about(value) if is_rough else metric.text(value)
+
     rows = [
-        [label, point.policy.brief, *(m.text(point.value(m)) for m in metrics)]
+        [label, point.policy.brief, *(text(m, point.value(m)) for m in metrics)]
         for label, point in points.items()
     ]
     header = (m.name.upper() if m.name in richest.cells else m.label for m in metrics)
@@ -265,24 +261,21 @@ def side_by_side(model: Subject, policies: Mapping[str, Policy]) -> Grid:
     )
 
 
-def pinned(evaluation: Evaluation, name: str, policies: list[Policy]) -> list[Block]:
-    grid = side_by_side(
-        evaluation.of(evaluation.choosing, name),
-        {f"Pin {i + 1}": pin for i, pin in enumerate(policies)},
-    )
+def pinned(model: Subject, policies: list[Policy]) -> list[Block]:
+    grid = side_by_side(model, {f"Pin {i + 1}": pin for i, pin in enumerate(policies)})
     if len(policies) < 2:
         return [Text("Move the threshold and pin it too, to see what changes."), grid]
-    if "f1" not in evaluation.family.metrics or any(pin.reviews for pin in policies):
+    if "f1" not in policies[0].metrics or any(pin.reviews for pin in policies):
         return [grid]
     pins = [policy.cuts[0] for policy in policies]
-    analysis = evaluation.for_goals(evaluation.choosing)[name]
-    tally = analysis.tally(evaluation.settings.costs)
+    analysis = model.goal_point.analysis
+    tally = analysis.tally(model.settings.costs)
     strict, loose = sorted(map(tally.at, pins[-2:]), key=lambda counts: float(counts.flagged))
     first, second = (phrasing.threshold(analysis.raw(float(c.threshold))) for c in (strict, loose))
     gained, raised = float(loose.tp - strict.tp), float(loose.fp - strict.fp)
     text = (
-        f"Going from {first} to {second} finds {phrasing.counted(gained, 'more positive')} and "
-        f"raises {phrasing.counted(raised, 'more false positive')}."
+        f"Going from {first} to {second} finds {model.subset.counted(gained, 'more positive')} and "
+        f"raises {model.subset.counted(raised, 'more false positive')}."
     )
     f1 = METRICS["f1"]
     if gained + raised and abs(f1.of(strict) - f1.of(loose)) < 1e-12:
@@ -310,7 +303,7 @@ def status(evaluation: Evaluation, name: str) -> str:
         *map(Text, what_scaling_would_save(evaluation, name)),
         *map(Text, worth(evaluation, name)),
         *map(Text, honest_result(evaluation, name)),
-        *firmness(evaluation, name),
+        *firmness(evaluation.of(evaluation.choosing, name)),
     ]
     goal = evaluation.choices[name].goal
     if goal and goal.at_one_threshold.constraints and evaluation.choices[name].optimum:

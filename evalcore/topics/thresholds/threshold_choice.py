@@ -84,7 +84,7 @@ def of_choice(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def _same_data(evaluation: Evaluation, analysis: ScoreAnalysis, goal: Goal, of: str) -> Finding:
-    stability = evaluation.stability(analysis.name)
+    stability = evaluation.of(evaluation.choosing, analysis.name).stability
     optimism = stability.optimism if stability else {}
     gaps = [
         f"{metric.phrase} by about {metric.text(abs(optimism[metric.name]))}"

@@ -62,7 +62,9 @@ def pinned(session: Session, name: str) -> None:
     pins = [policy for policy in session.evaluation.pins if policy.score.name == name]
     if pins:
         with st.container(border=True, key="pinned", gap=None):
-            draw.blocks(threshold.pinned(session.evaluation, name, pins))
+            draw.blocks(
+                threshold.pinned(session.evaluation.of(session.evaluation.choosing, name), pins)
+            )
             button("Clear the pins", forms.clear_pins, name, type="tertiary")
 
 
@@ -104,7 +106,8 @@ def _all_metrics(session: Session, name: str) -> None:
         evaluation.of(evaluation.reported, name), evaluation.pins
     )
     draw.blocks([Text("Diagnostic accuracy", "heading"), diagnostic])
-    draw.blocks([Text("Every metric", "heading"), *threshold.all_metrics(evaluation, name)[1:]])
+    others = threshold.all_metrics(evaluation, name, but=standard_tables.DIAGNOSTIC)
+    draw.blocks([Text("The other metrics", "heading"), *others[1:]])
 
 
 def _best_thresholds(session: Session, name: str) -> None:
@@ -134,6 +137,10 @@ def _best_thresholds(session: Session, name: str) -> None:
 
 
 def _prevalence(session: Session, name: str) -> None:
+    draw.text(
+        "Precision depends on how common the positives are. If they will be rarer or commoner in "
+        "use than in this file, type their share, and the figures are restated for it."
+    )
     percent_box(
         "Share of positives expected in use",
         "prevalence",

@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from evalcore import phrasing
-from evalcore.columns.joins.raters import TIE
 from evalcore.io.cells.label_lists import SINGLE
 from evalcore.io.cells.labels import key_of
 from evalcore.io.cells.numbers import looks_numeric
+from evalcore.io.cells.vocabulary import TIE
 from evalcore.io.layout.text import ENCODINGS
 from evalcore.io.table import Table
 from evalcore.options import Columns, Reading
