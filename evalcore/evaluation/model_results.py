@@ -26,12 +26,16 @@ from evalcore.stats.intervals import Estimate, Estimates, Results
 from evalcore.stats.scores import ScoreAnalysis
 from evalcore.stats.thresholds.search import Stability
 
+_FEW_SCORES = 20  # so few are classes of their own, and one says little of the next
+
 
 def among_all_rows(subset: Subset, score: Score) -> ScoreAnalysis:
     """With every row's score, where some have no truth and nobody said to go without them."""
     analysis, rows = subset.analyses[score.name], subset.scored
     if subset.rows is None and rows.share_unlabelled and rows.columns.unlabelled != "drop":
-        analysis = analysis.among(every_score(rows, score), rows.is_estimated)
+        everyone = every_score(rows, score)
+        analysis = analysis.among(everyone, rows.is_estimated)
+        analysis.is_recut = everyone.distinct_count > _FEW_SCORES
         analysis.rows_by_group = partial(every_score_by_group, rows, score)
     return analysis
 

@@ -55,6 +55,7 @@ class ScoreAnalysis:
         self.everyone: Ranked | None = None  # the scores of all the rows that these stand for
         self.acted_on: Ranked | None = None  # or of all, where these stand only for themselves
         self.bands_of_labels: Bands | None = None
+        self.is_recut = False  # see `Tally`
         self.rows_by_group: Callable[[str], dict[str, Ranked]] | None = None  # of either of those
         self.beside = beside
 
@@ -244,7 +245,12 @@ class ScoreAnalysis:
     def tally(self, costs: Costs) -> Tally:
         cuts = self.bands_of_labels.cuts if self.bands_of_labels else ()
         plain = Tally(
-            self.sweep, costs.beta, everyone=self.everyone, cuts=cuts, acted_on=self.acted_on
+            self.sweep,
+            costs.beta,
+            everyone=self.everyone,
+            cuts=cuts,
+            is_recut=self.is_recut,
+            acted_on=self.acted_on,
         )
         if costs.cost_fp is None or costs.cost_fn is None:
             return plain

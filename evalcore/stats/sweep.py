@@ -191,6 +191,11 @@ class Sweep:
         """A step for every distinct score."""
         return self.down_to(-np.inf)
 
+    @cached_property
+    def taken(self) -> Array:
+        """The mass that each of those flags."""
+        return self.every.tp + self.every.fp
+
     def down_to(self, lowest: float) -> Steps:
         each = (side.distinct if lowest == -np.inf else side.scores for side in self.sides)
         scores = np.concatenate([rising[np.searchsorted(rising, lowest) :] for rising in each])

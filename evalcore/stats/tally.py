@@ -1,6 +1,7 @@
 """A sweep with its costs: the full confusion matrix and the cost at any threshold."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -58,6 +59,7 @@ class Tally:
     # have their exact numbers, and the sample says only how many of each are positive.
     everyone: Ranked | None = None
     cuts: tuple[float, ...] = ()  # between these too, the sample was weighted to the exact numbers
+    is_recut: bool = False  # see `_recut`; otherwise each side is only scaled to its exact size
     acted_on: Ranked | None = None  # the same, where the sweep leaves out those without a truth
 
     def as_limited(self, metric: Metric, counts: Counts) -> Array:
@@ -80,12 +82,32 @@ class Tally:
         return Counts(steps.tp, steps.fp, fn, tn, steps.thresholds, self.beta, cost)
 
     def _among_everyone(self, steps: Steps) -> Counts:
-        seen = replace(self, everyone=None).counts(steps)
+        upper, lower, share = self._recut(steps.thresholds)
+        sample, ends = replace(self, everyone=None), (self.sweep.at(upper), self.sweep.at(lower))
+
+        def between(figure: Callable[[Steps], Array]) -> Array:
+            return figure(ends[0]) * (1 - share) + figure(ends[1]) * share
+
+        tp, fp, fn, tn = between(lambda end: sample.counts(end).cells)
+        seen = Counts(tp, fp, fn, tn, steps.thresholds, self.beta)
         up, down = self._factors(seen)
         tp, fp, fn, tn = seen.tp * up, seen.fp * up, seen.fn * down, seen.tn * down
-        cost = self.alarms_cost(steps) * up + self.misses_cost(steps) * down
+        cost = between(self.alarms_cost) * up + between(self.misses_cost) * down
         cost = cost + self.of_right[0] * tp + self.of_right[1] * tn
         return replace(seen, tp=tp, fp=fp, fn=fn, tn=tn, cost=cost)
+
+    def _recut(self, thresholds: Array) -> tuple[Array, Array, Array]:
+        """Where the sample, taken from the top, stands for as many rows as each threshold flags:
+        that is some share of the way from one of its scores to the next. So a lower threshold never
+        finds fewer positives, and rows just under an audit's edge are not taken for alerts."""
+        assert self.everyone is not None
+        if not self.is_recut:
+            return thresholds, thresholds, np.zeros(np.shape(thresholds))
+        steps, wanted = self.sweep.every, self.everyone.at_least(thresholds)
+        taken = self.sweep.taken
+        last = np.searchsorted(taken, wanted).clip(1, len(taken) - 1)
+        share = (wanted - taken[last - 1]) / np.maximum(taken[last] - taken[last - 1], 1e-300)
+        return steps.thresholds[last - 1], steps.thresholds[last], share.clip(0, 1).round(9)
 
     def _factors(self, seen: Counts) -> tuple[Array, Array]:
         """For the flagged side of the sample, and for the other."""
@@ -115,11 +137,28 @@ class Tally:
 
     def cells(self, threshold: float) -> Cells:
         """TP, FP, FN and TN."""
-        cells = self.sweep.cells(np.array([threshold])).take([0, 2, 1, 3])
         if self.everyone is None:
-            return cells
-        return cells.times(
-            np.repeat(self._factors(Counts(0, 0, 0, 0, threshold).with_cells(cells.mass)), 2)
+            return self.sweep.cells(np.array([threshold])).take([0, 2, 1, 3])
+        return self._in_bands(threshold, np.empty(0), np.empty(0)).take([0, 2, 1, 3])
+
+    def _in_bands(self, threshold: float, above: Array, below: Array) -> Cells:
+        """The cells between these cuts, with each side of the threshold at its exact size."""
+        upper, lower, share = self._recut(np.array(threshold))
+        cells = self.sweep.cells(np.concatenate([above, [upper, lower], below]))
+        bands = np.eye(len(above) + len(below) + 2)
+        parted = bands[len(above)] * share + bands[len(above) + 1] * (1 - share)
+        cells = cells.summed(np.kron(np.eye(2), np.insert(bands, len(above) + 1, parted, axis=0)))
+        is_flagged = np.tile(np.arange(len(bands)) <= len(above), 2)
+        flagged, cleared = (float(cells.mass[side].sum()) for side in (is_flagged, ~is_flagged))
+        up, down = self._factors(Counts(flagged, 0, 0, cleared, threshold))
+        # The rows that the sample falls short by may be unlike it, as those beside an audit are.
+        short = np.where(is_flagged, flagged * (up - 1), cleared * (down - 1))
+        unseen = np.minimum(short, self.sweep.negatives.design.typical_weight)
+        scaled = cells.times(np.where(is_flagged, up, down))
+        return (
+            scaled
+            if scaled.unseen is None
+            else replace(scaled, unseen=np.maximum(scaled.unseen, unseen))
         )
 
     def estimates(
@@ -131,6 +170,14 @@ class Tally:
         is_estimated = self.everyone is not None
         again = self._within_bands(threshold) if is_estimated else _replicates(cells)
         estimates = of_matrix(counts, cells, metrics, again, is_estimated)
+        if is_estimated and self.is_recut:
+            # With a handful of labels on a side, those that were moved across may be unlike it.
+            own = replace(self, is_recut=False).cells(threshold)
+            for metric in (m for m in metrics if m.among in _OF_ONE_SIDE and m.kind == "rate"):
+                assert metric.parts is not None
+                seen = rate(own, *metric.parts(counts.with_cells(np.eye(4))))
+                if seen.defined and estimates[metric.name].defined:
+                    estimates[metric.name] = estimates[metric.name].widened_to(seen)
         if estimates.pop("cost", None) and self.prices:
             cost = self.cost(threshold, threshold)
             cost = cost.moved_to(float(counts.cost)) if is_estimated else cost
@@ -141,13 +188,16 @@ class Tally:
         """The matrix drawn again, with each band of the scores as large as it is known to be."""
         assert self.everyone is not None
         cut, usual = np.array([threshold]), np.array(self.cuts)
-        labels = self.sweep.rows_from(usual) - self.sweep.rows_from(cut)
-        above, below = usual[labels < -IN_A_BAND / 2], usual[labels > IN_A_BAND / 2]
+        upper, lower = (self.sweep.rows_from(end) for end in self._recut(cut)[:2])
+        labels = self.sweep.rows_from(usual)
+        above, below = usual[labels < upper - IN_A_BAND / 2], usual[labels > lower + IN_A_BAND / 2]
         cuts = np.concatenate([above, cut, below])
         bands, is_flagged = np.arange(len(cuts) + 1), np.arange(len(cuts) + 1) <= len(above)
-        seen = replace(self, everyone=None).at(threshold)
-        cells = self.sweep.cells(cuts).times(np.tile(np.where(is_flagged, *self._factors(seen)), 2))
-        sizes, totals = cells.mass.reshape(2, -1).sum(axis=0), self.everyone.cells(cuts)
+        cells = self._in_bands(threshold, above, below)
+        sizes, totals = (
+            cells.mass.reshape(2, -1).sum(axis=0),
+            self.everyone.cells(np.sort(cuts)[::-1]),
+        )
         # An unseen case of each class may lie in the largest band on each side.
         possible = np.zeros(len(bands), bool)
         for side in (sizes * is_flagged, sizes * ~is_flagged):

@@ -237,3 +237,28 @@ def test_an_estimate_has_one_interval_and_looks_estimated_in_every_table():
     grid = threshold.side_by_side(model, {"here": model.point.policy})
     rough = {name for name, cell in zip(grid.header, *grid.rows, strict=True) if "≈" in cell}
     assert {"TP", "FP", "FN"} <= rough and figure_cell("cost", model.headline["cost"])[0][0] == "≈"
+
+
+@pytest.mark.parametrize("frame", [AUDIT, labelled(LUCK < 0.03)])
+def test_a_lower_threshold_never_finds_fewer_positives(frame):
+    evaluation, thresholds = opened(frame, unlabelled="estimate"), np.linspace(1, 0, 300)
+    counts = evaluation.of(evaluation.reported, "score").point.tally.at(thresholds)
+    assert counts.flagged == pytest.approx([(WHOLE.score >= t).sum() for t in thresholds], abs=1e-5)
+    assert min(np.diff(counts.tp).min(), np.diff(counts.fp).min()) > -1e-5
+    assert np.ptp(counts.positives) < 1e-5
+
+
+def test_rows_just_under_an_audits_edge_are_not_taken_for_alerts():
+    population, covered = few_labels.POPULATIONS[0], 0
+    actual, scores = population.draw(np.random.default_rng(0), 10**6)
+    truth = precision_score(actual, scores >= 0.35)
+    for seed in range(1, 101):
+        random = np.random.default_rng(seed)
+        actual, scores = population.draw(random, 20_000)
+        seen = (scores >= 0.5) | (random.random(20_000) < 0.025)
+        table = {"y_true": np.where(seen, actual, np.nan), "score": scores}
+        evaluation = opened(table, unlabelled="estimate", threshold=0.35)
+        covered += (
+            not evaluation.of(evaluation.reported, "score").headline["precision"].excludes(truth)
+        )
+    assert covered >= 93
