@@ -123,6 +123,8 @@ def uploads() -> Rows:
         for number in range(1, 51):
             path = write_csv(Path(folder) / f"{number}.csv", 500_000, 0.05, False, number)
             driver.upload(page, path)
+            if number > 1:
+                driver.click(page, f"Open only {path.name}")
             page.get_by_role("heading", name=path.name).wait_for()
             driver.go(page, "Threshold")
             driver.go(page, "Upload")

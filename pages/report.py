@@ -84,6 +84,7 @@ with right:
             for section in outline.in_words(outline.first_page(evaluation)):
                 draw.blocks([Text(section.title, "heading"), *section.blocks])
 
-draw.blocks(
-    [Text("The command that repeats this", "heading"), Code("bash", repetition.command(evaluation))]
-)
+repeat = st.expander("The command that repeats this", key="command_open", on_change="rerun")
+if repeat.open:
+    with repeat:
+        draw.blocks([Code("bash", repetition.command(evaluation))])

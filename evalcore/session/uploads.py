@@ -264,9 +264,9 @@ def _asking(draft: Draft, session: Session) -> Draft:
     for file in new if len(files) == 2 and not draft.inputs.test else ():
         evidence = "The threshold is chosen on the other file, and checked on this one."
         answers.append(Answer(f"Test on {file.name}", evidence, {"files": {file: Role.TEST}}))
-    if new != files:
+    for file in new if new != files else ():
         evidence = "The other files are closed. Undo brings them back."
-        answers.append(Answer(f"Open only {new[0].name}", evidence, {"only": new[0]}))
+        answers.append(Answer(f"Open only {file.name}", evidence, {"only": file}))
     names = phrasing.names((file.name for file in files), 4)
     prompt = f"{names} have the same columns, and hold different cases. What are they?"
     return replace(draft, error=_WhatAreThey(prompt, "--stack or --test FILE", answers))

@@ -82,6 +82,7 @@ def test_upload_drag_and_download(page, url, file, tmp_path):
         "utf-8"
     )
     saved = json.loads(download(page, "JSON", tmp_path).read_text("utf-8"))
+    page.get_by_text("The command that repeats this").click()
     command = shlex.split(page.get_by_test_id("stCode").first.inner_text())
     printed = json.loads(
         subprocess.check_output([sys.executable, "-m", *command, "--json"], cwd=tmp_path)

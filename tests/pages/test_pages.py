@@ -219,6 +219,7 @@ def test_columns_can_be_changed_and_settings_survive_page_switches(dashboard):
     app.selectbox("use boosted").set_value("Not used").run()
     visit(app, "threshold")
     app.text_input("beta").set_value("3").run()
+    app.session_state["command_open"] = True
     visit(app, "report")
     assert "--score linear --positive 1" in app.code[0].value and "--beta 3.0" in app.code[0].value
     visit(app, "threshold")

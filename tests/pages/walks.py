@@ -55,7 +55,15 @@ PAGES = {
     "report": (1, None),
     "label": (1, None),
 }
-FOLDS = ("more", "columns_open", "reading_open", "apply_open", "gain", "label_mistakes")
+FOLDS = (
+    "more",
+    "columns_open",
+    "reading_open",
+    "apply_open",
+    "command_open",
+    "gain",
+    "label_mistakes",
+)
 TYPED = {
     "Slider": ("0.05", "0.3", "0.6", "0.9", "none", "65", "oops"),
     "threshold": ("0.1", "0.45", "0.8", "none"),
