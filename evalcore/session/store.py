@@ -51,7 +51,8 @@ class Store:
     most_sessions: int = limits.KEPT_SESSIONS
     clock: Callable[[], float] = time.time  # a monotonic clock may stop while a laptop sleeps
     _holders: dict[str, Holder] = field(default_factory=dict)
-    _held: int = 0  # bytes, when they were last counted
+    _held: dict[int, int] = field(default_factory=dict)  # each file's bytes, at the last count
+    _let_go: int = 0  # bytes, since memory was last returned
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
     def claim(self, ticket: str, copy: bool = False) -> Holder:
@@ -83,10 +84,13 @@ class Store:
                 oldest = next(iter(sizes))
                 self._forget(oldest, "to make room for newer work on this server")
                 del sizes[oldest]
-            if sum(sizes.values()) < self._held - _WORTH_RETURNING:
+            held = {id(file): 2 * file.size for one in sizes for file in _files(one.session)}
+            self._let_go += sum(size for key, size in self._held.items() if key not in held)
+            self._held = held
+            if self._let_go > _WORTH_RETURNING:
+                self._let_go = 0
                 # Not at once, since the run that let go of it still refers to it.
                 threading.Timer(1.5, _return_memory).start()
-            self._held = sum(sizes.values())
 
     def tidy_every_minute(self) -> None:
         def loop() -> None:
@@ -104,11 +108,14 @@ class Store:
 
 def _bytes(session: Session) -> int:
     """Of the files, their cells, and about as much again for what is worked out from them."""
+    return sum(2 * file.size for file in _files(session))
+
+
+def _files(session: Session) -> set[File]:
     steps: list[Session | Step] = [session, *session.past, *session.future]
     works = [step.work for step in steps if step.work]
     works += [step.pending.work for step in steps if step.pending]
-    files = {file for work in works for file in work.files.files}
-    return sum(2 * file.size for file in files)
+    return {file for work in works for file in work.files.files}
 
 
 def _return_memory() -> None:
