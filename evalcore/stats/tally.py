@@ -45,6 +45,7 @@ AT_ANY_PREVALENCE = (
 OF_EVERY_ROW = ("flagged", "flagged_share", "coverage")
 # The amounts that are estimates where few rows have a label.
 ESTIMATED = ("tp", "fp", "fn", "tn", "support", "cost", "reviewed_positives", "cleared_positives")
+_FEW_LABELS = 30
 _OF_ONE_SIDE = ("flagged rows", "unflagged rows", "answers")
 RESTATED = ("precision", "npv", "f1", "accuracy", "alerts_per_1000")
 
@@ -171,18 +172,25 @@ class Tally:
         again = self._within_bands(threshold) if is_estimated else _replicates(cells)
         estimates = of_matrix(counts, cells, metrics, again, is_estimated)
         if is_estimated and self.is_recut:
-            # With a handful of labels on a side, those that were moved across may be unlike it.
-            own = replace(self, is_recut=False).cells(threshold)
-            for metric in (m for m in metrics if m.among in _OF_ONE_SIDE and m.kind == "rate"):
-                assert metric.parts is not None
-                seen = rate(own, *metric.parts(counts.with_cells(np.eye(4))))
-                if seen.defined and estimates[metric.name].defined:
-                    estimates[metric.name] = estimates[metric.name].widened_to(seen)
+            estimates |= self._of_thin_sides(threshold, metrics, estimates)
         if estimates.pop("cost", None) and self.prices:
             cost = self.cost(threshold, threshold)
             cost = cost.moved_to(float(counts.cost)) if is_estimated else cost
             estimates["cost"] = replace(cost, is_rough=is_estimated)
         return estimates
+
+    def _of_thin_sides(
+        self, threshold: float, metrics: tuple[Metric, ...], found: Estimates
+    ) -> Estimates:
+        """Where a side has few labels, those that `_recut` moved across may be unlike it. So its
+        rate's interval also spans that of its own labels."""
+        own, widened = replace(self, is_recut=False).cells(threshold), {}
+        for metric in (m for m in metrics if m.among in _OF_ONE_SIDE and m.kind == "rate"):
+            assert metric.parts is not None
+            seen = rate(own, *metric.parts(Counts(0, 0, 0, 0).with_cells(np.eye(4))))
+            if found[metric.name].defined and 0 < (seen.cases or 0) < _FEW_LABELS:
+                widened[metric.name] = found[metric.name].widened_to(seen)
+        return widened
 
     def _within_bands(self, threshold: float) -> Replicates:
         """The matrix drawn again, with each band of the scores as large as it is known to be."""
