@@ -91,9 +91,7 @@ def with_blanks(
         shares = _Shares.by_sample(codes, has_label, count, factors[rows], rounds, said)
     blanks = Blanks(
         is_uneven=bool(codes.any()),
-        is_far_from_even=strata.is_far_from_even(
-            _strata(own, [], has_label) if segments and codes.any() else codes, has_label, count
-        ),
+        is_far_from_even=_is_far_from_even(own, bool(segments), codes, has_label),
         has_a_gap=bool(shares.gap.any()),
         undrawn=shares.undrawn,
         rows=float(len(rows) if count is None else count.sum()),
@@ -229,3 +227,11 @@ def _strata(predictions: Predictions, segments: list[Array], labelled: Array) ->
         scores += [] if model.confidence is None else [model.confidence]
     scores += [strata.by_share_labelled(codes, labelled, count) for codes in segments]
     return strata.strata(scores, labelled, count)
+
+
+def _is_far_from_even(
+    predictions: Predictions, has_segments: bool, codes: Array, labelled: Array
+) -> bool:
+    """By the models' outputs alone, so that naming a segment brings no new question."""
+    by_output = _strata(predictions, [], labelled) if has_segments and codes.any() else codes
+    return strata.is_far_from_even(by_output, labelled, predictions.design.count)

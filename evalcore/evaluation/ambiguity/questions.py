@@ -2,7 +2,7 @@
 one."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from evalcore import phrasing
@@ -52,10 +52,9 @@ def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, dataset: Da
     if not (apart or doubt.always):
         return
     first = next(iter(filter(None, figures.values())), {})
-    shown = list(dict.fromkeys(apart or first))
     if doubt.labels_of:
-        shown = [key for key in first if dataset.subsets[key[0]] is doubt.labels_of]
-    shown = [key for key in shown if key[:2] == shown[0][:2]][:2]
+        apart = [key for key in first if dataset.subsets[key[0]] is doubt.labels_of]
+    shown = _two_of_one_model(apart or first)
     answers = [
         Answer(label, _result(figures[label], shown), options)
         for label, options in doubt.answers.items()
@@ -71,6 +70,11 @@ def _ask_if_it_matters(doubt: Doubt, load: Load, settings: Settings, dataset: Da
 
 
 Key = tuple[int, str, str]  # the subset, the model or label, and the metric
+
+
+def _two_of_one_model(keys: Iterable[Key]) -> list[Key]:
+    distinct = list(dict.fromkeys(keys))
+    return [key for key in distinct if key[:2] == distinct[0][:2]][:2]
 
 
 def _figures(load: Load, settings: Settings) -> dict[Key, Estimate]:
