@@ -1,5 +1,7 @@
 """Every figure says which rows and which prevalence it is for, and agrees with those beside it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,6 +60,11 @@ def test_the_test_verdict_has_one_precision():
     assert precision in [f.value for f in headline.figures(evaluation, evaluation.reported).figures]
 
 
+def has_intervals(grid):
+    remarks = (cell[1] for line in grid.rows for cell in line if isinstance(cell, tuple))
+    return bool(grid.methods) or any(re.search(r"\d to -?\d", remark) for remark in remarks)
+
+
 @pytest.mark.parametrize(
     ("data", "options", "words"),
     [
@@ -71,7 +78,7 @@ def test_each_table_and_chart_has_its_scope(data, options, words):
     for section in outline.sections(evaluation):
         for block in section.blocks:
             has_figures = isinstance(block, Charts | KeyFigures) or (
-                isinstance(block, Grid) and block.methods and block.header[0] != "Rows"
+                isinstance(block, Grid) and has_intervals(block) and block.header[0] != "Rows"
             )
             if has_figures and words not in block.scope:
                 bare.append(section.title)
