@@ -77,14 +77,16 @@ class Store:
             for holder in list(self._holders.values()):
                 if self.clock() - holder.used > 3600 * limits.KEPT_HOURS:
                     self._forget(holder, f"after {limits.KEPT_HOURS} hours without use")
-            sizes = {holder: _bytes(holder.session) for holder in self._holders.values()}
+            sizes = {
+                holder: sum(_bytes(holder.session).values()) for holder in self._holders.values()
+            }
             while len(sizes) > 1 and (
                 len(sizes) > self.most_sessions or sum(sizes.values()) > self.most_bytes
             ):
                 oldest = next(iter(sizes))
                 self._forget(oldest, "to make room for newer work on this server")
                 del sizes[oldest]
-            held = {id(file): 2 * file.size for one in sizes for file in _files(one.session)}
+            held = {key: size for one in sizes for key, size in _bytes(one.session).items()}
             self._let_go += sum(size for key, size in self._held.items() if key not in held)
             self._held = held
             if self._let_go > _WORTH_RETURNING:
@@ -106,16 +108,12 @@ class Store:
         holder.unsaved_labels.clear()
 
 
-def _bytes(session: Session) -> int:
-    """Of the files, their cells, and about as much again for what is worked out from them."""
-    return sum(2 * file.size for file in _files(session))
-
-
-def _files(session: Session) -> set[File]:
+def _bytes(session: Session) -> dict[int, int]:
+    """By each file's id: its cells, and about as much again for what is worked out from them."""
     steps: list[Session | Step] = [session, *session.past, *session.future]
     works = [step.work for step in steps if step.work]
     works += [step.pending.work for step in steps if step.pending]
-    return {file for work in works for file in work.files.files}
+    return {id(file): 2 * file.size for work in works for file in work.files.files}
 
 
 def _return_memory() -> None:

@@ -45,13 +45,15 @@ def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) ->
     model = model or evaluation.first_model
     if "one_class" in evaluation.traits:
         then = {} if evaluation.settings.prevalence else _then(evaluation, model)
-        shown = key_figures(evaluation.of(subset, model).in_use, _OF_ONE_CLASS, then)
-        if subset.scored.is_estimated and not evaluation.settings.prevalence:
+        has_a_true_rate = subset.scored.is_estimated and not evaluation.settings.prevalence
+        # The true rate takes the place of specificity, so that the figures fit on one line.
+        metrics = [m for m in _OF_ONE_CLASS if not (has_a_true_rate and m == "specificity")]
+        shown = key_figures(evaluation.of(subset, model).in_use, metrics, then)
+        if has_a_true_rate:
             (rate,) = key_figures(
                 evaluation.of(subset, model).headline, ["prevalence"], then
             ).figures
-            others = [f for f in shown.figures if f.label != METRICS["specificity"].full_label]
-            shown = KeyFigures([replace(rate, label="True rate (prevalence)"), *others])
+            shown = KeyFigures([replace(rate, label="True rate (prevalence)"), *shown.figures])
         return replace(shown, scope=evaluation.scope(subset, restated=True))
     results = evaluation.of_model(subset, model).results(brief=True)
     macro = results.averages.get("macro", {})

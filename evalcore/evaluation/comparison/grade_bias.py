@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalcore.columns.joins.raters import MAJORITY, ratings_in
+from evalcore.columns.joins.raters import MAJORITY, Ratings, ratings_in
 from evalcore.columns.predictions.grades import grades_of
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.stats.intervals import Estimates, mean_estimate
@@ -22,7 +22,8 @@ def against_the_raters(subset: Subset, name: str) -> Estimates:
     ratings = ratings_in(table, columns)
     grades = grades_of((*ratings.classes, *model.classes), columns, ())
     theirs, own = np.split(grades, [len(ratings.classes)])
-    votes = ratings.votes[:, subset.positions(np.arange(len(model.actual)))]
+    positions = subset.positions(np.arange(len(model.actual)))
+    votes = Ratings(ratings.classes, ratings.codes[:, positions]).votes
     with np.errstate(invalid="ignore"):
         means = np.nan_to_num(theirs) @ votes / (np.isfinite(theirs) @ votes)
     gaps = own[model.predicted] - np.where(np.isnan(means), own[model.actual], means)
