@@ -2,6 +2,7 @@
 
 import functools
 import html
+import math
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def text(value: str, most: int = 40) -> str:
 
 def values(array: ArrayLike) -> list[float | None]:
     return [
-        float(f"{v:.6g}") if np.isfinite(v) else None for v in np.asarray(array, float).tolist()
+        float(f"{v:.6g}") if math.isfinite(v) else None for v in np.asarray(array, float).tolist()
     ]
 
 

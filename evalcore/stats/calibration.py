@@ -171,17 +171,23 @@ def logit(probabilities: Array) -> Array:
 
 
 def _sums(side: Ranked, starts: Array, functions: list[Callable[[Array], Array]]) -> Array:
-    """Of each function of the scores, in each bin. A few bins at a time, to spare memory."""
-    bounds = np.concatenate([[0], np.searchsorted(side.scores, starts), [len(side.scores)]])
+    """Of each function of the scores, in each bin."""
+    scores, mass = side.merged
+    return _sums_between(scores, mass, np.searchsorted(scores, starts), functions)
+
+
+def _sums_between(
+    scores: Array, mass: Array | None, places: Array, functions: list[Callable[[Array], Array]]
+) -> Array:
+    """A few bins at a time, to spare memory."""
+    bounds = np.concatenate([[0], places, [len(scores)]])
     held = np.flatnonzero(np.diff(bounds))
     sums = np.zeros((len(functions), len(bounds) - 1))
-    for bins in filter(len, np.array_split(held, len(side.scores) // 2**15 + 1)):
+    for bins in filter(len, np.array_split(held, len(scores) // 2**15 + 1)):
         rows = slice(bounds[bins[0]], bounds[bins[-1] + 1])
-        mass = 1.0 if side.design.mass is None else side.design.mass[rows]
         for row, function in zip(sums, functions, strict=True):
-            row[bins] = np.add.reduceat(
-                function(side.scores[rows]) * mass, bounds[bins] - rows.start
-            )
+            values = function(scores[rows]) if mass is None else function(scores[rows]) * mass[rows]
+            row[bins] = np.add.reduceat(values, bounds[bins] - rows.start)
     return sums
 
 
@@ -230,12 +236,13 @@ def why_no_fit(sweep: Sweep, free_slope: bool) -> str | None:
 def _logits(side: Ranked) -> tuple[Array, Array | None]:
     """And their masses. Among very many sorted scores, neighbours are alike to many digits, so a
     few of them stand as one, at their mean."""
-    run, mass = len(side.scores) // _FITTED, side.design.mass
+    scores, mass = side.merged
+    run = len(scores) // _FITTED
     if run < 2:
-        return logit(side.scores), mass
-    starts = np.unique(side.scores[::run])[1:]
-    sums, masses = _sums(side, starts, [logit, np.ones_like])
-    return sums[masses > 0] / masses[masses > 0], masses[masses > 0]
+        return logit(scores), mass
+    places = np.arange(run, len(scores), run)
+    sums, masses = _sums_between(scores, mass, places, [logit, np.ones_like])
+    return sums / masses, masses
 
 
 def _fit(rows: list[logistic.Part], groups: _Groups, free_slope: bool) -> Array:

@@ -10,6 +10,7 @@ from evalcore.design.rows import Design
 from evalcore.design.variance import Z, spread
 from evalcore.predictions import Array, Detector
 from evalcore.stats.intervals import Estimate, Estimates, around, rate, wilson
+from evalcore.stats.ranking import blocks
 from evalcore.stats.ratios import ratio
 from evalcore.stats.sweep import Ranked, Sweep
 
@@ -22,11 +23,15 @@ def gini(auc: Estimate) -> Estimate:
 def widest_gap(sweep: Sweep) -> tuple[float, int]:
     """The threshold at which the distributions are furthest apart, and which lies ahead there."""
     corners, (positives, negatives) = sweep.corners, (side.total for side in sweep.sides)
-    ahead = corners.tp / positives - corners.fp / negatives
-    behind = corners.fp_above[1:] / negatives - corners.tp[:-1] / positives
-    if ahead.max() >= behind.max():
-        return float(corners.thresholds[ahead.argmax()]), 1
-    return math.nextafter(corners.thresholds[behind.argmax() + 1], math.inf), -1
+    widest_ahead, widest_behind = (0.0, 0), (-np.inf, 0)  # a gap, and minus its place
+    for before, here in blocks(corners):
+        ahead = corners.tp[here] / positives - corners.fp[here] / negatives
+        behind = corners.fp_above[here] / negatives - corners.tp[before] / positives
+        widest_ahead = max(widest_ahead, (ahead.max(), -here.start - ahead.argmax()))
+        widest_behind = max(widest_behind, (behind.max(), -here.start - behind.argmax()))
+    if widest_ahead[0] >= widest_behind[0]:
+        return float(corners.thresholds[-widest_ahead[1]]), 1
+    return math.nextafter(corners.thresholds[-widest_behind[1]], math.inf), -1
 
 
 def ks(sweep: Sweep) -> Estimate:

@@ -1,6 +1,6 @@
 """One sort, from which the exact counts at every threshold follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -14,6 +14,7 @@ from evalcore.predictions import Array
 
 NOBODY = float("nan")  # no score reaches this threshold, not even an infinite one
 _PICKED_AT_ONCE = 2**16
+_WORTH_A_THREAD = 500_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Ranked:
     def of(cls, scores: Array, design: Design, rows: Array) -> "Ranked":
         if design.mass is None and design.cluster is None:
             chosen = _picked(scores, rows)
-            chosen.sort()  # several times as fast as an argsort
+            _sort(chosen, in_halves=len(chosen) > max(0.7 * len(scores), _WORTH_A_THREAD))
             return cls(chosen, design)
         positions = np.flatnonzero(rows if design.mass is None else rows & (design.mass > 0))
         positions = positions[np.argsort(scores[positions])]
@@ -50,6 +51,16 @@ class Ranked:
     def distinct(self) -> Array:
         tied = self.distinct_count < len(self.scores)
         return self.scores[self.starts] if tied else self.scores
+
+    @cached_property
+    def merged(self) -> tuple[Array, Array | None]:
+        """The scores and their masses, for sums. Where most are tied, each score stands once."""
+        if self.distinct_count > len(self.scores) / 4:
+            return self.scores, self.design.mass
+        starts, mass = np.flatnonzero(self.starts), self.design.mass
+        if mass is None or not len(starts):
+            return self.scores[starts], np.diff(starts, append=len(self.scores)).astype(float)
+        return self.scores[starts], np.add.reduceat(mass, starts)
 
     def mass_from(self, start: Array) -> Array:
         """The mass of the scores from these places upwards."""
@@ -131,7 +142,7 @@ class Sweep:
     @classmethod
     def of(cls, actual: Array, scores: Array, design: Design) -> "Sweep":
         sides = partial(Ranked.of, scores, design), (actual, ~actual)
-        if len(scores) < 500_000:
+        if len(scores) < _WORTH_A_THREAD:
             return cls(*map(*sides))
         with ThreadPoolExecutor(2) as pool:
             return cls(*pool.map(*sides))
@@ -175,16 +186,17 @@ class Sweep:
     @cached_property
     def corners(self) -> Corners:
         positives, negatives = self.positives, self.negatives
-        starts = np.flatnonzero(np.append(positives.starts, True))
         rising = np.append(positives.distinct, NOBODY)
-        places = _merge_places(negatives.scores, rising)
-        fp = fp_above = negatives.mass_from(places)
-        if len(negatives.scores):
-            tied = np.flatnonzero(negatives.scores.take(places, mode="clip") == rising)
-            if len(tied):
-                fp_above = fp.copy()
-                fp_above[tied] = negatives.above(rising[tied])
-        return Corners(rising[::-1], positives.mass_from(starts)[::-1], fp[::-1], fp_above[::-1])
+        tp = positives.mass_from(np.flatnonzero(np.append(positives.starts, True)))
+        fp, tied = np.empty(len(rising)), []
+        for block, places in _merged(negatives.scores, rising):
+            fp[block] = negatives.mass_from(places)
+            if len(negatives.scores):
+                same = negatives.scores.take(places, mode="clip") == rising[block]
+                tied += (block.start + np.flatnonzero(same)).tolist()
+        fp_above = fp.copy() if tied else fp
+        fp_above[tied] = negatives.above(rising[tied])
+        return Corners(rising[::-1], tp[::-1], fp[::-1], fp_above[::-1])
 
     @cached_property
     def every(self) -> Steps:
@@ -201,7 +213,10 @@ class Sweep:
         scores = np.concatenate([rising[np.searchsorted(rising, lowest) :] for rising in each])
         scores.sort(kind="stable")  # two sorted runs, so this only merges them
         rising = np.append(scores[_run_starts(scores)], NOBODY)
-        tp, fp = (side.mass_from(_merge_places(side.scores, rising)) for side in self.sides)
+        tp, fp = np.empty((2, len(rising)))
+        for side, mass in ((self.positives, tp), (self.negatives, fp)):
+            for block, places in _merged(side.scores, rising):
+                mass[block] = side.mass_from(places)
         return Steps(rising[::-1], tp[::-1], fp[::-1])
 
     def quantiles(self, shares: Array) -> Array:
@@ -239,21 +254,30 @@ def quantiles(runs: Sequence[Ranked], shares: Array) -> Array:
     return lowest
 
 
+def _sort(scores: Array, in_halves: bool) -> None:
+    """In place, which is several times as fast as an argsort. A class that has most of the rows
+    takes the core that the other class leaves idle."""
+    if not in_halves:
+        scores.sort()
+        return
+    scores.partition(len(scores) // 2)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(np.ndarray.sort, np.split(scores, [len(scores) // 2])))
+
+
 def _run_starts(rising: Array) -> Array:
     starts = np.ones(len(rising), bool)
     np.not_equal(rising[1:], rising[:-1], out=starts[1:])
     return starts
 
 
-def _merge_places(haystack: Array, needles: Array) -> Array:
+def _merged(haystack: Array, needles: Array) -> Iterator[tuple[slice, Array]]:
     """`searchsorted` for rising needles, a block at a time so that each search stays in cache."""
-    block = 2048
-    places = np.empty(len(needles), np.intp)
-    bounds = np.append(np.searchsorted(haystack, needles[::block]), len(haystack)).tolist()
-    for i, start in enumerate(range(0, len(needles), block)):
-        near = haystack[bounds[i] : bounds[i + 1]].searchsorted(needles[start : start + block])
-        np.add(near, bounds[i], out=places[start : start + block])
-    return places
+    size = 4096
+    bounds = np.append(np.searchsorted(haystack, needles[::size]), len(haystack)).tolist()
+    for i, start in enumerate(range(0, len(needles), size)):
+        block = slice(start, start + size)
+        yield block, haystack[bounds[i] : bounds[i + 1]].searchsorted(needles[block]) + bounds[i]
 
 
 def _picked(scores: Array, rows: Array) -> Array:

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalcore import limits, phrasing
 from evalcore.errors import InputError
@@ -21,7 +21,6 @@ from evalcore.predictions import Array
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0*|(?<=\b[01]),0+)?")
 _EXPONENT = re.compile(r"[+-]?\d(\.\d+e[+-]?|e[+-])\d{1,2}", re.I)
 MOST_SPELLINGS = 20 * limits.CLASSES  # lists of labels come in many combinations
-_ONE_BYTE = pa.binary(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,44 +117,48 @@ def _parse(table: Table, column: str) -> Labels:
 
 def _counted(cells: pa.ChunkedArray, column: str) -> tuple[list[Any], Array, list[int]]:
     """The distinct cells, each row's place among them, and the rows of each."""
-    if not cells.null_count and (
-        pa.types.is_boolean(cells.type) or pa.types.is_integer(cells.type)
-    ):
-        values = cells.to_numpy()
-        if len(values) and (values.min(), values.max()) == (0, 1):  # it needs no hashing
-            first, ones = int(values[0]), int(np.count_nonzero(values))
-            order = np.array([first, 1 - first], values.dtype).tolist()
-            return (
-                order,
-                (values != values[0]).view(np.int8),
-                [ones, len(values) - ones][:: 1 if first else -1],
-            )
+    flags = _as_flags(cells)
+    if flags is not None:  # they need no hashing
+        second = flags != flags[0]
+        seconds = int(np.count_nonzero(second))
+        distinct = [cells[0].as_py(), cells[int(second.argmax())].as_py()]
+        return distinct, second.view(np.int8), [len(cells) - seconds, seconds]
     # The head alone shows an id column up, before millions of values are hashed.
     for part in (cells[: 2 * MOST_SPELLINGS], cells):
-        encoded = _encoded(part)
-        distinct = encoded[-1].dictionary if encoded else pa.array([])
-        if len(distinct) > MOST_SPELLINGS:
+        encoded = part.dictionary_encode().chunks
+        dictionary = encoded[-1].dictionary if encoded else pa.array([])
+        if len(dictionary) > MOST_SPELLINGS:
             raise InputError(
                 f"Column {phrasing.quoted(column)} has over {MOST_SPELLINGS:,} different values, "
                 f"so it holds ids or measurements; the limit for classes is {limits.CLASSES:,}. "
                 "Choose another column."
             )
-    places = np.empty(len(cells), np.int8 if len(distinct) < 100 else np.int32)
-    rows, start = np.zeros(len(distinct) + 1, int), 0
+    places = np.empty(len(cells), np.int8 if len(dictionary) < 100 else np.int32)
+    rows, start = np.zeros(len(dictionary) + 1, int), 0
     for chunk in encoded:  # a chunk stays in the processor's cache
-        codes = chunk.indices.fill_null(len(distinct)).to_numpy()
+        codes = chunk.indices.fill_null(len(dictionary)).to_numpy()
         rows += np.bincount(codes, minlength=len(rows))
         places[start : start + len(codes)] = codes
         start += len(codes)
-    return distinct.to_pylist(), places, rows[:-1].tolist()
+    return dictionary.to_pylist(), places, rows[:-1].tolist()
 
 
-def _encoded(cells: pa.ChunkedArray) -> list[pa.DictionaryArray]:
-    """Cells of one byte each, as 0 and 1 are, can be looked up in place of hashed."""
-    if is_text(cells) and len(cells) > 2 * MOST_SPELLINGS:
-        with suppress(pa.ArrowInvalid):
-            as_bytes = pa.chunked_array([c.cast(_ONE_BYTE).view(pa.uint8()) for c in cells.chunks])
-            chunks = as_bytes.dictionary_encode().chunks
-            texts = chunks[-1].dictionary.view(_ONE_BYTE).cast(cells.type)
-            return [pa.DictionaryArray.from_arrays(c.indices, texts, safe=False) for c in chunks]
-    return cells.dictionary_encode().chunks
+def _as_flags(cells: pa.ChunkedArray) -> Array | None:
+    """A number for each cell, if the cells are plainly 0 and 1."""
+    if cells.null_count or not len(cells):
+        return None
+    if pa.types.is_boolean(cells.type) or pa.types.is_integer(cells.type):
+        values = cells.to_numpy()
+    elif is_text(cells) and pc.min_max(pc.binary_length(cells)).as_py() == {"min": 1, "max": 1}:
+        values = np.concatenate([_bytes_of(chunk) for chunk in cells.chunks if len(chunk)])
+        values -= ord("0")
+    else:
+        return None
+    return values if (values.min(), values.max()) == (0, 1) else None
+
+
+def _bytes_of(texts: pa.Array) -> Array:
+    """Of texts that have one each."""
+    _, offsets, data = texts.buffers()
+    width = np.int64 if pa.types.is_large_string(texts.type) else np.int32
+    return np.frombuffer(data, np.uint8, len(texts), np.frombuffer(offsets, width)[texts.offset])

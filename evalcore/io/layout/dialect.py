@@ -1,7 +1,6 @@
 """A text file's separator and header, decided once from its first lines."""
 
 import csv
-import io
 import itertools
 import re
 import statistics
@@ -14,6 +13,7 @@ from evalcore.io.layout.header import HEAD_ROWS, Header, Row, filled, find_heade
 from evalcore.options import Reading
 
 HEAD_BYTES = 2**21
+_LINE = r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+"  # with its ending
 _SEPARATORS = "\t;|, "  # on a tie the earlier wins: in "1;0,5" the comma is a decimal mark
 
 
@@ -49,7 +49,8 @@ def csv_reader(lines: Any, separator: str, strict: bool = False) -> Any:
 
 
 def first_records(text: str, separator: str, most: int) -> list[Row]:
-    return list(itertools.islice(csv_reader(io.StringIO(text, newline=""), separator), most))
+    lines = (line[0] for line in re.finditer(_LINE, text))
+    return list(itertools.islice(csv_reader(lines, separator), most))
 
 
 def _separator(text: str) -> str:
@@ -73,11 +74,11 @@ def _separator(text: str) -> str:
 
 def data_offset(body: bytes, separator: str, records: int) -> int:
     """Where the data starts. A title or a header may hold a quoted line break."""
-    lines = body[:HEAD_BYTES].splitlines(keepends=True)
-    reader = csv_reader((line.decode(errors="ignore") for line in lines), separator)
+    lines, read = itertools.tee(re.compile(_LINE.encode()).finditer(body, 0, HEAD_BYTES))
+    reader = csv_reader((line[0].decode(errors="ignore") for line in lines), separator)
     for _ in itertools.islice(reader, records):
         pass
-    return sum(map(len, lines[: reader.line_num]))
+    return sum(len(line[0]) for line in itertools.islice(read, reader.line_num))
 
 
 def one_column() -> InputError:

@@ -23,16 +23,19 @@ ENCODINGS = (
     "cp1250",
     "mac-roman",
 )
+_HEAD = 2**16
 _CONTROL = re.compile(b"[\0-\x08\x0e-\x1a]")
 
 
 def utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The file's text as UTF-8, and the encoding that it was in."""
+    telling = data[:_HEAD] if data.isascii() else data  # more ASCII would tell nothing more
     matches = charset_normalizer.from_bytes(
-        data, cp_isolation=[encoding] if encoding else list(ENCODINGS), threshold=math.inf
+        telling, cp_isolation=[encoding] if encoding else list(ENCODINGS), threshold=math.inf
     )
     best = min(matches, key=_rank, default=None)
-    body = data if best is None or best.encoding == "utf_8" else str(best).encode()
+    found = best.encoding if best else "utf_8"
+    body = data if found == "utf_8" else data.decode(found, "replace").encode()
     if best is None or len(_CONTROL.findall(body[:10_000])) > 2 + min(len(body), 10_000) / 50:
         raise InputError(
             f"The file is not text{f' in the encoding {encoding}' if encoding else ''}: it is "
@@ -40,7 +43,7 @@ def utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
             "Excel, Parquet or JSON Lines, or name its encoding.",
             "--encoding",
         )
-    return body.removeprefix(codecs.BOM_UTF8), encoding or best.encoding.replace("_", "-")
+    return body.removeprefix(codecs.BOM_UTF8), encoding or found.replace("_", "-")
 
 
 def _rank(match: charset_normalizer.CharsetMatch) -> tuple[bool, bool, float, bool]:

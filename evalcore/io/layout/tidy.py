@@ -19,7 +19,8 @@ from evalcore.predictions import Array
 def tidied(table: Table, header: Header) -> Table:
     keep = np.ones(len(table), bool)
     keep[rows_equal_to(table.cells, [""] * len(header.names))] = False
-    aside = np.logical_or.accumulate(keep[::-1])[::-1] & ~keep
+    aside = ~keep
+    aside[max(keep.tobytes().rfind(1), 0) :] = False  # below the last case, nothing is kept
     if len(header.names) == 1:  # an empty line is then a row with no value
         keep, aside = keep | aside, np.zeros(len(table), bool)
     skipped = {} if header.units_row is None else {header.units_row: "units or a rule"}
@@ -79,7 +80,8 @@ def _last(keep: Array, most: int) -> list[int]:
 
 def _equal(column: pa.ChunkedArray, text: str) -> Array:
     if not is_text(column):
-        return column.is_null().to_numpy() & (not text)
+        may_be = column.null_count and not text
+        return column.is_null().to_numpy() if may_be else np.zeros(len(column), bool)
     return pc.equal(pc.utf8_trim_whitespace(column), text).to_numpy()
 
 
