@@ -196,7 +196,7 @@ def report(
     for path in outputs:
         files.check_destination(path, paths_among(file, test, from_report, options, truth_file))
     if any(path.suffix.lower() == ".html" for path in outputs):
-        html.start_packing()
+        html.prepare()
     with progress() as step:
         step(f"Reading {phrasing.printable(file[0].name)}")
         evaluation = open_evaluation(file, test, from_report, options, truth_file)

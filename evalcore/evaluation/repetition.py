@@ -1,5 +1,6 @@
 """What it takes to repeat an evaluation: its options, its command and the versions."""
 
+import functools
 import importlib.metadata
 import platform
 import re
@@ -111,6 +112,7 @@ def option_words(name: str, value: Any) -> Iterator[str]:
             yield from [flag(name)] if item is True else [flag(name), str(item)]
 
 
+@functools.cache
 def versions() -> dict[str, str]:
     libraries = {name: importlib.metadata.version(name) for name in ("numpy", "scipy", "pyarrow")}
     return {"evalcore": __version__, "python": platform.python_version(), **libraries}

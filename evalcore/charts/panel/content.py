@@ -6,7 +6,7 @@ panel.js holds no formula and no number format. It looks a stop up, and copies i
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +37,12 @@ CSS = (
     + "}\n"
     + (_FOLDER / "panel.css").read_text("utf-8")
 )
-_TEMPLATE = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
-)
+
+
+@cache
+def template() -> jinja2.Template:
+    source = (_FOLDER / "panel.html").read_text("utf-8")
+    return jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +92,7 @@ class Panel:
                 n: phrasing.amount(now[n][0] + lower[n][1]) for n in now if n.startswith("sum_")
             }
             now |= sums | {f"lower_{name}": value for name, value in lower.items()}
-        return _TEMPLATE.get_template("panel.html").render(
+        return template().render(
             layout=self.layout,
             now=now,
             scope=self.scope,

@@ -52,7 +52,7 @@ class Layout:
         def amounts(values: Array) -> list[str]:
             numbers = np.broadcast_to(values, counts.tp.shape)
             is_exact = not self.is_estimated or any(np.array_equal(numbers, v) for v in exact)
-            return list(map(phrasing.amount if is_exact else phrasing.about, numbers.tolist()))
+            return _written(phrasing.amount if is_exact else phrasing.about, numbers)
 
         names = ["tp", "fp", "fn", "tn", "flagged"]
         if self.terms:
@@ -63,20 +63,26 @@ class Layout:
         if self.others is not None:
             total = counts.with_cells(counts.cells.T + self.others)
             for metric in (METRICS[name] for name in ("flagged", "recall", "precision")):
-                fields[f"all_{metric.name}"] = list(map(metric.text, metric.of(total).tolist()))
+                fields[f"all_{metric.name}"] = _written(metric.text, metric.of(total))
         fields["alarms"] = ["positive" if fp == 1 else "positives" for fp in counts.fp.tolist()]
         if any(tile.metric.name == "coverage" for tile in self.tiles):
             coverage = METRICS["coverage"].of(counts)
-            fields["answered"] = list(map(phrasing.percent, coverage.tolist()))
+            fields["answered"] = _written(phrasing.percent, coverage)
         for tile in (tile for tile in self.tiles if not tile.field):
             metric = tile.metric
             write = self.money if metric.name == "cost" else metric.text
-            fields[metric.name] = list(map(write, metric.of(counts).tolist()))
+            fields[metric.name] = _written(write, metric.of(counts))
             if metric.parts and f"{{{metric.name}_top}}" in tile.detail:
                 fields[f"{metric.name}_top"], fields[f"{metric.name}_bottom"] = map(
                     amounts, metric.parts(counts)
                 )
         return fields
+
+
+def _written(write: Callable[[float], str], values: Array) -> list[str]:
+    """Neighbouring stops often share a value."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.array(list(map(write, distinct.tolist())), object)[places].tolist()
 
 
 Arrangement = Callable[[ScoreAnalysis, Costs, Array], Layout]

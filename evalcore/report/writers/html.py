@@ -43,7 +43,7 @@ def notebook_html(evaluation: Evaluation) -> str:
 @cached()
 def as_html(evaluation: Evaluation) -> str:
     figures: list[Any] = []
-    panels: list[Any] = []
+    panels: list[str] = []  # as JSON, which their stops are already
 
     def figure(chart: Chart) -> dict[str, int]:
         figures.append(chart.draw())
@@ -51,8 +51,12 @@ def as_html(evaluation: Evaluation) -> str:
 
     def live(name: str) -> str:
         sliding, chosen = panel.panel(evaluation, name), panel.chosen_stops(evaluation, name)
-        panels.append({"stops": json.loads(sliding.stops), "chosen": chosen})
+        panels.append(f'{{"stops":{sliding.stops},"chosen":{json.dumps(chosen)}}}')
         return sliding.markup(chosen)
+
+    def payload() -> str:
+        drawn = f'"figures":{json.dumps(figures)},"config":{json.dumps(style.CONFIG)}'
+        return _packed(f'{{{drawn},"panels":[{",".join(panels)}]}}'.encode())
 
     return _TEMPLATES.get_template("report.html").render(
         title=outline.title(evaluation),
@@ -62,10 +66,8 @@ def as_html(evaluation: Evaluation) -> str:
         figure=figure,
         live=live,
         # These two are called last, when the sections have said what they need.
-        payload=lambda: _packed(
-            json.dumps({"figures": figures, "panels": panels, "config": style.CONFIG}).encode()
-        ),
-        plotly=lambda: start_packing().result() if figures or panels else "",
+        payload=payload,
+        plotly=lambda: prepare().result() if figures or panels else "",
         css=BLOCK_CSS + panel.CSS + (_FOLDER / "report.css").read_text("utf-8"),
         script=panel.SCRIPT + style.TAKE_AWAY + (_FOLDER / "report.js").read_text("utf-8"),
     )
@@ -76,6 +78,14 @@ def _packed(data: bytes) -> str:
 
 
 @functools.cache
-def start_packing() -> Future[str]:
-    """Plotly's script is packed beside other work, if this is called ahead of it."""
-    return ThreadPoolExecutor(1).submit(lambda: _packed(style.plotly_script()))
+def prepare() -> Future[str]:
+    """Plotly's script, packed. What every report needs is made while a file is being read, if this
+    is called ahead of that."""
+
+    def work() -> str:
+        panel.template()
+        for name in ("report.html", "block.html"):
+            _TEMPLATES.get_template(name)
+        return _packed(style.plotly_script())
+
+    return ThreadPoolExecutor(1).submit(work)
