@@ -15,7 +15,7 @@ from tests.browser import driver
 from tests.helpers import PAYMENTS
 
 ROUNDS = 5
-_PAGES = ("Threshold", "Curves", "Calibration", "Errors", "Report")
+_PAGES = {"Threshold": 2, "Curves": 2, "Calibration": 2, "Errors": 2, "Report": 0}  # its charts
 _TYPED = "A typed threshold"
 _EMPTY_APP = """
 import streamlit as st
@@ -23,7 +23,7 @@ pages = [st.Page(lambda: st.text("Nothing"), title=t, url_path=t) for t in ("Upl
 st.navigation(pages, position="top").run()
 """
 # From the action until Streamlit has run the page, and the browser has drawn every chart.
-_TIMED = """async ([title, typed]) => {
+_TIMED = """async ([title, typed, charts]) => {
     const app = document.querySelector("[data-testid=stApp]");
     const done = new Promise((resolve) => new MutationObserver((_, watcher) => {
         if (app.dataset.testScriptState !== "notRunning") return;
@@ -40,10 +40,9 @@ _TIMED = """async ([title, typed]) => {
         links.find((link) => link.textContent.includes(title)).click();
     }
     await done;
-    const charts = ".ec-area, [data-testid=stPlotlyChart]";
-    const waiting = `:is(${charts}):not(:has(.main-svg)), [data-testid=stSkeleton]`;
-    const lacksPanel = () => title === "Threshold" && !document.querySelector(".ec-area");
-    while (lacksPanel() || document.querySelector(waiting)) {
+    const drawn = () => document.querySelectorAll(".js-plotly-plot:has(.main-svg)").length;
+    const waiting = ":is(.ec-area, .ec-chart):not(:has(.main-svg)), [data-testid=stSkeleton]";
+    while (drawn() < charts || document.querySelector(waiting)) {
         await new Promise(requestAnimationFrame);
     }
     return (performance.now() - start) / 1000;
@@ -51,7 +50,7 @@ _TIMED = """async ([title, typed]) => {
 
 
 def _wait(page: Any, title: str, typed: str = "") -> float:
-    seconds = page.evaluate(_TIMED, [title, typed])
+    seconds = page.evaluate(_TIMED, [title, typed, _PAGES.get(title, 0)])
     driver.settle(page)
     return float(seconds)
 

@@ -3,7 +3,7 @@ function offerTakeAway(plotly) {
   const INK = "#1c2530";
 
   async function picture(plot, format) {
-    const holder = plot.closest("figure, [data-testid=stColumn]");
+    const holder = plot.closest("figure");
     const heading = holder?.querySelector("figcaption, h3");
     const own = heading?.querySelector(".ec-scope")?.textContent ?? "";
     const title = heading?.textContent.replace(own, "").trim() ?? "Chart";

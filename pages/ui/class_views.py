@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from evalcore import phrasing
-from evalcore.blocks import Text
-from evalcore.charts import groups, style
+from evalcore.blocks import Chart, Charts, Text
+from evalcore.charts import groups
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import ModelResults
@@ -16,7 +16,7 @@ from evalcore.session import forms
 from evalcore.session.state import Session
 from evalcore.stats.classes.multiclass import worst_classes
 from evalcore.topics import classes, mistakes, ranking
-from pages.ui import draw, pickers, row_reader, state
+from pages.ui import charts, draw, pickers, row_reader, state
 
 _MOST_SHOWN = 40
 _SHARES: dict[groups.Shares, str] = {
@@ -117,24 +117,13 @@ def confusion_matrix(model: ModelResults) -> None:
     )
     key = "wide_matrix" if len(shown) > 6 else None  # scrolls sideways on a phone
     names, scope = [matrix.classes[code] for code in shown], model.scope()
-    with st.container(width=min(420 + 90 * len(shown), 1300), key=key), st.columns(1)[0]:
-        draw.blocks([Text(f"{title}. Click a count to read its rows.", "heading", scope)])
-        figure = groups.confusion_matrix(matrix, shown, shares, model.subset.count)
-        st.plotly_chart(
-            figure,
-            config=style.CONFIG,
-            height=figure["layout"]["height"],
-            alt=title,
-            key="matrix",
-            selection_mode="points",
-            on_select=partial(_clicked, names),
+    figure = partial(groups.confusion_matrix, matrix, shown, shares, model.subset.count)
+    with st.container(width=min(420 + 90 * len(shown), 1300), key=key):
+        charts.show(
+            Charts((Chart(f"{title}. Click a count to read its rows.", figure),), scope),
+            lambda x, y: _look_at_cell(names[int(y)], names[int(x)]),
         )
     _rows_in_a_cell(model)
-
-
-def _clicked(names: list[str]) -> None:
-    for point in st.session_state["matrix"]["selection"]["points"][:1]:
-        _look_at_cell(names[int(point["y"])], names[int(point["x"])])
 
 
 def each_class(evaluation: Evaluation, subset: Subset, model: str) -> None:

@@ -1,6 +1,5 @@
 """Show report blocks on a page. Users' text goes through escaped HTML or `escaped`, never raw."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -9,12 +8,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.blocks import Block, Charts, Code, Notes, Text
-from evalcore.charts import style
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.findings import Topic
 from evalcore.report.writers.html import BLOCK_CSS, block_html
 from evalcore.report.writers.plain import escaped
 from evalcore.topics.findings import findings as all_findings
+from pages.ui import charts
 
 _PAGE_CSS = Path(__file__).with_name("page.css").read_text("utf-8")
 
@@ -25,7 +24,7 @@ def line(width: Literal["stretch", "content"] = "stretch") -> DeltaGenerator:
 
 
 def start() -> None:
-    st.session_state["charts"] = Counter()
+    st.session_state["charts"] = 0
     st.html(f"<style>{BLOCK_CSS}{_PAGE_CSS}</style>")
 
 
@@ -36,17 +35,7 @@ def text(words: str, lead: bool = False) -> None:
 def blocks(content: Iterable[Block]) -> None:
     for block in content:
         if isinstance(block, Charts):
-            for column, chart in zip(st.columns(len(block.charts)), block.charts, strict=True):
-                figure, drawn = chart.draw(), st.session_state["charts"]
-                drawn[chart.title] += 1
-                column.html(block_html(Text(chart.title, "heading", block.scope)))
-                column.plotly_chart(
-                    figure,
-                    config=style.CONFIG,
-                    height=figure["layout"]["height"],
-                    alt=chart.title,
-                    key=f"chart {chart.title} {drawn[chart.title]}",
-                )
+            charts.show(block)
         elif isinstance(block, Code):
             st.code(block.text, block.language, wrap_lines=True)
         elif markup := block_html(block).strip():

@@ -16,10 +16,6 @@ MARKUP = {
     "scriptState": "data-test-script-state",
     "connectionState": "data-test-connection-state",
 }
-# Streamlit's own copy of Plotly, which it would load only when a page first has a chart.
-CHART_SCRIPTS = [
-    path.relative_to(STATIC_FOLDER).as_posix() for path in STATIC_FOLDER.rglob("PlotlyChart.*.js")
-]
 
 
 def index_page() -> str:

@@ -79,12 +79,11 @@ export default function ({ data, setStateValue }) {
   if (shell.run === data.run) return;
   if (shell.run !== shell.sentIn) shell.sentAt = null;
   shell.run = data.run;
-  // The charts' scripts take seconds to load, so that is done while a person checks their columns.
-  if (data.charts.length) shell.preloading ??= setTimeout(async () => {
+  // Plotly takes a second to load, so that is done while a person checks their columns.
+  if (data.has_data) shell.preloading ??= setTimeout(async () => {
     await shell.plotly();
     const scratch = document.createElement("div"); // a first drawing takes several times as long
     Plotly.purge(await Plotly.newPlot(scratch, [{ y: [0, 1], mode: "lines+markers+text", text: ["", "1"] }], { width: 300, height: 300 }));
-    for (const path of data.charts) await import(new URL(path, location.href));
   }, 200);
   if (data.scroll) shell.reveal(data.scroll);
   if (data.ticket) sessionStorage.setItem(TICKET, data.ticket);

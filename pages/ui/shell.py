@@ -46,7 +46,7 @@ def mount() -> None:
                 "ticket": holder and holder.ticket,
                 "unsaved": bool(holder and holder.unsaved_labels),
                 "scroll": st.session_state.pop("scroll", None),
-                "charts": internals.CHART_SCRIPTS if holder and holder.session.draft else [],
+                "has_data": bool(holder and holder.session.draft),
                 "markup": internals.MARKUP,
                 "run": secrets.token_hex(4) if holder else st.session_state["asked"],
             },

@@ -20,10 +20,6 @@ def test_the_markup_that_scripts_and_styles_name_is_still_streamlits():
     assert [name for name in names if name not in theirs] == []
 
 
-def test_the_charts_script_is_found():
-    assert len(internals.CHART_SCRIPTS) == 1
-
-
 def test_the_index_page_has_a_head_to_add_to():
     assert internals.index_page().count("<head>") == 1
 
