@@ -210,12 +210,12 @@ def remove(session: Session, *gone: File) -> Session:
 
 
 def _tried(session: Session, work: Work) -> Session:
-    own, before = work.files.own_report, session.draft
-    if own and not (before and before.work.files.own_report is own and work.restored):
+    own = work.files.own_report
+    if own and own is not work.restored_from:
         session = session.telling(f"Your work was restored from {phrasing.quoted(own.name)}.")
         if work.forms:
             session = session.telling("Its settings replace yours. Undo brings yours back.")
-        work = restored(work, own.report)
+        work = replace(restored(work, own.report), restored_from=own)
         if own.report.settings.corrections and not work.corrections:
             session = session.telling("It had corrected labels. Add their file too.")
     tried = session.trying(work)

@@ -69,6 +69,7 @@ class Work:
     corrections: Corrections | None = None
     sample_form: Options = field(default_factory=dict)  # what is typed to plan a sample
     restored: Options = field(default_factory=dict)  # from its own report; `options` come first
+    restored_from: File | None = None  # a report does that once, whatever roles it has later
     # What was said under another truth or positive class, for when that comes back.
     set_aside: Mapping[tuple[str, object], Options] = field(default_factory=dict)
     seen: tuple[Freeze, ...] = ()  # every look at test rows

@@ -43,6 +43,16 @@ def test_a_report_and_its_file_restore_the_session(order):
     assert after.evaluation.seen_on_test == before.evaluation.seen_on_test != ()
 
 
+def test_a_report_restores_its_work_only_once():
+    earlier = File(as_json(worked_on().evaluation).encode(), "r.json")
+    session = uploads.drop(Session(), earlier, File(PAYMENTS.read_bytes(), PAYMENTS.name))
+    session = forms.set_costs(session, cost_fp=7)
+    for role in (Role.UNUSED, Role.OWN):
+        session = uploads.set_roles(session, {earlier: role})
+    assert session.evaluation.settings.cost_fp == 7
+    assert session.evaluation.settings.notes == "For Tuesday"
+
+
 def test_loading_a_file_can_be_undone():
     before = replace(worked_on(), subject="linear")
     loaded = undo_stack.recorded(
