@@ -40,7 +40,10 @@ def never_predicted(classes: list[str]) -> Finding:
     )
 
 
-def of_classes(results: Results, classifier: Classifier, named: str | None) -> Iterator[Finding]:
+def of_classes(
+    results: Results, classifier: Classifier, named: str | None, is_told: bool
+) -> Iterator[Finding]:
+    """`is_told`: there is a warning already about answers that are no class."""
     classes = results.classes
     if not classes:
         return
@@ -54,6 +57,7 @@ def of_classes(results: Results, classifier: Classifier, named: str | None) -> I
             f"Predicted, but never the truth: {names(absent)}. Recall counts as 0 there in the "
             "averages; balanced accuracy, ROC AUC and average precision leave them out.",
             "classes",
+            "note" if is_told else "warning",
         )
     if len(classes) - len(absent) == 1:
         yield Finding(
@@ -134,9 +138,10 @@ def of_binary_models(evaluation: Evaluation) -> Iterator[Finding]:
 @finds(20, "confusions")
 def of_multiclass_models(evaluation: Evaluation) -> Iterator[Finding]:
     def on(subset: Subset) -> Iterator[Finding]:
+        is_told = any(finding.code == "unknown_predictions" for finding in subset.source.findings)
         for name, model in subset.classifiers.items():
             results = evaluation.of_model(subset, name).results(True)
-            yield from about(name, of_classes(results, model, _named(evaluation, name)))
+            yield from about(name, of_classes(results, model, _named(evaluation, name), is_told))
 
     return on_each_subset(evaluation, on)
 

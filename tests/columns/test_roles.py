@@ -7,7 +7,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from evalcore import InputError
 from evalcore.errors import Question
-from tests.helpers import binary, cells, codes, multiclass, report, value
+from tests.helpers import binary, cells, codes, message, multiclass, report, value
 
 FRAME = binary(120)
 Y, P = FRAME.y_true, FRAME.score
@@ -177,7 +177,7 @@ def test_a_stray_prediction_does_not_turn_a_confidence_into_a_score(cut, positiv
     found = report(frame, positive=positive)
     pair = (WORDS.eq(positive), said.eq(positive)) if positive else (WORDS, said)
     assert value(found, "accuracy") == pytest.approx(accuracy_score(*pair))
-    assert "class_not_in_truth" in codes(found)
+    assert ("macro" in message(found, "unknown_predictions")) == (found["task"] == "multiclass")
     assert ("columns_unused" in codes(found)) == bool(positive)
 
 

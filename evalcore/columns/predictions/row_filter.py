@@ -40,7 +40,7 @@ def filtered(
         f"Only the rows with {wanted} are judged: {phrasing.amount(cases[kept].sum())} of "
         f"{phrasing.amount(cases.sum())}."
     )
-    return table.take(np.flatnonzero(kept)), (Finding("rows_filtered", message, level="note"),)
+    return table.take(np.flatnonzero(kept)), (Finding("rows_skipped", message, level="note"),)
 
 
 def _meeting(table: Table, rule: str) -> Array:

@@ -126,9 +126,13 @@ def _of_strangers(classes: Classes, expected: set[str], columns: Columns) -> tup
     if len(classes.names) <= 2:
         return ()
     strange = {name: i for i, name in enumerate(classes.names) if name not in expected}
-    findings = _against_the_rest(columns, list(strange)) if columns.positive else ()
-    if strange:
-        findings += (_unknown(list(strange), list(strange.values()), classes.predicted),)
+    findings = (_unknown(strange, classes.predicted, columns.positive),) if strange else ()
+    if columns.positive and columns.confidence_column:
+        message = (
+            f"Not used: {phrasing.quoted(columns.confidence_column)}. With more than two classes, "
+            "the confidence in the predicted one gives no score for the others."
+        )
+        return (*findings, Finding("columns_unused", message, level="note"))
     return findings
 
 
@@ -210,32 +214,20 @@ def _merged(spellings: dict[str, Counter[str]], columns: list[Labels]) -> tuple[
     return (Finding("labels_merged", message),) if merged else ()
 
 
-def _unknown(names: list[str], places: list[int], predicted: dict[str, Array]) -> Finding:
+def _unknown(strange: dict[str, int], predicted: dict[str, Array], positive: str | None) -> Finding:
+    places = list(strange.values())
     rows = int(np.any([np.isin(codes, places) for codes in predicted.values()], axis=0).sum())
+    effect = (
+        f"Each counts as not {phrasing.quoted(positive)}; if it is a slip, fix the cells."
+        if positive
+        else "Each is a mistake, and also a class with an F1 of 0 in the macro average. The macro "
+        "average over actual classes leaves them out."
+    )
     return Finding(
         "unknown_predictions",
         f"In {phrasing.counted(rows, 'row')} the answer is no class of the truth: "
-        f"{phrasing.names(names, 4)}. Each is a mistake, and also a class with an F1 of 0 in the "
-        "macro average. The macro average over actual classes leaves them out.",
+        f"{phrasing.names(strange, 4)}. {effect}",
     )
-
-
-def _against_the_rest(columns: Columns, only_predicted: list[str]) -> tuple[Finding, ...]:
-    findings = []
-    if only_predicted:
-        message = (
-            f"Predicted but never in the truth: {phrasing.names(only_predicted)}. Such a "
-            f"prediction counts as not {phrasing.quoted(columns.positive)}; if it is a slip, fix "
-            "the cells."
-        )
-        findings.append(Finding("class_not_in_truth", message))
-    if columns.confidence_column:
-        message = (
-            f"Not used: {phrasing.quoted(columns.confidence_column)}. With more than two classes, "
-            "the confidence in the predicted one gives no score for the others."
-        )
-        findings.append(Finding("columns_unused", message, level="note"))
-    return tuple(findings)
 
 
 def _similar(names: list[str]) -> tuple[Finding, ...]:
