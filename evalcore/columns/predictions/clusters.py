@@ -65,27 +65,18 @@ def one_row_each(
         if scores:
             table = np.array(list(scores.values()))
             predicted, confidence = np.array(list(scores))[table.argmax(axis=0)], table.max(axis=0)
-            sums_to_one = model.probabilities and how == "mean"
-            return Classifier(
-                model.name,
-                model.classes,
-                actual,
-                predicted,
-                confidence,
-                scores,
-                sums_to_one,
-                grades=model.grades,
-                ignored=model.ignored,
-            )
-        predicted, confidence = commonest(model.predicted), model.confidence
-        if confidence is not None:
-            confidence = combined(np.where(model.predicted == predicted[codes], confidence, 0))
+        else:
+            predicted, confidence = commonest(model.predicted), model.confidence
+            if confidence is not None:
+                confidence = combined(np.where(model.predicted == predicted[codes], confidence, 0))
         return Classifier(
             model.name,
             model.classes,
             actual,
             predicted,
             confidence,
+            scores,
+            model.probabilities and how == "mean",
             grades=model.grades,
             ignored=model.ignored,
         )
