@@ -183,3 +183,14 @@ def test_a_cluster_has_a_truth_if_any_of_its_rows_has():
     frame = binary(600).assign(patient=np.arange(600) // 2)
     frame["y_true"] = frame.y_true.where(frame.index % 2 == 1)
     assert "labels_missing" not in codes(report(frame, cluster="patient", per_cluster="max"))
+
+
+@pytest.mark.parametrize(("has_truth", "outcome"), [(True, "missed"), (False, "can't be told")])
+def test_then_and_now_says_what_became_of_the_goal(tmp_path, has_truth, outcome):
+    earlier = saved(tmp_path, months(), optimize="precision", subject_to="recall>=0.8")
+    june = binary(3000, prevalence=0.05, seed=1, gap=0.5)
+    june = opened(june if has_truth else june.drop(columns="y_true"), from_report=earlier)
+    written = files.render(june, ".md").decode()
+    assert f"| Goal: recall at least 0.8 | chosen for it | {outcome} |" in written
+    assert "| Rows | 6,000 | 3,000 |" in written
+    assert ("estimated now" in written) != has_truth

@@ -1,13 +1,13 @@
 """How the results and the scores compare with an earlier report's."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from evalcore import phrasing
-from evalcore.blocks import Block, Cell, Section, Text, chart, heading_for, metrics_down
+from evalcore.blocks import Block, Cell, Grid, Section, Text, chart, heading_for, metrics_down
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.monitoring.all_rows import AllRows
@@ -21,8 +21,9 @@ from evalcore.stats.distribution import (
     index_by_chance,
     stability_index,
 )
-from evalcore.stats.intervals import Estimate
+from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
+from evalcore.stats.thresholds.constraints import parse_constraint
 from evalcore.topics.headline import clearly_differ
 from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import with_leads
@@ -100,82 +101,68 @@ def compared(evaluation: Evaluation, saved: SavedReport) -> list[Block]:
     subset, names = evaluation.reported, evaluation.subjects
     blocks: list[Block] = []
     for name in names[:20]:
-        then, now = (
-            saved.figures(name, evaluation.headline_average),
-            evaluation.of(subset, name).headline,
-        )
-        now |= evaluation.all_rows[name].figures if name in evaluation.all_rows else {}
-        columns = {f"Then: {saved.file}": then, f"Now: {subset.source.table.name}": now}
-        grid = metrics_down(columns, [m for m in _THEN_AND_NOW if m in now], meanings=False)
-        rows = [*_facts(evaluation, saved, name), *grid.rows]
-        sizes = saved.reported_rows, subset.predictions.mass
-        if "cost" in then and "cost" in now:
-            per_thousand = (
-                side["cost"].value / size * 1000
-                for side, size in zip((then, now), sizes, strict=True)
-            )
-            rows.append(
-                ["Cost per 1,000 rows", *map(evaluation.settings.costs.money, per_thousand)]
-            )
+        model, every_row = evaluation.of(subset, name), evaluation.all_rows.get(name)
+        now = model.headline | (every_row.figures if every_row else {})
         blocks += [
             *heading_for(name, names),
             *map(Text, _fallen(evaluation, name)),
-            replace(grid, rows=rows, scope=evaluation.of(subset, name).scope(answered=True)),
+            replace(table(evaluation, saved, name, now), scope=model.scope(answered=True)),
         ]
         if name in saved.distributions and name in subset.analyses:
             acted = "coverage" if name in subset.classifiers else "flagged_share"
-            shares = then.get(acted), now.get(acted)
-            blocks += moved(
-                drift_verdict(
-                    saved.distributions[name],
-                    evaluation.all_scores(name),
-                    shares,
-                ),
-                acted,
-            )
+            shares = saved.figures(name).get(acted), now.get(acted)
+            scores = evaluation.all_scores(name)
+            blocks += moved(drift_verdict(saved.distributions[name], scores, shares), acted)
     if evaluation.headline_average:
         blocks.append(Text("Precision, recall, specificity and F1 are macro averages.", "aside"))
     return blocks
 
 
-def _facts(evaluation: Evaluation, saved: SavedReport, name: str) -> list[list[Cell]]:
-    rows: list[list[Cell]] = [
-        [
-            "Rows",
-            phrasing.amount(saved.reported_rows),
-            phrasing.amount(evaluation.reported.predictions.mass),
-        ]
+def table(evaluation: Evaluation, saved: SavedReport, name: str, now: Estimates) -> Grid:
+    """The earlier report's figures beside these, which may be estimates without labels."""
+    then, source = saved.figures(name, evaluation.headline_average), evaluation.scored.table.name
+    shown = [metric for metric in _THEN_AND_NOW if metric in now]
+    grid = metrics_down({f"Then: {saved.file}": then, f"Now: {source}": now}, shown, meanings=False)
+    figures: list[Sequence[Cell]] = [
+        [f"{label}, estimated now" if now[metric].method == "estimated" else label, *cells]
+        for metric, (label, *cells) in zip(shown, grid.rows, strict=True)
     ]
-    if name in evaluation.all_rows or saved.scored_rows != saved.reported_rows:
+    if "cost" in then and "cost" in now:
+        sides = (then, saved.reported_rows), (now, evaluation.reported.predictions.mass)
+        per_thousand = (side["cost"].value / size * 1000 for side, size in sides)
+        figures.append(["Cost per 1,000 rows", *map(evaluation.settings.costs.money, per_thousand)])
+    facts = [*_sizes(evaluation, saved, name), *_policies(evaluation, saved, name)]
+    return replace(grid, rows=[*facts, *figures])
+
+
+def _sizes(evaluation: Evaluation, saved: SavedReport, name: str) -> Iterator[list[Cell]]:
+    labelled = evaluation.reported.predictions.mass if evaluation.has_truth else 0
+    every_row = evaluation.all_rows.get(name)
+    scored = every_row.size if every_row else labelled
+    yield ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(scored)]
+    if labelled and (every_row or saved.scored_rows != saved.reported_rows):
         is_weighted = bool(evaluation.dataset.columns.weight or saved.settings.weight)
-        every = (
-            evaluation.all_rows[name].size
-            if name in evaluation.all_rows
-            else evaluation.reported.predictions.mass
-        )
-        rows = [
-            ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every)],
-            ["Rows with a truth" + ", by weight" * is_weighted, *rows[0][1:]],
-        ]
+        label = "Rows with a truth" + ", by weight" * is_weighted
+        yield [label, phrasing.amount(saved.reported_rows), phrasing.amount(labelled)]
+
+
+def _policies(evaluation: Evaluation, saved: SavedReport, name: str) -> Iterator[list[Cell]]:
     if name in saved.policies and name in evaluation.choices:
-        rows.append(
-            ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
-        )
-    if checks := [check for check in evaluation.checks if check.subject == name]:
-        then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
-        if not saved.has_truth and saved.held.get(name) is None:
-            then = "can't be told"
-        goal = phrasing.listed(str(check.asked) for check in checks)
-        missed = [check for check in checks if not check.passed]
-        now = (
-            "missed"
-            if any(c.estimate.defined for c in missed)
-            else "can't be told"
-            if missed
-            else "held"
-        )
-        rows.append([f"Goal: {goal}", then, now])
-    return rows
+        yield ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
+    checks = [check for check in evaluation.checks if check.subject == name]
+    goal = [str(check.asked) for check in checks]
+    if not evaluation.has_truth and name in saved.policies:  # most of it can't be checked
+        goal = [str(parse_constraint(rule, METRICS)) for rule in saved.constraints]
+    if not goal:
+        return
+    then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
+    if not saved.has_truth and saved.held.get(name) is None:
+        then = "can't be told"
+    now = "held"
+    if len(checks) < len(goal) or not all(check.passed for check in checks):
+        is_missed = any(check.estimate.defined and not check.passed for check in checks)
+        now = "missed" if is_missed else "can't be told"
+    yield [f"Goal: {phrasing.listed(goal)}", then, now]
 
 
 def moved(drift: DriftVerdict, acted: str) -> list[Block]:

@@ -6,7 +6,6 @@ from functools import partial
 from evalcore import phrasing
 from evalcore.blocks import (
     Block,
-    Cell,
     Chart,
     Charts,
     Grid,
@@ -25,7 +24,6 @@ from evalcore.findings import Finding
 from evalcore.policy.policy import Policy
 from evalcore.stats.intervals import Estimates
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.thresholds.constraints import parse_constraint
 from evalcore.topics.monitoring import drift
 from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import how_they_are_estimated, true_rate_of, what_it_does
@@ -84,18 +82,13 @@ def _each(source: Evaluation, names: list[str], with_drift: bool = True) -> list
         blocks += [*heading_for(every_row.name, source.subjects), Text(text, "lead")]
         if saved is None:
             continue
-        blocks.append(Text(_estimated(every_row, source.estimated(every_row.name), saved), "lead"))
-        moved = (
-            drift.moved(verdict, every_row.acted)
-            if with_drift and (verdict := drift.drift_of(every_row, saved))
-            else []
-        )
+        estimates = source.estimated(every_row.name)
+        blocks.append(Text(_estimated(every_row, estimates, saved), "lead"))
         if with_drift:
-            blocks += [
-                *moved[:1],
-                _then_and_now(every_row, source.estimated(every_row.name), saved),
-                *moved[1:],
-            ]
+            verdict = drift.drift_of(every_row, saved)
+            moved = drift.moved(verdict, every_row.acted) if verdict else []
+            table = drift.table(source, saved, every_row.name, every_row.figures | estimates)
+            blocks += [*moved[:1], table, *moved[1:]]
     if any(map(source.estimated, names)):
         blocks.append(Text(ASSUMPTION, "aside"))
     return blocks
@@ -119,29 +112,6 @@ def _why_no_estimate(policy: Policy, saved: SavedReport) -> str:
         return "it is not one threshold on the scores"
     return (
         "the earlier report holds no calibration; to get one, save it again from its labelled file"
-    )
-
-
-def _then_and_now(every_row: AllRows, estimates: Estimates, saved: SavedReport) -> Grid:
-    then, now = saved.figures(every_row.name), every_row.figures | estimates
-    rows: list[list[Cell]] = [
-        ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(every_row.size)],
-        ["Threshold", every_row.policy.brief, every_row.policy.brief],
-        *(
-            [
-                METRICS[m].label + (", estimated now" if m in estimates else ""),
-                figure_cell(m, then.get(m)),
-                figure_cell(m, e),
-            ]
-            for m, e in now.items()
-            if METRICS[m].kind != "amount"
-        ),
-    ]
-    goal = phrasing.listed(str(parse_constraint(rule, METRICS)) for rule in saved.constraints)
-    return Grid(
-        ["", f"Then: {saved.file}", "Now"],
-        rows,
-        (f"The goal was {goal}. " if goal else "") + "Ranges are 95% confidence intervals.",
     )
 
 
@@ -244,7 +214,6 @@ def _why_unknown(evaluation: Evaluation) -> str:
 
 @finds(20, truth=False)
 def of_new_rows(evaluation: Evaluation) -> Iterator[Finding]:
-
     dropped = (
         evaluation.reported.source.rows_dropped
         if evaluation.has_truth
