@@ -53,6 +53,11 @@ class Grid:
     methods: str = ""  # behind its intervals, for a tooltip
     scope: str = ""  # which rows and which prevalence it is for; see evaluation/scope.py
 
+    @property
+    def footnote(self) -> str:
+        """Where a table can have no caption."""
+        return f"{self.scope}. {self.note}".strip() if self.scope else self.note
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -100,6 +105,11 @@ class KeyFigures:
 
     figures: Sequence[KeyFigure]
     scope: str = ""
+
+    def as_grid(self) -> Grid:
+        rows: list[list[Cell]] = [[f.label, (f.value, f.interval), f.change] for f in self.figures]
+        changed = any(figure.change for figure in self.figures)
+        return Grid([], rows if changed else [row[:2] for row in rows], scope=self.scope)
 
 
 @dataclass(frozen=True)

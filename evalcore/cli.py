@@ -32,7 +32,7 @@ from evalcore.progress import progress
 from evalcore.report import files
 from evalcore.report.json_format import as_json
 from evalcore.report.writers import html
-from evalcore.report.writers.plain import as_text, blocks_as_text
+from evalcore.report.writers.terminal import as_text, blocks_as_text
 from evalcore.topics.findings import findings
 from evalcore.version import __version__
 

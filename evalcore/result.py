@@ -24,7 +24,7 @@ from evalcore.policy.as_sklearn import as_sklearn
 from evalcore.policy.policy import Policies, Policy
 from evalcore.report import files, outline
 from evalcore.report.writers.html import notebook_html
-from evalcore.report.writers.plain import as_text
+from evalcore.report.writers.terminal import as_text
 from evalcore.stats.metrics import METRICS, metric_named
 from evalcore.topics.findings import findings
 

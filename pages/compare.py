@@ -3,8 +3,6 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.topics import headline
-from evalcore.topics.monitoring import drift, months, unlabelled_rows
 from pages.ui import compare_views, draw, frame, pickers, release_view
 
 session = frame.require_data(all_models=True)
@@ -21,17 +19,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 panes: dict[str, Callable[[], None]] = {}
 if evaluation.saved:
-    saved = evaluation.saved
-    panes["Then and now"] = lambda: draw.blocks(
-        [
-            headline.figures(evaluation, evaluation.reported),
-            *unlabelled_rows.partly_labelled(evaluation).blocks,
-            *drift.compared(evaluation, saved),
-        ]
-    )
+    panes["Then and now"] = partial(compare_views.then_and_now, evaluation, evaluation.saved)
 if len(evaluation.models) > 1:
     panes["Models"] = partial(compare_views.models, evaluation, subset)
     panes["Release review"] = partial(release_view.review, session, subset)
-if section := months.month_by_month(evaluation):
-    panes["History"] = partial(draw.blocks, section.blocks)
 draw.tabs(panes, "compare_tabs")

@@ -37,12 +37,13 @@ draw.blocks(ranking.ranking(evaluation, subset, [name], logarithmic))
 draw.blocks(group_thresholds.group_curves(evaluation.of(subset, name)))
 if "one_class" in evaluation.traits:
     draw.blocks(map(Text, lessons.on_roc(evaluation.of(subset, name))))
-gain = st.expander(
-    "Gain, lift, deciles and KS, for working a ranked list from the top",
-    key="gain",
-    on_change="rerun",
+
+
+def from_the_top() -> None:
+    draw.blocks(ranking.from_the_top(evaluation, subset, [name]))
+    draw.blocks(standard_tables.separation(evaluation.of(subset, name)))
+
+
+draw.fold(
+    "Gain, lift, deciles and KS, for working a ranked list from the top", "gain", from_the_top
 )
-if gain.open:
-    with gain:
-        draw.blocks(ranking.from_the_top(evaluation, subset, [name]))
-        draw.blocks(standard_tables.separation(evaluation.of(subset, name)))

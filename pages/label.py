@@ -1,9 +1,9 @@
 """Which rows to label next, and a place to label them."""
 
-import streamlit as st
+from functools import partial
 
 from evalcore.session import sampling
-from pages.ui import frame, label_views
+from pages.ui import draw, frame, label_views
 
 session = frame.start(all_models=False)
 if session.draft is None:
@@ -14,9 +14,6 @@ if not sampling.has_rows_to_label(session):
 if sheet := sampling.sheet_in(session):
     label_views.progress(session, sheet)
     label_views.rows(session, sheet)
-    more = st.expander("Draw more rows", key="more_rows", on_change="rerun")
-    if more.open:
-        with more:
-            label_views.plan(session)
+    draw.fold("Draw more rows", "more_rows", partial(label_views.plan, session))
 else:
     label_views.plan(session)

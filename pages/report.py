@@ -1,63 +1,33 @@
 from functools import partial
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
-from evalcore.blocks import Code, Text
+from evalcore.blocks import Code
 from evalcore.evaluation import repetition
-from evalcore.report import files, outline
+from evalcore.report import outline
 from evalcore.report.writers.html import as_html
 from evalcore.session import freezing
-from pages.ui import apply_form, draw, frame, pickers, state
+from pages.ui import apply_form, downloads, draw, frame, pickers, state
 
 session = frame.require_data("all", all_models=True)
-holder, evaluation = state.holder(), session.evaluation
+evaluation = session.evaluation
 settings = evaluation.settings
-KINDS = {
-    ".html": "Download the report",
-    ".json": "JSON",
-    ".md": "Markdown",
-    ".xlsx": "Workbook",
-    ".csv": "Threshold table",
-}
 
 
 def described(option: str) -> dict[str, Any]:
     return state.bound(option, getattr(settings, option) or "", state.setting(option))
 
 
-def latest(suffix: str) -> bytes:
-    """Reads the session at the click, which may come straight after a note was typed."""
-    return files.render(holder.session.evaluation, suffix)
-
-
 if evaluation.acting:
-    panel = st.expander(
-        "Apply the threshold: to new rows, in Python or in SQL", key="apply_open", on_change="rerun"
-    )
-    if panel.open:
-        with panel:
-            apply_form.apply_it(session)
+    label = "Apply the threshold: to new rows, in Python or in SQL"
+    draw.fold(label, "apply_open", partial(apply_form.apply_it, session))
 left, right = st.columns([1, 3], gap="medium")
 with left:
     pickers.focus(session)
     pickers.deciding(session)
-    stem = PurePath(evaluation.dataset.table.name).stem
     with st.container(horizontal=True, gap="xsmall"):
-        for suffix, label in KINDS.items():
-            if suffix != ".csv" or any(
-                analysis.has_scores for analysis in evaluation.choosing.analyses.values()
-            ):
-                main = suffix == ".html"
-                st.download_button(
-                    label,
-                    partial(latest, suffix),
-                    f"{stem}-report{suffix}",
-                    type="primary" if main else "secondary",
-                    width="stretch" if main else "content",
-                    on_click="ignore",
-                )
+        downloads.buttons(evaluation, in_a_column=True)
     if evaluation.test_hidden:
         st.warning("The test rows are not in the report until you freeze the threshold.")
         state.button("Freeze and test", freezing.freeze)
@@ -82,9 +52,10 @@ with right:
     else:
         with st.container(border=True, gap="xsmall", key="first_page"):
             for section in outline.in_words(outline.first_page(evaluation)):
-                draw.blocks([Text(section.title, "heading"), *section.blocks])
+                draw.section(section)
 
-repeat = st.expander("The command that repeats this", key="command_open", on_change="rerun")
-if repeat.open:
-    with repeat:
-        draw.blocks([Code("bash", repetition.command(evaluation))])
+draw.fold(
+    "The command that repeats this",
+    "command_open",
+    lambda: draw.blocks([Code("bash", repetition.command(evaluation))]),
+)

@@ -15,7 +15,7 @@ from evalcore.loading.file import File
 from evalcore.loading.file_sets import FileSet
 from evalcore.report import outline
 from evalcore.report.json_format import as_json
-from evalcore.report.writers.plain import blocks_as_text
+from evalcore.report.writers.terminal import blocks_as_text
 from evalcore.session import uploads
 from evalcore.session.state import Session
 

@@ -14,7 +14,7 @@ from evalcore.errors import InputError
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.report.json_format import as_json
 from evalcore.report.writers.html import as_html
-from evalcore.report.writers.plain import as_markdown
+from evalcore.report.writers.markdown import as_markdown
 from evalcore.report.writers.spreadsheets import as_threshold_csv, as_workbook
 
 KINDS: dict[str, Callable[[Evaluation], str | bytes]] = {

@@ -11,7 +11,7 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.loading.file import File
 from evalcore.options import Reading
 from evalcore.policy.apply_file import apply_to_bytes, suffix_for
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session.state import Session
 from evalcore.topics import appendix
 from pages.ui import draw

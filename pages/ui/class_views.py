@@ -11,7 +11,7 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.model_results import ModelResults
 from evalcore.evaluation.rows.subset import Subset
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import forms
 from evalcore.session.state import Session
 from evalcore.stats.classes.multiclass import worst_classes
@@ -144,14 +144,12 @@ def curves(evaluation: Evaluation, subset: Subset) -> None:
 
 
 def label_mistakes(session: Session, subset: Subset) -> None:
-    opened = st.expander(
-        "Each label's most confident mistakes", key="label_mistakes", on_change="rerun"
-    )
-    if opened.open:
-        with opened:
-            label = pickers.subject(session, session.whole.subjects, subset)
-            wrong = input_rows.of_classes(session.whole, subset, label, None, None)
-            row_reader.show(subset, wrong, "label mistakes")
+    def mistakes() -> None:
+        label = pickers.subject(session, session.whole.subjects, subset)
+        wrong = input_rows.of_classes(session.whole, subset, label, None, None)
+        row_reader.show(subset, wrong, "label mistakes")
+
+    draw.fold("Each label's most confident mistakes", "label_mistakes", mistakes)
 
 
 def _look_at_cell(actual: str, predicted: str) -> None:

@@ -7,11 +7,11 @@ from typing import Literal
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore.blocks import Block, Charts, Code, Notes, Text
+from evalcore.blocks import Block, Charts, Code, Notes, Section, Text
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.findings import Topic
 from evalcore.report.writers.html import BLOCK_CSS, block_html
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.topics.findings import findings as all_findings
 from pages.ui import charts
 
@@ -40,6 +40,19 @@ def blocks(content: Iterable[Block]) -> None:
             st.code(block.text, block.language, wrap_lines=True)
         elif markup := block_html(block).strip():
             st.html(markup)
+
+
+def section(part: Section | None) -> None:
+    if part:
+        blocks([Text(part.title, "heading"), *part.blocks])
+
+
+def fold(label: str, key: str, pane: Callable[[], None]) -> None:
+    """It is worked out only while it is open."""
+    expander = st.expander(label, key=key, on_change="rerun")
+    if expander.open:
+        with expander:
+            pane()
 
 
 def tabs(panes: Mapping[str, Callable[[], None]], key: str) -> None:

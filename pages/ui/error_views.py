@@ -1,6 +1,7 @@
 """The tabs of the Errors page."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from evalcore.evaluation import input_rows
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.evaluation.runs import where_runs_differ
 from evalcore.evaluation.standard_tables import group_ratios
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import forms, roles
 from evalcore.session.state import Session
 from evalcore.stats.metrics import METRICS
@@ -28,21 +29,29 @@ from pages.ui import draw, pickers, row_reader, state
 from pages.ui.upload import upload_views
 
 
+def segment_columns(session: Session) -> list[str]:
+    dataset, chosen = session.evaluation.dataset, session.evaluation.settings.by
+    return list(dict.fromkeys([*dataset.left_aside, *ROLES["time"].held(dataset.columns), *chosen]))
+
+
+def segment_control(session: Session) -> None:
+    shown = state.bound("by", list(session.evaluation.settings.by), state.setting("by"))
+    columns = segment_columns(session)
+    st.multiselect(
+        "Split the results by", columns, placeholder="Choose a column", width=340, **shown
+    )
+
+
 def segments(session: Session, subset: Subset) -> None:
     evaluation, chosen = session.evaluation, list(session.evaluation.settings.by)
-    free = (*evaluation.dataset.left_aside, *ROLES["time"].held(evaluation.dataset.columns))
-    columns = list(dict.fromkeys([*free, *chosen]))
-    if not columns:
+    if not segment_columns(session):
         draw.text(
             "This file has no other column to split by. Export one, such as a region or an age, "
             "beside the predictions."
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        shown = state.bound("by", chosen, state.setting("by"))
-        st.multiselect(
-            "Split the results by", columns, placeholder="Choose a column", width=340, **shown
-        )
+        segment_control(session)
         words = {"": "The usual ones"} | {m: METRICS[m].label for m in evaluation.segment_metrics}
         metric = st.selectbox(
             "Metric",
@@ -67,7 +76,8 @@ def segments(session: Session, subset: Subset) -> None:
         if subset is evaluation.reported:
             draw.blocks(group_drift.in_segments(evaluation, name, column))
         if "one_class" in evaluation.traits:
-            _ratios(session, subset, column, name)
+            ratios = partial(_ratios, session, subset, column, name)
+            draw.fold("Ratios against a reference group", f"ratios {column}", ratios)
         parts = subset.segments(column)
         group = st.selectbox(
             "Read the rows of", parts, None, key=f"group {column}", placeholder="a group", width=280
@@ -107,13 +117,10 @@ def _ratios(session: Session, subset: Subset, column: str, name: str) -> None:
             now, reference=dict(now.form.options.get("reference") or ()) | {column: group}
         )
 
-    with st.expander("Ratios against a reference group"):
-        groups = {group: group for group in subset.segments(column)}
-        reference = group_ratios(evaluation.of(subset, name), column)[0]
-        state.choice(
-            "Reference group", f"reference {column}", groups, reference, against, width=220
-        )
-        draw.blocks(standard_tables.between_groups(evaluation.of(subset, name), column))
+    groups = {group: group for group in subset.segments(column)}
+    reference = group_ratios(evaluation.of(subset, name), column)[0]
+    state.choice("Reference group", f"reference {column}", groups, reference, against, width=220)
+    draw.blocks(standard_tables.between_groups(evaluation.of(subset, name), column))
 
 
 def raters(session: Session, subset: Subset) -> None:

@@ -12,7 +12,7 @@ from evalcore import limits, phrasing
 from evalcore.blocks import Text
 from evalcore.evaluation.ambiguity.certainties import applied_defaults
 from evalcore.loading.file import File
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import forms, roles, sampling, undo_stack
 from evalcore.session.state import Session
 from evalcore.topics import findings

@@ -13,7 +13,7 @@ from evalcore.errors import Answer, InputError, Question
 from evalcore.io.cells.labels import in_order, key_of
 from evalcore.labelling.sheet import Sheet
 from evalcore.loading.file_sets import Role
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import roles, sampling
 from evalcore.session.outcome import file_with
 from evalcore.session.state import Session

@@ -7,7 +7,7 @@ import streamlit as st
 from evalcore.evaluation.evaluation import Evaluation
 from evalcore.evaluation.rows.subset import Subset
 from evalcore.phrasing import quoted
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import forms
 from evalcore.session.state import Session
 from pages.ui import draw, header

@@ -10,7 +10,7 @@ from evalcore.evaluation.rows.subset import Subset
 from evalcore.loading.file_sets import Role
 from evalcore.parsing import threshold_text
 from evalcore.phrasing import quoted
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import forms, uploads
 from evalcore.session.state import Session
 from evalcore.topics.models import release

@@ -10,7 +10,7 @@ import streamlit as st
 
 from evalcore.errors import InputError
 from evalcore.loading.file import File
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.serving import FILE_VARIABLE
 from evalcore.session import forms, undo_stack, uploads
 from evalcore.session.state import Session

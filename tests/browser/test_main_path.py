@@ -195,7 +195,7 @@ def test_a_question_a_bad_file_and_last_months_report(page, url, tmp_path):
 def test_a_best_threshold_is_one_click(page, url):
     start(page, url, TWENTY)
     go(page, "Threshold")
-    click(page, "Best thresholds", "tab")
+    click(page, "Other thresholds", "tab")
     click(page, "Best precision with recall at least 0.8")
     assert counts(page) == {"tp": 4, "fp": 3, "fn": 1, "tn": 12}
     expect(page.locator(".ec-allowed i")).to_have_count(1)

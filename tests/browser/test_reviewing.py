@@ -60,7 +60,7 @@ def test_a_label_is_corrected_from_a_cell_of_the_matrix(page, url, tmp_path):
     digits = EXAMPLES / "digits.csv"
     start(page, url, digits)
     go(page, "Multiclass")
-    numbers = page.locator(".st-key-matrix .textpoint text")
+    numbers = page.locator(".ec-chart .textpoint text")
     right, wrong = int(numbers.first.text_content()), numbers.nth(1)
     size = int(wrong.text_content())
     wrong.scroll_into_view_if_needed()

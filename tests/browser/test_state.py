@@ -128,7 +128,7 @@ def test_a_goal_rows_pins_and_best_thresholds_keep_to_the_band(page, url, tmp_pa
     assert (frame.score >= upper).any() and reviewed
     click(page, "Pin")
     expect(page.locator(".st-key-pinned")).to_contain_text("Reviewed rows")
-    click(page, "Best thresholds", "tab")
+    click(page, "Other thresholds", "tab")
     expect(page.locator(".goal-figures").nth(1).locator("span").nth(3)).to_have_text(str(reviewed))
     click(page, "Rows in a cell", "tab")
     click(page, "Missed", "radio")

@@ -146,7 +146,7 @@ def test_beta_is_asked_for_once_f_beta_is_the_goal(page, url, tmp_path):
     click(page, "20 rows")
     click(page, "Choose a threshold")
     expect(page.get_by_label("Beta", exact=True)).to_have_count(0)
-    click(page, "Best thresholds", "tab")
+    click(page, "Other thresholds", "tab")
     click(page, "Best F-beta")
     page.get_by_label("Beta", exact=True).fill("3")
     go(page, "Report")

@@ -17,7 +17,7 @@ from evalcore.evaluation.comparison.release import outcome_of
 from evalcore.evaluation.gates.requirements import gates
 from evalcore.report.json_format import as_json
 from evalcore.report.writers.html import as_html
-from evalcore.report.writers.plain import as_markdown
+from evalcore.report.writers.markdown import as_markdown
 from evalcore.session import forms
 from evalcore.stats.intervals import Estimate
 from evalcore.topics.monitoring.months import month_by_month

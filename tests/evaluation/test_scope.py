@@ -12,7 +12,7 @@ from evalcore.blocks import Charts, Grid, KeyFigures, plain
 from evalcore.charts.panel import content
 from evalcore.report import outline
 from evalcore.report.writers.html import block_html
-from evalcore.report.writers.plain import as_markdown
+from evalcore.report.writers.markdown import as_markdown
 from evalcore.topics import classes, headline, ranking, standard_tables
 from evalcore.topics.thresholds import threshold
 from tests.helpers import DIGITS, PAYMENTS, binary, opened

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 import evalcore
 from evalcore import InputError
 from evalcore.blocks import Grid
-from evalcore.report.writers.plain import as_markdown
+from evalcore.report.writers.markdown import as_markdown
 from evalcore.topics.mistakes import mistakes_section
 from tests.helpers import (
     PAYMENTS,

@@ -8,7 +8,8 @@ import pytest
 import evalcore
 from evalcore.blocks import KeyFigures, Live
 from evalcore.report import outline
-from evalcore.report.writers.plain import as_markdown, as_text
+from evalcore.report.writers.markdown import as_markdown
+from evalcore.report.writers.terminal import as_text
 from tests.helpers import DIGITS, EXAMPLES, PAYMENTS, TWENTY, binary, multilabel, opened
 
 RARE = binary(20_000, 0.01, gap=2.4).assign(score=lambda frame: frame.score**10)
@@ -37,9 +38,10 @@ def test_it_fits_a_pull_request_and_a_terminal(name):
     markdown, text = as_markdown(evaluation), as_text(evaluation, "The rest:")
     assert markdown.partition("<details>")[0].count("\n") < 60
     assert markdown.count("<details>") == markdown.count("</details>") > 0
-    assert text.count("\n") < 90 and len(things_to_know(evaluation)) <= 3
+    assert max(map(len, text.splitlines())) <= 110
+    assert text.count("\n") <= 65 and len(things_to_know(evaluation)) <= 3
     for fold in outline.folds(evaluation, with_appendix=False):
-        assert fold.title in text  # it is shown, or named
+        assert fold.title in " ".join(text.split())  # it is shown, or named
 
 
 def test_the_slider_is_that_of_the_model_that_decides():

@@ -257,13 +257,14 @@ def segments(
 
 
 def describe_contrasts(contrasts: tuple[Contrast, ...]) -> str:
-    text = [
-        f"{quoted(c.group)} does clearly {'worse' if c.worse_by > 0 else 'better'} on "
-        f"{METRICS[c.metric].phrase} ({number(c.inside.value)}, against "
-        f"{number(c.rest.value)} in the rest)"
-        for c in contrasts
-    ]
-    return phrasing.listed(text, 3)
+    figures: dict[str, list[str]] = {}
+    for c in contrasts:
+        claim = f"{quoted(c.group)} does clearly {'worse' if c.worse_by > 0 else 'better'}"
+        figures.setdefault(claim, []).append(
+            f"on {METRICS[c.metric].phrase} ({number(c.inside.value)}, against "
+            f"{number(c.rest.value)} in the rest)"
+        )
+    return phrasing.listed((f"{claim} {phrasing.listed(on)}" for claim, on in figures.items()), 3)
 
 
 @finds(58)

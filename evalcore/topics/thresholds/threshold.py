@@ -232,12 +232,14 @@ def other_prevalence(model: Subject) -> list[Block]:
     ]
 
 
-def side_by_side(model: Subject, policies: Mapping[str, Policy]) -> Grid:
+def side_by_side(
+    model: Subject, policies: Mapping[str, Policy], without: Collection[str] = ()
+) -> Grid:
     """Policies on the rows that they are chosen on, one to a line."""
     here = model.goal_point
     richest = max((here.policy, *policies.values()), key=lambda policy: len(policy.zones))
     known = {**METRICS, **richest.metrics}
-    metrics = [known[metric] for metric in richest.compared]
+    metrics = [known[metric] for metric in richest.compared if metric not in without]
     if here.costs.costed and "cost" in richest.metrics:
         metrics.append(known["cost"])
     points = {

@@ -76,10 +76,7 @@ def tabs(session: Session, name: str) -> None:
     }
     if "f1" in evaluation.family.metrics:
         if analysis.has_scores:
-            panes |= {
-                "Against the threshold": _against_threshold,
-                "Best thresholds": _best_thresholds,
-            }
+            panes["Other thresholds"] = _other_thresholds
         panes |= {
             "Another prevalence": _prevalence,
             "All metrics": _all_metrics,
@@ -88,7 +85,8 @@ def tabs(session: Session, name: str) -> None:
     draw.tabs({title: partial(pane, session, name) for title, pane in panes.items()}, "details")
 
 
-def _against_threshold(session: Session, name: str) -> None:
+def _other_thresholds(session: Session, name: str) -> None:
+    _best_thresholds(session, name)
     evaluation = session.evaluation
     figure = partial(
         curves.against_threshold,
@@ -111,11 +109,14 @@ def _all_metrics(session: Session, name: str) -> None:
 
 
 def _best_thresholds(session: Session, name: str) -> None:
-    choices = forms.offered(session, name)
+    offered = forms.offered(session, name)
+    # From the strictest down, so that the table reads as one trade-off.
+    choices = dict(sorted(offered.items(), key=lambda item: item[1].cuts, reverse=True))
     labels = {goal: phrasing.capital(goal.phrase) for goal in choices}
     grid = threshold.side_by_side(
         session.evaluation.of(session.evaluation.choosing, name),
         {labels[goal]: policy for goal, policy in choices.items()},
+        without=("tp", "tn", "fbeta"),
     )
 
     first = "banded" if session.evaluation.choices[name].policy.reviews else ""

@@ -11,8 +11,9 @@ from evalcore.columns.roles import JOINING
 from evalcore.columns.rules.proposals import proposals
 from evalcore.errors import InputError, Question
 from evalcore.evaluation import input_rows
+from evalcore.evaluation.rows.subset import Subset
 from evalcore.io.table import Table
-from evalcore.report.writers.plain import escaped
+from evalcore.report.writers.markdown import escaped
 from evalcore.session import roles, sampling
 from evalcore.session.state import Session
 from evalcore.topics import provenance, raters
@@ -121,9 +122,11 @@ def outcome(session: Session, table: Table | None) -> None:
                 if evaluation.choosing.analyses[name].is_probability:
                     label = f"{phrasing.quoted(name)} is the other class's probability"
                     button(label, roles.turn, name, "of_other_class")
-    for subset in dataset.subsets:
+    for place, subset in enumerate(dataset.subsets):
         if subset.source.missing:
-            with st.expander(escaped(f"The dropped {subset.title or ''} rows")):
-                row_reader.show(
-                    subset, input_rows.dropped(subset), f"dropped {dataset.subsets.index(subset)}"
-                )
+            label, key = escaped(f"The dropped {subset.title or ''} rows"), f"dropped {place}"
+            draw.fold(label, f"{key} open", partial(_dropped_rows, subset, key))
+
+
+def _dropped_rows(subset: Subset, key: str) -> None:
+    row_reader.show(subset, input_rows.dropped(subset), key)
