@@ -188,13 +188,12 @@ class Sweep:
         positives, negatives = self.positives, self.negatives
         rising = np.append(positives.distinct, NOBODY)
         tp = positives.mass_from(np.flatnonzero(np.append(positives.starts, True)))
-        fp, tied = np.empty(len(rising)), []
+        fp, tied = np.empty(len(rising)), np.zeros(len(rising), bool)
         for block, places in _merged(negatives.scores, rising):
             fp[block] = negatives.mass_from(places)
             if len(negatives.scores):
-                same = negatives.scores.take(places, mode="clip") == rising[block]
-                tied += (block.start + np.flatnonzero(same)).tolist()
-        fp_above = fp.copy() if tied else fp
+                tied[block] = negatives.scores.take(places, mode="clip") == rising[block]
+        fp_above = fp.copy() if tied.any() else fp
         fp_above[tied] = negatives.above(rising[tied])
         return Corners(rising[::-1], tp[::-1], fp[::-1], fp_above[::-1])
 

@@ -12,7 +12,7 @@ from evalcore import InputError
 from evalcore.io.cells.labels import labels
 from evalcore.io.table import Table
 from evalcore.topics.findings import findings
-from tests.helpers import binary, cells, codes, multiclass, opened, report
+from tests.helpers import binary, cells, codes, multiclass, opened, report, value
 
 SAMPLES = {
     "binary": binary(70),
@@ -202,3 +202,10 @@ def test_a_long_column_of_short_labels_is_counted_rightly(last):
     chunked = pa.chunked_array([cells[:7], cells[7:]], pa.string())
     found = labels(Table("long", pa.table({"y": chunked}), range(len(cells))), "y")
     assert np.array([*found.names, ""])[found.codes].tolist() == [cell or "" for cell in cells]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_comes_late_in_a_long_file(encoding):
+    rows = "1,0.9,north\n0,0.2,north\n" * 20_000 + "1,0.3,Orléans\n"
+    found = report(f"y_true,score,town\n{rows}".encode(encoding), by="town")
+    assert value(found, "fn", segment="Orléans") == 1

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, norm
-from sklearn.metrics import average_precision_score, roc_auc_score
+from scipy.stats import binomtest, ks_2samp, norm
+from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
+import evalcore
 from evalcore.design.rows import Design
 from evalcore.stats.area_intervals import ranking
 from evalcore.stats.sweep import Sweep
@@ -146,3 +147,17 @@ def test_the_largest_float_is_a_score_like_any_other():
     frame.loc[frame.y_true.idxmax(), "score"] = np.finfo(float).max
     found = report(frame, score_kind="decision")
     assert value(found, "roc_auc") == pytest.approx(roc_auc_score(frame.y_true, frame.score.rank()))
+
+
+@pytest.mark.parametrize(("decimals", "gap"), [(3, 1.0), (6, 1.0), (12, -1.0)])
+def test_enough_rows_for_threads_and_many_blocks(decimals, gap):
+    frame = binary(700_000, prevalence=0.1, gap=gap, decimals=decimals)
+    actual, score = frame.y_true.to_numpy() == 1, frame.score.to_numpy()
+    result = evalcore.evaluate(actual, score)
+    expected = {
+        "roc_auc": roc_auc_score(actual, score),
+        "average_precision": average_precision_score(actual, score),
+        "brier": brier_score_loss(actual, score),
+        "ks": ks_2samp(score[actual], score[~actual]).statistic,
+    }
+    assert {name: result.value(name) for name in expected} == pytest.approx(expected, rel=1e-10)
