@@ -14,7 +14,7 @@ import click
 from evalcore import phrasing, serving
 from evalcore.blocks import Text
 from evalcore.cli_help import GroupedHelp
-from evalcore.errors import InputError, flag
+from evalcore.errors import InputError, Question, flag
 from evalcore.evaluation.gates.requirements import failures
 from evalcore.evaluation.repetition import option_words
 from evalcore.evaluation.tasks import TASKS
@@ -37,6 +37,7 @@ from evalcore.topics.findings import findings
 from evalcore.version import __version__
 
 _CLOSED_PIPE = 141
+_MOST_ANSWERS = 12
 _EXAMPLES = f"""\b
 Examples:
   evalcore report predictions.csv -o report.html
@@ -304,6 +305,20 @@ def sample(
     _say(blocks_as_text([*planned.blocks, Text(step)]) + phrasing.printable(f"  {again}\n"))
 
 
+def _listed(question: Question) -> str:
+    """With a line for each answer, and what to type for it where that is one word."""
+    if len(question.answers) > _MOST_ANSWERS:
+        return str(question)
+    lines = [question.message]
+    for answer in question.answers:
+        line = f"- {phrasing.quoted(answer.label)}" + f": {answer.evidence}" * bool(answer.evidence)
+        match list(answer.options.items()):
+            case [(name, str(value))] if value and name in OPTIONS:
+                line += f" [{shlex.join(option_words(name, value))}]"
+        lines.append(line)
+    return "\n".join([*lines, f"Use {question.option}."])
+
+
 def _say(text: str) -> None:
     try:
         click.echo(text.encode(errors="replace"), nl=False)
@@ -346,7 +361,7 @@ def main() -> None:
     except InputError as error:
         if received:  # DuckDB turns the exit into an error of its own
             sys.exit(received[0])
-        _complain(f"Error: {error}")
+        _complain(f"Error: {_listed(error) if isinstance(error, Question) else error}")
     except MemoryError:
         _complain(
             "Error: there is not enough memory for this file. Keep only the columns that you "

@@ -106,7 +106,7 @@ class Reading:
 
 @dataclass(unsafe_hash=True, kw_only=True)
 class Columns:
-    """What the columns mean, and which rows are for choosing and for testing."""
+    """What the columns mean, and which are the validation and the test rows."""
 
     truth: Texts = Option("COL...", "The actual class, or one-hot or multilabel columns.", texts)
     score: Texts = Option(
@@ -179,7 +179,7 @@ class Columns:
     where: Texts = Option(
         "RULE...", "Judge only these rows, as in age>=18 or region=north.", parsing.row_rules
     )
-    id: Text = Option("COL", "The column by which the rows of several files meet.")
+    id: Text = Option("COL", "The column on which several files are joined.")
     model_column: Text = Option(
         "COL", "In a long file, the column that says which model a row is from."
     )
@@ -358,7 +358,7 @@ class Settings(ByHand, Costs, ForGoal, Columns, Reading):
         "COL=ITS_NAME...", "What the test file calls a column.", parsing.pairs, write=dict
     )
     model: Text = Option(
-        "NAME", "The model that decides. The default is the best on the rows for choosing."
+        "NAME", "The model that decides. The default is the best on the validation rows."
     )
     baseline: Text = Option(
         "NAME",

@@ -100,7 +100,13 @@ class Sample:
         if self.pool.score:
             among = self._plan.probabilities[flags & self._plan.free].sum()
             positive = phrasing.quoted(self.pool.score.positive)
-            text += f", {among:,.0f} of them among the {int(flags.sum()):,} flagged as {positive}"
+            alerts = f"the {int(flags.sum()):,} flagged as {positive}"
+            are_done = flags.any() and not (flags & self._plan.free).any()
+            text += (
+                f". All {alerts} have a label"
+                if are_done
+                else f", {among:,.0f} of them among {alerts}"
+            )
         counts = "are pooled with them" if self.pool.is_fair else "count only for their own rows"
         text += "." + f" The {earlier:,} labels that are in {counts}." * bool(earlier)
         changed = int((self._zones == _BETWEEN).sum())

@@ -257,7 +257,7 @@ def each_class(
     grid = replace(grid, scope=evaluation.of_model(subset, model).scope(answered=True))
     if any("threshold" in classes[name] for name in names):
         how = {chosen_how(evaluation, name): None for name in names}
-        grid = replace(grid, note=f"Thresholds: {'; or '.join(how)}. {grid.note}")
+        grid = replace(grid, note=f"Each threshold is {'; or '.join(how)}. {grid.note}")
     return (
         replace(
             grid, note=f"The worst {most} of {len(classes):,}; the JSON report has all. {grid.note}"

@@ -32,7 +32,7 @@ def on_roc(model: Subject) -> list[str]:
     alarms = model.subset.counted(_rounded(rate * negatives), "false positive")
     return [
         "ROC AUC flatters a model where positives are rare. A false positive rate of only "
-        f"{phrasing.percent(rate)} is here {alarms}, "
+        f"{phrasing.percent(rate)} would here be {alarms}, "
         f"beside {model.subset.counted(_rounded(positives), 'positive')} in all. Go by the "
         "precision-recall curve and average precision."
     ]

@@ -125,7 +125,10 @@ def saved(model: Subject) -> str:
         else "no saving"
     )
     other = "everybody" if saving.baseline == "nobody" else "nobody"
-    barred = f" Flagging {other} would be cheaper than that, but the constraints rule it out."
+    barred = (
+        f" Flagging {other} would cost less than flagging {saving.baseline}, but the constraints "
+        "rule it out."
+    )
     return (
         f"{where_it(model.settings)} costs {'an estimated ' * model.subset.scored.is_estimated}"
         f"{money(saving.cost)}, against "

@@ -75,7 +75,7 @@ def test_the_two_lessons_are_taught_with_this_files_numbers():
         in told
     )
     alarms = round(0.01 * (len(RARE) - positives))
-    assert f"only 1% is here {alarms} false positives, beside {positives} positives" in told
+    assert f"only 1% would here be {alarms} false positives, beside {positives} positives" in told
 
 
 def test_no_lesson_is_taught_where_it_does_not_apply():

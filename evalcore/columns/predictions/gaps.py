@@ -50,7 +50,7 @@ def gaps_in(
             lacking[column] &= truth.partly.get(name, True)
         if cells := sum(int((known & ~same).sum()) for same in truth.partly.values()):
             message = (
-                f"{phrasing.counted(cells, 'cell')} of the truth say nothing. Each label is judged "
+                f"The truth is missing in {phrasing.counted(cells, 'cell')}. Each label is judged "
                 "on the rows where it is known."
             )
             findings.append(Finding("labels_partly_known", message, level="note"))

@@ -91,7 +91,7 @@ def split_marks(evidence: Evidence, columns: Columns) -> Columns:
         raise _choosing_question(table, columns.split, test_on, columns)
     if set(choose_on) & set(test_on):
         raise InputError(
-            "The rows for choosing and for testing must differ, or the test proves nothing."
+            "The validation and the test rows must differ, or the test proves nothing."
         )
     return replace(columns, choose_on=choose_on, test_on=test_on)
 

@@ -255,7 +255,7 @@ def _shared_clusters(parts: list[Part]) -> Iterator[Finding]:
         yield Finding(
             "clusters_leak",
             f"{phrasing.counted(both, 'value')} of {phrasing.quoted(column)} occur among both the "
-            "rows for choosing and those for testing, so the test is no independent check. "
+            "validation and the test rows, so the test is no independent check. "
             "Split by cluster.",
         )
 

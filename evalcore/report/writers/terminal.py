@@ -23,8 +23,10 @@ def as_text(evaluation: Evaluation, rest: str) -> str:
         room = _HEIGHT - _joined(parts).count("\n")
         beginnings = (_section(fold, end) for end in _ends(fold))
         parts.append(next((text for text in beginnings if text.count("\n") + 2 < room), ""))
-        if not parts[-1] or parts[-1] != _section(fold):
+        if not parts[-1]:
             named.append(_filled(fold.heading, "- "))
+        elif parts[-1] != _section(fold):
+            named.append(_filled(f"{fold.title}: the other parts", "- "))
     others = "; ".join(fold.title for fold in folds if fold.shown == "folded")
     return _joined([*parts, "\n".join([rest, *named, _filled(others, "- ")]).rstrip()])
 
