@@ -1,10 +1,11 @@
 import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 
 import evalcore
 from evalcore.errors import InputError
-from tests.helpers import binary, cells, counted, report, saved, value
+from tests.helpers import PAYMENTS, binary, cells, counted, message, report, saved, value
 
 FRAME = binary(600).assign(
     age=np.where(np.arange(600) % 50, np.arange(600) % 60, np.nan),
@@ -53,3 +54,11 @@ def test_the_policy_still_decides_every_row_then_and_later(tmp_path):
     assert report(FRAME, from_report=earlier)["data"]["rows"] == len(FRAME)
     later = report(FRAME.drop(columns="y_true"), from_report=earlier, where="age<18")
     assert value(later, "flagged", split="all_rows") == (FRAME.score[FRAME.age < 18] >= 0.5).sum()
+
+
+@pytest.mark.parametrize("part", ["validation", "test"])
+def test_a_rule_may_leave_one_part_of_the_split(part):
+    rows = pd.read_csv(PAYMENTS).query("split == @part")
+    found = report(PAYMENTS, score="boosted", where=f"split={part}")
+    assert cells(found, split=part) == counted(rows.fraud, rows.boosted >= 0.5)
+    assert f"Evaluated on the 3,000 {part} rows" in message(found, "default_applied")

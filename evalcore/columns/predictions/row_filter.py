@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from evalcore.io.cells.dates import dates, holds_dates
 from evalcore.io.cells.labels import key_of, labels
 from evalcore.io.cells.numbers import numbers, parse
 from evalcore.io.table import Table
+from evalcore.options import Columns
 from evalcore.predictions import Array
 
 _TESTS: dict[str, Any] = {
@@ -41,6 +43,25 @@ def filtered(
         f"{phrasing.amount(cases.sum())}."
     )
     return table.take(np.flatnonzero(kept)), (Finding("rows_skipped", message, level="note"),)
+
+
+def with_the_marks_left(judged: Table, columns: Columns) -> Columns:
+    """Where the rules leave only one part of a split, that part is judged alone."""
+    if not columns.split:
+        return columns
+    left = labels(judged, columns.split)
+    names = dict(zip(left.keys, left.names, strict=True))
+    choose_on, test_on = (
+        [names[key_of(mark)] for mark in marks if key_of(mark) in names]
+        for marks in (columns.choose_on, columns.test_on)
+    )
+    if not (choose_on or test_on):
+        raise InputError(
+            f"None of the rows with {phrasing.listed(columns.where)} is a validation or test row. "
+            f"Change the rule, or ignore the split in {phrasing.quoted(columns.split)}.",
+            f"--ignore-column {columns.split}",
+        )
+    return replace(columns, choose_on=choose_on or test_on, test_on=test_on if choose_on else ())
 
 
 def _meeting(table: Table, rule: str) -> Array:

@@ -25,7 +25,7 @@ from evalcore.columns.predictions.periods import (
     the_date_column,
     usual_unit,
 )
-from evalcore.columns.predictions.row_filter import filtered
+from evalcore.columns.predictions.row_filter import filtered, with_the_marks_left
 from evalcore.columns.predictions.second_file import (
     about_the_test_file,
     with_same_labels,
@@ -154,8 +154,9 @@ def load(
         resolution = resolve(without_subtotals(reduced.table, reduced.columns), reduced.columns)
     table = resolution.table
     columns = resolution.columns if test is None else replace(resolution.columns, test_on=None)
-    in_the_file = _in_users_terms(columns, source, settings.columns, reduced.count)
     judged, narrowed = filtered(table, columns.where, columns.count)
+    columns = with_the_marks_left(judged, columns) if narrowed and has_truth else columns
+    in_the_file = _in_users_terms(columns, source, settings.columns, reduced.count)
     bands: dict[str, Cut] = dict(saved.bands if saved else {})
     if settings.threshold_by:
         bands[head.find(settings.threshold_by)] = groupings.as_written
