@@ -209,3 +209,8 @@ def test_the_only_accent_comes_late_in_a_long_file(encoding):
     rows = "1,0.9,north\n0,0.2,north\n" * 20_000 + "1,0.3,Orléans\n"
     found = report(f"y_true,score,town\n{rows}".encode(encoding), by="town")
     assert value(found, "fn", segment="Orléans") == 1
+
+
+def test_an_encoding_may_have_the_name_that_python_gives_it():
+    content = "y_true,score\n1,0.9\n0,0.2\n".encode("utf-8-sig")
+    assert cells(report(content, encoding="utf-8-sig")) == (1, 0, 0, 1)

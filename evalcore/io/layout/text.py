@@ -29,6 +29,7 @@ _CONTROL = re.compile(b"[\0-\x08\x0e-\x1a]")
 
 def utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The file's text as UTF-8, and the encoding that it was in."""
+    encoding = encoding and re.sub("(?i)[-_]sig$", "", encoding)  # Python's name for it with a mark
     telling = data[:_HEAD] if data.isascii() else data  # more ASCII would tell nothing more
     matches = charset_normalizer.from_bytes(
         telling, cp_isolation=[encoding] if encoding else list(ENCODINGS), threshold=math.inf
