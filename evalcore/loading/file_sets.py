@@ -63,7 +63,8 @@ class FileSet:
     @cached_property
     def own_report(self) -> File | None:
         """One that was made on these very files."""
-        reports = (f for f in self.files if f.is_report and self.said.get(f, Role.OWN) is Role.OWN)
+        reports = [f for f in self.files if f.is_report and self.said.get(f, Role.OWN) is Role.OWN]
+        reports.sort(key=lambda file: file not in self.said)
         return next((file for file in reports if self.are_those_of(file)), None)
 
     def are_those_of(self, report: File) -> bool:
@@ -124,7 +125,8 @@ class FileSet:
         """Beside more models than it knows, a report is that of the one in use."""
         models = sum(role is Role.MODEL for role in roles.values())
         role = Role.BASELINE if models > max(len(report.report.aliases), 1) else Role.EARLIER
-        role = Role.OWN if report is self.own_report else role
+        if self.own_report and self.are_those_of(report):
+            role = Role.OWN if report is self.own_report else Role.UNUSED
         return Role.UNUSED if role in roles.values() else role
 
     @cached(2)

@@ -106,7 +106,8 @@ def add(session: Session, *files: File, role: Role | None = None) -> Session:
             )
             work = _in_place_of(work, old, file)
         else:
-            work = _with_files(work, (file,), role)
+            is_newer = work.files.own_report and file.is_report and work.files.are_those_of(file)
+            work = _with_files(work, (file,), role or (Role.OWN if is_newer else None))
     return _tried(session, work)
 
 

@@ -53,6 +53,15 @@ def test_a_report_restores_its_work_only_once():
     assert session.evaluation.settings.notes == "For Tuesday"
 
 
+@pytest.mark.parametrize("name", ["a.json", "z.json"])
+def test_a_second_report_of_the_same_file_is_the_one_to_go_on_from(name):
+    session = holding(TWENTY, threshold=0.3)
+    later = as_json(forms.set_threshold(session, "score", 0.7).evaluation).encode()
+    session = uploads.drop(replace(session, notices=()), File(later, name))
+    assert session.evaluation.choices["score"].policy.threshold == 0.7
+    assert session.evaluation.saved is None and name in session.notices[0]
+
+
 def test_loading_a_file_can_be_undone():
     before = replace(worked_on(), subject="linear")
     loaded = undo_stack.recorded(
