@@ -97,6 +97,7 @@ def _saved_report(report: dict[str, Any], name: str) -> SavedReport:
         constraints=tuple(map(str, chosen["subject_to"])),
         rows=float(chosen["rows"]) or math.nan,
         reported_rows=_mass(last),
+        labelled_rows=float(last["rows"]),
         scored_rows=float(data.get(ALL_ROWS, _mass(last))) or math.nan,
         held=_held(report.get("checks", ())),
         results={(subject_of(r), r["metric"], r.get("average")): _estimate(r) for r in overall},

@@ -191,6 +191,14 @@ def test_then_and_now_says_what_became_of_the_goal(tmp_path, has_truth, outcome)
     june = binary(3000, prevalence=0.05, seed=1, gap=0.5)
     june = opened(june if has_truth else june.drop(columns="y_true"), from_report=earlier)
     written = files.render(june, ".md").decode()
-    assert f"| Goal: recall at least 0.8 | chosen for it | {outcome} |" in written
+    assert f"| The goal | chosen for it | {outcome} |" in written
+    assert "The goal is recall at least 0.8." in written
     assert "| Rows | 6,000 | 3,000 |" in written
     assert ("estimated now" in written) != has_truth
+
+
+def test_then_and_now_counts_labels_and_not_what_they_stand_for(tmp_path):
+    (may, _, in_may), (june, _, in_june) = (audited(months(seed=seed)) for seed in (0, 1))
+    earlier = saved(tmp_path, may, unlabelled="estimate")
+    written = files.render(opened(june, from_report=earlier), ".md").decode()
+    assert f"| Rows with a truth | {in_may.sum():,} | {in_june.sum():,} |" in written

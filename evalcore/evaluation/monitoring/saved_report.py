@@ -35,6 +35,7 @@ class SavedReport:
     constraints: tuple[str, ...]  # that its policy was chosen under, however many reports ago
     rows: float  # in the subset that it was chosen on
     reported_rows: float  # in the one that its results are of
+    labelled_rows: float  # the same, whatever they stand for
     held: dict[str, bool]  # whether each subject's constraints held there, if they were checked
     settings: Settings
     policies: dict[str, Policy]

@@ -23,7 +23,7 @@ from evalcore.stats.distribution import (
 )
 from evalcore.stats.intervals import Estimate, Estimates
 from evalcore.stats.metrics import METRICS
-from evalcore.stats.thresholds.constraints import parse_constraint
+from evalcore.stats.thresholds.constraints import Constraint, parse_constraint
 from evalcore.topics.headline import clearly_differ
 from evalcore.topics.registry import finds, section
 from evalcore.topics.wording import with_leads
@@ -132,37 +132,52 @@ def table(evaluation: Evaluation, saved: SavedReport, name: str, now: Estimates)
         per_thousand = (side["cost"].value / size * 1000 for side, size in sides)
         figures.append(["Cost per 1,000 rows", *map(evaluation.settings.costs.money, per_thousand)])
     facts = [*_sizes(evaluation, saved, name), *_policies(evaluation, saved, name)]
-    return replace(grid, rows=[*facts, *figures])
+    goal = phrasing.listed(map(str, _goal(evaluation, name)))
+    note = f"The goal is {goal}. " * bool(goal) + "Ranges are 95% confidence intervals."
+    return replace(grid, rows=[*facts, *figures], note=note)
 
 
 def _sizes(evaluation: Evaluation, saved: SavedReport, name: str) -> Iterator[list[Cell]]:
-    labelled = evaluation.reported.predictions.mass if evaluation.has_truth else 0
     every_row = evaluation.all_rows.get(name)
-    scored = every_row.size if every_row else labelled
-    yield ["Rows", phrasing.amount(saved.scored_rows), phrasing.amount(scored)]
-    if labelled and (every_row or saved.scored_rows != saved.reported_rows):
-        is_weighted = bool(evaluation.dataset.columns.weight or saved.settings.weight)
-        label = "Rows with a truth" + ", by weight" * is_weighted
-        yield [label, phrasing.amount(saved.reported_rows), phrasing.amount(labelled)]
+    scored = every_row.size if every_row else evaluation.reported.predictions.mass
+    is_weighted = (
+        evaluation.dataset.columns.weight and evaluation.scored.blanks.given_by != "weights"
+    )
+    yield [
+        "Rows, by weight" if is_weighted else "Rows",
+        *map(phrasing.amount, (saved.scored_rows, scored)),
+    ]
+    if evaluation.has_truth and (every_row or saved.scored_rows != saved.reported_rows):
+        labelled = saved.labelled_rows, evaluation.reported.predictions.cases
+        yield ["Rows with a truth", *map(phrasing.amount, labelled)]
 
 
 def _policies(evaluation: Evaluation, saved: SavedReport, name: str) -> Iterator[list[Cell]]:
     if name in saved.policies and name in evaluation.choices:
         yield ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
-    checks = [check for check in evaluation.checks if check.subject == name]
-    goal = [str(check.asked) for check in checks]
-    if not evaluation.has_truth and name in saved.policies:  # most of it can't be checked
-        goal = [str(parse_constraint(rule, METRICS)) for rule in saved.constraints]
-    if not goal:
+    if not _goal(evaluation, name):
         return
     then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
     if not saved.has_truth and saved.held.get(name) is None:
         then = "can't be told"
-    now = "held"
-    if len(checks) < len(goal) or not all(check.passed for check in checks):
-        is_missed = any(check.estimate.defined and not check.passed for check in checks)
-        now = "missed" if is_missed else "can't be told"
-    yield [f"Goal: {phrasing.listed(goal)}", then, now]
+    checks = [check for check in evaluation.checks if check.subject == name]
+    unchecked = {c.metric.name for c in _goal(evaluation, name)} - {
+        c.asked.metric.name for c in checks
+    }
+    if any(check.estimate.defined and not check.passed for check in checks):
+        now = "missed"
+    elif all(check.passed for check in checks) and (evaluation.has_truth or not unchecked):
+        now = "held"
+    else:
+        now = "can't be told"
+    yield ["The goal", then, now]
+
+
+def _goal(evaluation: Evaluation, name: str) -> list[Constraint]:
+    """Without a truth, most of it has no check."""
+    is_checked = any(check.subject == name for check in evaluation.checks)
+    rules = evaluation.constraints(name)[0] if is_checked or not evaluation.has_truth else ()
+    return [parse_constraint(rule, METRICS) for rule in rules]
 
 
 def moved(drift: DriftVerdict, acted: str) -> list[Block]:
