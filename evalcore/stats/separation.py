@@ -23,15 +23,16 @@ def gini(auc: Estimate) -> Estimate:
 def widest_gap(sweep: Sweep) -> tuple[float, int]:
     """The threshold at which the distributions are furthest apart, and which lies ahead there."""
     corners, (positives, negatives) = sweep.corners, (side.total for side in sweep.sides)
-    widest_ahead, widest_behind = (0.0, 0), (-np.inf, 0)  # a gap, and minus its place
+    widest, place = {1: 0.0, -1: -np.inf}, {1: 0, -1: 0}
     for before, here in blocks(corners):
         ahead = corners.tp[here] / positives - corners.fp[here] / negatives
         behind = corners.fp_above[here] / negatives - corners.tp[before] / positives
-        widest_ahead = max(widest_ahead, (ahead.max(), -here.start - ahead.argmax()))
-        widest_behind = max(widest_behind, (behind.max(), -here.start - behind.argmax()))
-    if widest_ahead[0] >= widest_behind[0]:
-        return float(corners.thresholds[-widest_ahead[1]]), 1
-    return math.nextafter(corners.thresholds[-widest_behind[1]], math.inf), -1
+        for sign, gaps in ((1, ahead), (-1, behind)):
+            if gaps.max() > widest[sign]:
+                widest[sign], place[sign] = gaps.max(), here.start + gaps.argmax()
+    if widest[1] >= widest[-1]:
+        return float(corners.thresholds[place[1]]), 1
+    return math.nextafter(corners.thresholds[place[-1]], math.inf), -1
 
 
 def ks(sweep: Sweep) -> Estimate:

@@ -38,7 +38,7 @@ _OF_CLASSES = (
     "roc_auc",
     "run_agreement",
 )
-_MOST_BADGES = 8
+MOST_BADGES = 8
 
 
 def figures(evaluation: Evaluation, subset: Subset, model: str | None = None) -> KeyFigures:
@@ -110,7 +110,7 @@ def gate_badges(evaluation: Evaluation, model: str | None = None) -> Badges:
     """The failed ones first. The rest are in the table of requirements."""
     checks = [gate for gate in gates(evaluation) if model in (None, gate.subject)]
     several = len({gate.subject for gate in checks}) > 1
-    ordered = sorted(checks, key=lambda gate: gate.passed)[:_MOST_BADGES]
+    ordered = sorted(checks, key=lambda gate: gate.passed)[:MOST_BADGES]
     return Badges(
         [
             (g.passed, f"{g.subject + ': ' if several else ''}{g.requirement} ({g.shown})")

@@ -164,7 +164,7 @@ def requirements(evaluation: Evaluation) -> Section:
         "Requirements",
         [Grid(["Requirement", "Model", "Value", "Result"], rows, note)] if rows else [],
         f"{failed:,} of {len(rows):,} failed" if failed else "none failed",
-        "asked",
+        "asked" if len(rows) > headline.MOST_BADGES else "folded",
     )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from evalcore import phrasing
-from evalcore.blocks import Chart, Charts, Text
+from evalcore.blocks import Text, chart
 from evalcore.charts import groups
 from evalcore.evaluation import input_rows
 from evalcore.evaluation.evaluation import Evaluation
@@ -118,9 +118,10 @@ def confusion_matrix(model: ModelResults) -> None:
     key = "wide_matrix" if len(shown) > 6 else None  # scrolls sideways on a phone
     names, scope = [matrix.classes[code] for code in shown], model.scope()
     figure = partial(groups.confusion_matrix, matrix, shown, shares, model.subset.count)
+    draw.blocks([Text("Click a count to read its rows.", "aside")])
     with st.container(width=min(420 + 90 * len(shown), 1300), key=key):
         charts.show(
-            Charts((Chart(f"{title}. Click a count to read its rows.", figure),), scope),
+            chart(title, figure, scope),
             lambda x, y: _look_at_cell(names[int(y)], names[int(x)]),
         )
     _rows_in_a_cell(model)

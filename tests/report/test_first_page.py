@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import evalcore
-from evalcore.blocks import KeyFigures, Live
+from evalcore.blocks import Grid, KeyFigures, Live
 from evalcore.report import outline
 from evalcore.report.writers.markdown import as_markdown
-from evalcore.report.writers.terminal import as_text
+from evalcore.report.writers.terminal import as_text, blocks_as_text
+from evalcore.topics.findings import findings
 from tests.helpers import DIGITS, EXAMPLES, PAYMENTS, TWENTY, binary, multilabel, opened
 
 RARE = binary(20_000, 0.01, gap=2.4).assign(score=lambda frame: frame.score**10)
@@ -39,9 +40,21 @@ def test_it_fits_a_pull_request_and_a_terminal(name):
     assert markdown.partition("<details>")[0].count("\n") < 60
     assert markdown.count("<details>") == markdown.count("</details>") > 0
     assert max(map(len, text.splitlines())) <= 110
-    assert text.count("\n") <= 65 and len(things_to_know(evaluation)) <= 3
+    assert text.count("\n") <= 70 and len(things_to_know(evaluation)) <= 3
     for fold in outline.folds(evaluation, with_appendix=False):
         assert fold.title in " ".join(text.split())  # it is shown, or named
+
+
+def test_no_warning_gives_way_to_the_screen():
+    evaluation = opened(PAYMENTS, baseline="boosted", by="channel", require=GATES)
+    text = " ".join(as_text(evaluation, "The rest:").split())
+    warnings = [f.message for f in findings(evaluation) if f.level == "warning"]
+    assert len(warnings) > 3 and [message for message in warnings if message not in text] == []
+
+
+def test_a_wide_table_may_have_an_empty_column():
+    grid = Grid(list("abcde"), [["x", "", *[("0.5", "a long remark " * 3)] * 3]])
+    assert blocks_as_text([grid]).splitlines()[:2] == ["a  b  c    d    e", "x     0.5  0.5  0.5"]
 
 
 def test_the_slider_is_that_of_the_model_that_decides():

@@ -4,6 +4,7 @@ import itertools
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evalcore import phrasing
 from evalcore.blocks import Badges, Block, Cell, Grid, KeyFigures, Notes, Section, Text, plain
@@ -11,24 +12,26 @@ from evalcore.evaluation.evaluation import Evaluation
 from evalcore.report import outline
 
 _WIDTH = 100
-_HEIGHT = 55  # lines, above those that name the rest
+_HEIGHT = 60  # lines, above those that name the rest
+_MOST_ROWS = 14  # of a table in a fold
 
 
 def as_text(evaluation: Evaluation, rest: str) -> str:
-    """The first page, then what was asked for as far as there is room. `rest` says where the folds
-    that are only named can be read."""
+    """The first page and the warnings, then what was asked for as far as there is room. `rest` says
+    where the folds that are only named can be read."""
     parts = [outline.title(evaluation), *map(_section, outline.first_page(evaluation))]
     folds, named = outline.folds(evaluation, with_appendix=False), []
     for fold in (fold for fold in folds if fold.shown == "asked"):
-        room = _HEIGHT - _joined(parts).count("\n")
-        beginnings = (_section(fold, end) for end in _ends(fold))
-        parts.append(next((text for text in beginnings if text.count("\n") + 2 < room), ""))
-        if not parts[-1]:
-            named.append(_filled(fold.heading, "- "))
-        elif parts[-1] != _section(fold):
-            named.append(_filled(f"{fold.title}: the other parts", "- "))
+        beginning = _beginning(fold)
+        text, warns = _section(beginning), any(isinstance(b, Notes) for b in fold.blocks)
+        if text and (warns or _joined([*parts, text]).count("\n") <= _HEIGHT):
+            parts.append(text)
+            named += [f"{fold.title}, in full"] if beginning != fold else []
+        else:
+            named.append(fold.heading)
     others = "; ".join(fold.title for fold in folds if fold.shown == "folded")
-    return _joined([*parts, "\n".join([rest, *named, _filled(others, "- ")]).rstrip()])
+    lines = [_filled(name, "- ") for name in [*named, others] if name]
+    return _joined([*parts, "\n".join([rest, *lines]) if lines else ""])
 
 
 def blocks_as_text(blocks: Sequence[Block]) -> str:
@@ -39,16 +42,22 @@ def _joined(parts: Sequence[str]) -> str:
     return phrasing.printable("\n\n".join(filter(None, parts))) + "\n"
 
 
-def _ends(section: Section) -> list[int]:
-    """Where it can stop, the latest first: at its end, or before another model's heading."""
-    headings = (
-        i for i, b in enumerate(section.blocks) if isinstance(b, Text) and b.style == "heading"
-    )
-    return [len(section.blocks), *sorted(filter(None, headings), reverse=True)]
+def _beginning(section: Section) -> Section:
+    """Up to the next model's or column's heading, and with the first rows of a long table."""
+    blocks: list[Block] = []
+    for block in section.blocks:
+        is_heading = isinstance(block, Text) and block.style == "heading"
+        if is_heading and any(isinstance(earlier, Grid) for earlier in blocks):
+            break
+        if isinstance(block, Grid) and len(block.rows) > _MOST_ROWS:
+            note = f"The first {_MOST_ROWS} of {len(block.rows):,} lines. {block.note}"
+            block = replace(block, rows=block.rows[:_MOST_ROWS], note=note)
+        blocks.append(block)
+    return section if blocks == list(section.blocks) else replace(section, blocks=blocks)
 
 
-def _section(section: Section, end: int | None = None) -> str:
-    body = blocks_as_text(section.blocks[:end]).strip("\n")
+def _section(section: Section) -> str:
+    body = blocks_as_text(section.blocks).strip("\n")
     return body and f"{section.title}\n{'-' * _width(section.title)}\n{body}"
 
 
@@ -73,13 +82,18 @@ def _block(block: Block) -> str:
 
 
 def _table(grid: Grid) -> str:
-    """One that would wrap loses its intervals."""
+    """A wide one has its header on several lines, and only the values."""
     kept, under = slice(-1 if grid.explained else None), grid.footnote
     header, rows = grid.header[kept], [row[kept] for row in grid.rows]
-    lines = _aligned(header, [list(map(plain, row)) for row in rows])
+    lines = _aligned([header, *(list(map(plain, row)) for row in rows)])
     if len(header) > 4 and max(map(_width, lines)) > _WIDTH:
-        lines = _aligned(header, [[plain(row[0]), *map(_value, row[1:])] for row in rows])
-        under = f"{under} The intervals are in the report.".strip()
+        values = [[plain(row[0]), *map(_value, row[1:])] for row in rows]
+        names = (
+            textwrap.wrap(name, max(1, *map(len, column)), break_long_words=False)
+            for name, *column in zip(header, *values, strict=True)
+        )
+        lines = _aligned([*itertools.zip_longest(*names, fillvalue=""), *values])
+        under = f"{under} The report says how uncertain each figure is.".strip()
     return "\n".join([*lines, *_filled(under).splitlines()])
 
 
@@ -87,16 +101,8 @@ def _value(cell: Cell) -> str:
     return cell if isinstance(cell, str) else cell[0] or cell[1]
 
 
-def _aligned(header: Sequence[str], rows: list[list[str]]) -> list[str]:
-    """A long name of a column goes on several lines."""
-    rows = [[" ".join(cell.split()) for cell in row] for row in rows]
-    names = [
-        textwrap.wrap(name, max(len(row[place]) for row in rows), break_long_words=False)
-        for place, name in enumerate(header)
-    ]
-    if sum(map(len, header)) < _WIDTH / 2:
-        names = [[name] for name in header]
-    lines = [*itertools.zip_longest(*names, fillvalue=""), *rows]
+def _aligned(rows: list[Sequence[str]]) -> list[str]:
+    lines = [[" ".join(cell.split()) for cell in row] for row in rows if row]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     return ["  ".join(map(_padded, line, widths)).rstrip() for line in lines]
 

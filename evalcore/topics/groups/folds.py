@@ -33,9 +33,7 @@ def folds_section(evaluation: Evaluation) -> Section:
     blocks = [
         b for name in names[:3] for b in (*heading_for(name, names), *each_fold(evaluation, name))
     ]
-    return Section(
-        f"Across the {len(crossed.rows) if crossed else 0:,} folds", blocks, shown="asked"
-    )
+    return Section(f"Across the {len(crossed.rows) if crossed else 0:,} folds", blocks)
 
 
 def honest_result(evaluation: Evaluation, name: str) -> list[str]:

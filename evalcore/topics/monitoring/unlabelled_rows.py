@@ -43,7 +43,11 @@ def partly_labelled(evaluation: Evaluation) -> Section:
     is_new = evaluation.saved or not evaluation.scored.blanks.are_estimated
     names = evaluation.deciding_first(evaluation.all_rows) if is_new else []
     blocks = _each(evaluation, names, with_drift=False)
-    return Section("All the rows, with a truth or without", blocks, shown="asked")
+    return Section(
+        "All the rows, with a truth or without",
+        blocks,
+        shown="folded" if evaluation.saved else "asked",
+    )
 
 
 @section(9, truth=None)
