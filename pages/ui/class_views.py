@@ -107,6 +107,7 @@ def confusion_matrix(model: ModelResults) -> None:
             placeholder="Show a class and its confusions",
             width=320,
         )
+        draw.blocks([Text("Click a count to read its rows.", "aside")])
     shown = (
         matrix.around([matrix.classes.index(name) for name in wanted], most)
         if wanted
@@ -118,7 +119,6 @@ def confusion_matrix(model: ModelResults) -> None:
     key = "wide_matrix" if len(shown) > 6 else None  # scrolls sideways on a phone
     names, scope = [matrix.classes[code] for code in shown], model.scope()
     figure = partial(groups.confusion_matrix, matrix, shown, shares, model.subset.count)
-    draw.blocks([Text("Click a count to read its rows.", "aside")])
     with st.container(width=min(420 + 90 * len(shown), 1300), key=key):
         charts.show(
             chart(title, figure, scope),

@@ -137,9 +137,11 @@ def _defaults(session: Session) -> None:
 def idle_pages(session: Session) -> set[str]:
     """Those that the open file has no use for."""
     idle = set() if sampling.has_rows_to_label(session) else {"Label"}
-    if session.work is None or not session.whole.is_measurable:
+    if session.work is None:
         return idle
     whole = session.whole
+    if not whole.is_measurable:  # they would all show the same
+        return idle | {"Curves", "Calibration", "Multiclass", "Errors", "Compare"}
     scored = any(analysis.has_scores for analysis in whole.choosing.analyses.values())
     uses = {
         "Curves": scored,
