@@ -154,7 +154,8 @@ class Tally:
         up, down = self._factors(Counts(flagged, 0, 0, cleared, threshold))
         # The rows that the sample falls short by may be unlike it, as those beside an audit are.
         short = np.where(is_flagged, flagged * (up - 1), cleared * (down - 1))
-        unseen = np.minimum(short, self.sweep.negatives.design.typical_weight)
+        usual = self.sweep.negatives if self.sweep.negatives.total else self.sweep.positives
+        unseen = np.minimum(short, usual.design.typical_weight)
         scaled = cells.times(np.where(is_flagged, up, down))
         return (
             scaled

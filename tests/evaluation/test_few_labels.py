@@ -262,3 +262,11 @@ def test_rows_just_under_an_audits_edge_are_not_taken_for_alerts():
             not evaluation.of(evaluation.reported, "score").headline["precision"].excludes(truth)
         )
     assert covered >= 93
+
+
+def test_a_sample_without_a_negative_still_has_intervals():
+    frame = binary(2000)
+    drawn = (frame.y_true == 1) & (np.random.default_rng(0).random(2000) < 0.1)
+    frame = frame.assign(y_true=frame.y_true.where(drawn), sampling_probability=0.1)
+    precision = row(report(frame, unlabelled="estimate"), "precision")
+    assert precision["low"] < precision["value"] == precision["high"] == 1
