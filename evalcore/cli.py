@@ -14,7 +14,7 @@ import click
 from evalcore import phrasing, serving
 from evalcore.blocks import Text
 from evalcore.cli_help import GroupedHelp
-from evalcore.errors import InputError, Question, flag
+from evalcore.errors import MOST_ANSWERS, InputError, Question, flag
 from evalcore.evaluation.gates.requirements import failures
 from evalcore.evaluation.repetition import option_words
 from evalcore.evaluation.tasks import TASKS
@@ -37,7 +37,6 @@ from evalcore.topics.findings import findings
 from evalcore.version import __version__
 
 _CLOSED_PIPE = 141
-_MOST_ANSWERS = 12
 _EXAMPLES = f"""\b
 Examples:
   evalcore report predictions.csv -o report.html
@@ -307,7 +306,7 @@ def sample(
 
 def _listed(question: Question) -> str:
     """With a line for each answer, and what to type for it where that is one word."""
-    if len(question.answers) > _MOST_ANSWERS:
+    if len(question.answers) > MOST_ANSWERS:
         return str(question)
     lines = [question.message]
     for answer in question.answers:

@@ -5,6 +5,8 @@ from typing import Any
 
 from evalcore import phrasing
 
+MOST_ANSWERS = 12  # that a message gives with their evidence
+
 
 def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
@@ -49,10 +51,12 @@ class Question(InputError):
     ) -> None:
         shown = [
             phrasing.quoted(a.label) + (f" ({a.evidence})" if a.evidence else "")
-            for a in answers[:12]
+            for a in answers[:MOST_ANSWERS]
         ]
         more = (
-            f"; also {phrasing.names((a.label for a in answers[12:]), 100)}" if answers[12:] else ""
+            f"; also {phrasing.names((a.label for a in answers[MOST_ANSWERS:]), 100)}"
+            if answers[MOST_ANSWERS:]
+            else ""
         )
         super().__init__(f"{prompt} Candidates: {'; '.join(shown)}{more}.", option)
         self.message = prompt

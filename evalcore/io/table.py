@@ -101,8 +101,7 @@ class Table:
         """At most this many rows, from all over the table, since files are often sorted."""
         if len(self) <= most:
             return self
-        rows = np.sort(np.random.default_rng(0).integers(len(self), size=most))
-        rows = rows[np.diff(rows, prepend=-1) > 0]
+        rows = np.unique(np.random.default_rng(0).integers(len(self), size=most))
         # A chunk at a time, or Arrow would first copy each text column whole.
         batches = self.cells.to_batches()
         starts = np.cumsum([0, *map(len, batches)])

@@ -40,13 +40,12 @@ class Ratings:
 
 def ratings_in(table: Table, columns: Columns, mapped: bool = True) -> Ratings:
     mapping = columns.map_truth * mapped
-    own = Columns(rater=columns.rater, map_truth=mapping, ignore_truth=columns.ignore_truth)
-    key = repr((own.rater, own.map_truth, own.ignore_truth))
-    return table.parsed("ratings", key, lambda: _ratings(table, own))
+    key = repr((columns.rater, mapping, columns.ignore_truth))
+    return table.parsed("ratings", key, lambda: _ratings(table, columns, mapping))
 
 
-def _ratings(table: Table, columns: Columns) -> Ratings:
-    each = [predicted_labels(table, name, columns.map_truth) for name in columns.rater]
+def _ratings(table: Table, columns: Columns, mapping: tuple[tuple[str, str], ...]) -> Ratings:
+    each = [predicted_labels(table, name, mapping) for name in columns.rater]
     skipped = {*map(key_of, columns.ignore_truth), *vocabulary.CELLS["missing_label"]}
     skipped -= {"none"}  # which is a grade as often as a gap
     names = {

@@ -20,7 +20,7 @@ def tidied(table: Table, header: Header) -> Table:
     keep = np.ones(len(table), bool)
     keep[rows_equal_to(table.cells, [""] * len(header.names))] = False
     aside = ~keep
-    aside[max(keep.tobytes().rfind(1), 0) :] = False  # below the last case, nothing is kept
+    aside[max(keep.tobytes().rfind(1), 0) :] = False  # empty rows after the last case
     if len(header.names) == 1:  # an empty line is then a row with no value
         keep, aside = keep | aside, np.zeros(len(table), bool)
     skipped = {} if header.units_row is None else {header.units_row: "units or a rule"}

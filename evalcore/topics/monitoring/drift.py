@@ -10,6 +10,7 @@ from evalcore import phrasing
 from evalcore.blocks import Block, Cell, Grid, Section, Text, chart, heading_for, metrics_down
 from evalcore.charts import probabilities
 from evalcore.evaluation.evaluation import Evaluation
+from evalcore.evaluation.gates.checks import Check
 from evalcore.evaluation.monitoring.all_rows import AllRows
 from evalcore.evaluation.monitoring.saved_report import SavedReport
 from evalcore.findings import Finding
@@ -131,9 +132,19 @@ def table(evaluation: Evaluation, saved: SavedReport, name: str, now: Estimates)
         sides = (then, saved.reported_rows), (now, evaluation.reported.predictions.mass)
         per_thousand = (side["cost"].value / size * 1000 for side, size in sides)
         figures.append(["Cost per 1,000 rows", *map(evaluation.settings.costs.money, per_thousand)])
-    facts = [*_sizes(evaluation, saved, name), *_policies(evaluation, saved, name)]
-    goal = phrasing.listed(map(str, _goal(evaluation, name)))
-    note = f"The goal is {goal}. " * bool(goal) + "Ranges are 95% confidence intervals."
+    facts, note = list(_sizes(evaluation, saved, name)), "Ranges are 95% confidence intervals."
+    if name in saved.policies and name in evaluation.choices:
+        facts.append(
+            ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
+        )
+    checks = [check for check in evaluation.checks if check.subject == name]
+    # Without a truth, most of a goal has no check.
+    rules = evaluation.constraints(name)[0] if checks or not evaluation.has_truth else ()
+    if goal := [parse_constraint(rule, METRICS) for rule in rules]:
+        facts.append(
+            ["The goal", _outcome_then(saved, name), _outcome_now(evaluation, goal, checks)]
+        )
+        note = f"The goal is {phrasing.listed(map(str, goal))}. {note}"
     return replace(grid, rows=[*facts, *figures], note=note)
 
 
@@ -152,32 +163,18 @@ def _sizes(evaluation: Evaluation, saved: SavedReport, name: str) -> Iterator[li
         yield ["Rows with a truth", *map(phrasing.amount, labelled)]
 
 
-def _policies(evaluation: Evaluation, saved: SavedReport, name: str) -> Iterator[list[Cell]]:
-    if name in saved.policies and name in evaluation.choices:
-        yield ["Threshold", saved.policies[name].brief, evaluation.choices[name].policy.brief]
-    if not _goal(evaluation, name):
-        return
-    then = {None: "chosen for it", True: "held", False: "missed"}[saved.held.get(name)]
-    if not saved.has_truth and saved.held.get(name) is None:
-        then = "can't be told"
-    checks = [check for check in evaluation.checks if check.subject == name]
-    unchecked = {c.metric.name for c in _goal(evaluation, name)} - {
-        c.asked.metric.name for c in checks
-    }
+def _outcome_then(saved: SavedReport, name: str) -> str:
+    if name in saved.held:
+        return "held" if saved.held[name] else "missed"
+    return "chosen for it" if saved.has_truth else "can't be told"
+
+
+def _outcome_now(evaluation: Evaluation, goal: list[Constraint], checks: list[Check]) -> str:
     if any(check.estimate.defined and not check.passed for check in checks):
-        now = "missed"
-    elif all(check.passed for check in checks) and (evaluation.has_truth or not unchecked):
-        now = "held"
-    else:
-        now = "can't be told"
-    yield ["The goal", then, now]
-
-
-def _goal(evaluation: Evaluation, name: str) -> list[Constraint]:
-    """Without a truth, most of it has no check."""
-    is_checked = any(check.subject == name for check in evaluation.checks)
-    rules = evaluation.constraints(name)[0] if is_checked or not evaluation.has_truth else ()
-    return [parse_constraint(rule, METRICS) for rule in rules]
+        return "missed"
+    checked = {check.asked.metric.name for check in checks}
+    is_all_checked = evaluation.has_truth or all(limit.metric.name in checked for limit in goal)
+    return "held" if is_all_checked and all(check.passed for check in checks) else "can't be told"
 
 
 def moved(drift: DriftVerdict, acted: str) -> list[Block]:
