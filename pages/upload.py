@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from evalcore.blocks import Text
@@ -29,8 +31,9 @@ table, test = draft.table, draft.inputs and draft.inputs.test
 if not draft.error and not session.whole.is_measurable and table is not None:
     file_list.show(draft)
     unlabelled.show(session)
-    with st.expander("The truth is in another column"):
-        role_table.show(session, table)
+    draw.fold(
+        "The truth is in another column", "truth_open", partial(role_table.show, session, table)
+    )
     st.stop()
 left, right = st.columns(2, gap="medium")
 with left:
@@ -52,10 +55,16 @@ if table is not None:
         roles_form.positive_class(session, table)
     else:
         draw.blocks(provenance.rows_in_words(session.whole))
-    with st.expander("Change what the cells mean", key="columns_open", on_change="rerun"):
-        roles_form.cells_form(session, table)
-with st.expander("Change how the file is read", key="reading_open", on_change="rerun"):
+    cells = partial(roles_form.cells_form, session, table)
+    draw.fold("Change what the cells mean", "columns_open", cells)
+
+
+def reading() -> None:
+    assert draft is not None
     roles_form.files_form(draft)
     roles_form.reading_form(draft.settings.reading, table, roles.say)
     if test:
         roles_form.test_file_form(draft)
+
+
+draw.fold("Change how the file is read", "reading_open", reading)

@@ -59,6 +59,7 @@ FOLDS = (
     "more",
     "columns_open",
     "reading_open",
+    "truth_open",
     "apply_open",
     "command_open",
     "gain",
