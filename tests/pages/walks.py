@@ -64,6 +64,8 @@ FOLDS = (
     "command_open",
     "gain",
     "label_mistakes",
+    "dropped 0 open",
+    "dropped 1 open",
 )
 TYPED = {
     "Slider": ("0.05", "0.3", "0.6", "0.9", "none", "65", "oops"),
@@ -205,7 +207,8 @@ class Walk:
         return self.session.inputs and figures(self.session.evaluation)
 
     def run(self):
-        for key in FOLDS:
+        known = list(self.app.session_state)
+        for key in (*FOLDS, *(key for key in known if key.startswith("ratios "))):
             self.app.session_state[key] = True
         if self.tab:
             self.app.session_state[PAGES[self.page][1]] = self.tab
